@@ -27,7 +27,7 @@ func convertCommand(registry *conversion.Registry) *cli.Command {
   crdshift convert backup.tar.gz --out converted.tar.gz`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringSliceFlag{Name: "to", Usage: "convert to `VERSION`, like v1 or example.org/v1", DefaultText: "the newest of each kind with a converter of its own"},
-			forFlag(),
+			forFlag(), answerFlag(),
 			switchFlag("write", "change the files in place", "w"),
 			switchFlag("diff", "print a unified diff, and exit with 1 if there is one"),
 			output,

@@ -27,7 +27,7 @@ Examples:
   crdshift status --cluster --for flux@2.7
   crdshift status --snapshot etcd.db --for next-release/crds/`,
 		Flags: slices.Concat([]cli.Flag{
-			forFlag(), switchFlag("all", "in text, also list each place"), crdFlag(), rulesFlag(),
+			forFlag(), answerFlag(), switchFlag("all", "in text, also list each place"), crdFlag(), rulesFlag(),
 			switchFlag("cluster", "with no paths, examine the cluster; with paths, use its CRDs"), fileFlag("snapshot", "examine the etcd snapshot `FILE`"),
 		}, scopeFlags(), repositoryFlags(), clusterFlags(readPatience), reportFlags()),
 		Before: applyConfig,

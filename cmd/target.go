@@ -28,6 +28,10 @@ func forFlag() cli.Flag {
 	return pathsFlag("for", "aim at `TARGET`: a pack like flux or kubernetes@1.32, all, cluster, or a path or URL with the CRDs to come")
 }
 
+func answerFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "answer", Usage: "make a decision that a manual step asks for, as `ID=VALUE`"}
+}
+
 // aim reads --to and --for. Of a cluster that one of them or --kubeconfig names, it loads the CRDs.
 func (l *loader) aim(c *cli.Context, versions, releases []string) error {
 	l.Aim = &catalog.Aim{Versions: versions}

@@ -43,6 +43,7 @@ const (
 
 	OldOwner             Code = "old-owner"              // managedFields name a version that nothing else keeps in use
 	UntrueStoredVersions Code = "untrue-stored-versions" // a CRD's storedVersions is not what a snapshot holds
+	StrandedValue        Code = "stranded-value"         // only the remainder holds a value, so it is lost with its version
 
 	NoSchema            Code = "no-schema"            // converting needs a CRD that was not given
 	InvalidRule         Code = "invalid-rule"         // a rule does not fit the schemas
@@ -60,6 +61,7 @@ const (
 	RetiredField      Code = "retired-field"      // a field is removed on purpose, since nothing depends on it
 	GuessedConversion Code = "guessed-conversion" // only apiVersion is changed, though the CRD has a conversion webhook
 	NothingMatched    Code = "nothing-matched"    // a target was given, and nothing had to change
+	UnmetPrecondition Code = "unmet-precondition" // the target serves an object's version, but fails on something in it
 )
 
 // The codes of fixtures.
