@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/jsontree"
@@ -62,7 +61,7 @@ func (u *upgrader) mendObject(ctx context.Context, r resource, version string, k
 		}
 	}
 	for _, e := range u.plan.MetadataEdits(obj) {
-		if refusal, err := u.wouldBeCollected(ctx, obj, e); err != nil {
+		if refusal, err := u.plan.WouldBeCollected(ctx, obj, e); err != nil {
 			return nil, err
 		} else if refusal != nil {
 			refusals = append(refusals, *refusal)
@@ -97,29 +96,4 @@ func changeOf(e upgrade.Edit, r resource, version string, obj *jsontree.Value) *
 	c.set(obj.At(e.Path), e.Value)
 	c.Needs = []finding.Object{{APIVersion: e.Was.Get("apiVersion").Text(), Kind: e.Was.Get("kind").Text()}}
 	return c
-}
-
-// wouldBeCollected returns a finding if an ownerReference is to an owner that is gone, in a version that is gone. Only that
-// has kept the garbage collector from deleting the object, perhaps for years, and no backup would bring it back.
-func (u *upgrader) wouldBeCollected(ctx context.Context, obj *jsontree.Value, e upgrade.Edit) (*finding.Finding, error) {
-	route, version := u.plan.RouteOf(e.Was)
-	if !e.IsOwner() || route.Serves(version) {
-		return nil, nil
-	}
-	owner := finding.Object{Kind: route.Kind.Kind, Name: e.Was.Get("name").Text()}
-	if route.Resource.Namespaced {
-		owner.Namespace = kube.Identify(obj).Namespace
-	}
-	if err := checkName(owner); err != nil {
-		return nil, err
-	}
-	found, err := live{Client: u.Client}.Get(ctx, route.Resource, route.Resource.Version, owner.Namespace, owner.Name)
-	if err != nil || jsontree.Equal(metadata(found, "uid"), e.Was.Get("uid")) {
-		return nil, err
-	}
-	return &finding.Finding{
-		Severity: finding.Error, Code: finding.OldOwnerReference, Object: kube.Identify(obj), Field: e.Path.String(),
-		Message: fmt.Sprintf("its owner %s is gone, so it would be deleted as soon as the reference is mended", owner),
-		Hint:    "delete it, or remove the ownerReference to keep it",
-	}, nil
 }

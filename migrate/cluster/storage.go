@@ -18,19 +18,9 @@ func crdResource() resource {
 	return resource{schema.GroupResource{Group: "apiextensions.k8s.io", Resource: "customresourcedefinitions"}, "CustomResourceDefinition"}
 }
 
-// routesToSweep lists the CRDs that have a version which is going in storedVersions, or in the managedFields of any shard's objects.
-func (u *upgrader) routesToSweep() (routes []*upgrade.Route) {
-	for i := range u.plan.Problems {
-		if p := &u.plan.Problems[i]; p.NeedsSweep() && !slices.Contains(routes, p.Route) {
-			routes = append(routes, p.Route)
-		}
-	}
-	return routes
-}
-
 // switchStorage switches all the CRDs before any is swept, so that they settle side by side.
 func (u *upgrader) switchStorage(ctx context.Context) error {
-	for _, r := range u.routesToSweep() {
+	for _, r := range u.plan.RoutesToSweep() {
 		if !r.SwitchesStorage() || !u.SetStorage {
 			continue
 		}
@@ -49,7 +39,7 @@ func (u *upgrader) switchStorage(ctx context.Context) error {
 
 func (u *upgrader) preventsSwitch(p *upgrade.Problem) bool {
 	rehearsed := p.Remedy == upgrade.RewriteFields && u.permits(p) && u.converted[p.Resource.Name()].Has(keyFor(p.Object))
-	return p.IsBlind() || p.HoldsBack() && !u.AllowLoss && !rehearsed
+	return u.plan.PreventsSwitch(p) && !rehearsed
 }
 
 var errHeldBack = errors.New("some object is not ready for another storage version")
@@ -94,7 +84,7 @@ func (c *Client) writeStorage(ctx context.Context, crd *definition, version stri
 }
 
 func (u *upgrader) sweepCRDs(ctx context.Context) error {
-	for _, r := range u.routesToSweep() {
+	for _, r := range u.plan.RoutesToSweep() {
 		// The server cannot rehearse a write to a version that it does not store yet.
 		if r.SwitchesStorage() && (u.DryRun || !slices.Contains(u.switched, r)) || u.plan.IsBlindTo(r) {
 			continue

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -86,9 +85,10 @@ func (u *upgrader) scan(ctx context.Context, source live) (*upgrade.Plan, error)
 }
 
 // permits reports whether the options have every flag that a problem's remedy needs.
-func (u *upgrader) permits(p *upgrade.Problem) bool {
-	return p.Remedy != upgrade.NoRemedy &&
-		(u.SetStorage || !slices.Contains(p.Flags, upgrade.FlagSetStorage)) && (u.Rewrite || !slices.Contains(p.Flags, upgrade.FlagRewrite))
+func (u *upgrader) permits(p *upgrade.Problem) bool { return u.permissions().Permits(p) }
+
+func (u *upgrader) permissions() upgrade.Permissions {
+	return upgrade.Permissions{SetStorage: u.SetStorage, Rewrite: u.Rewrite}
 }
 
 // owns reports whether a problem is this shard's to clear.
@@ -106,7 +106,7 @@ func (u *upgrader) owns(p *upgrade.Problem) bool {
 
 // forEach does the work for each of this shard's objects that need a remedy. It returns an error only for what is no object's fault.
 func (u *upgrader) forEach(ctx context.Context, remedy upgrade.Remedy, what string, work func(context.Context, *upgrade.Problem) (outcome, error)) error {
-	tasks := u.tasks(remedy)
+	tasks := u.plan.Tasks(remedy, func(p *upgrade.Problem) bool { return u.permits(p) && u.owns(p) })
 	done := 0
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(u.Workers)
@@ -133,16 +133,6 @@ func (u *upgrader) forEach(ctx context.Context, remedy upgrade.Remedy, what stri
 		})
 	}
 	return group.Wait()
-}
-
-// tasks returns one problem of each object that is due for a remedy, since that clears the object's others too.
-func (u *upgrader) tasks(remedy upgrade.Remedy) (tasks []*upgrade.Problem) {
-	for i := range u.plan.Problems {
-		if p := &u.plan.Problems[i]; p.Remedy == remedy && u.permits(p) && u.owns(p) {
-			tasks = append(tasks, p)
-		}
-	}
-	return slices.CompactFunc(tasks, func(a, b *upgrade.Problem) bool { return a.Object == b.Object }) // a scan keeps them together
 }
 
 // sweepOf returns one that can work on single objects of a CRD, as that is now.

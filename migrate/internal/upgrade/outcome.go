@@ -1,0 +1,137 @@
+package upgrade
+
+import (
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/crdshift/crdshift/conversion/finding"
+)
+
+// Outcome is what a migration knows once its steps are done.
+type Outcome struct {
+	Permissions
+	DryRun bool
+	// After is a scan that follows the last write.
+	After *Plan
+	// Remaining are the problems of After, without those that a dry run would have cleared.
+	Remaining []Problem
+	// Covers reports whether the verdict is about a problem. A shard's is about only some.
+	Covers func(*Problem) bool
+}
+
+// Conclude adds the verdict to a report that has the findings of the steps: which of the plan's problems were cleared, and what is left.
+func (p *Plan) Conclude(report *finding.Report, o Outcome) {
+	refused := RefusedIn(report)
+	var left, cleared []Problem
+	stays := sets.Set[ID]{}
+	for _, problem := range o.Remaining {
+		stays.Insert(problem.ID())
+		if o.Covers(&problem) && !problem.CanWait() {
+			left = append(left, o.explain(problem, refused))
+		}
+	}
+	for _, problem := range p.Problems {
+		if o.Covers(&problem) && !problem.CanWait() && !stays.Has(problem.ID()) && !problem.IsBlind() {
+			cleared = append(cleared, problem)
+		}
+	}
+	o.mention(report, cleared, left)
+	report.Summary.Upgrade = o.After.Summary(left)
+	report.Summary.Upgrade.Cleared = Summarise(cleared)
+	report.Summary.Upgrade.DryRun = o.DryRun
+	report.Summary.Objects = o.After.Objects
+	report.Add(o.After.Notes()...)
+}
+
+// Refused is the objects that a step has reported an error of.
+type Refused struct{ objects sets.Set[finding.Object] }
+
+// RefusedIn collects them from the findings of the steps.
+func RefusedIn(report *finding.Report) Refused {
+	r := Refused{sets.Set[finding.Object]{}}
+	for _, f := range report.Findings {
+		if f.Severity == finding.Error {
+			r.objects.Insert(anyVersion(f.Object))
+		}
+	}
+	return r
+}
+
+// Has reports whether an object was refused, in any version.
+func (r Refused) Has(o finding.Object) bool { return r.objects.Has(anyVersion(o)) }
+
+func anyVersion(o finding.Object) finding.Object {
+	o.APIVersion = ""
+	return o
+}
+
+// explain says why a problem is left, if its remedy has been tried. Running the same command again would not help.
+func (o Outcome) explain(p Problem, refused Refused) Problem {
+	switch {
+	case !o.Permits(&p):
+		return p
+	case refused.Has(p.Object), p.Resource == nil, p.NeedsSweep() && p.Route.SwitchesStorage():
+		return p.WithoutRemedy("see to the errors above, and run again")
+	case p.Manager != "":
+		return p.WithoutRemedy("that client still writes the old version; move it to a newer one, or stop it, and run again")
+	}
+	return p.WithoutRemedy("it was written during the migration; move whatever writes it to a newer version, and run again")
+}
+
+// mention adds the findings: for a dry run each step, and then each problem that is left, unless a step has named it already.
+func (o Outcome) mention(report *finding.Report, cleared, left []Problem) {
+	place := func(f finding.Finding) finding.Finding {
+		return finding.Finding{Code: f.Code, Object: anyVersion(f.Object), Field: f.Field}
+	}
+	named := sets.Set[finding.Finding]{}
+	steps := report.Findings
+	report.Findings = nil
+	report.Summary.Errors = 0
+	report.Summary.Warnings = 0
+	seen := sets.Set[finding.Finding]{}
+	for _, f := range steps { // an object that a sweep holds back is held back again when its metadata is due
+		if !seen.Has(f) {
+			report.Add(f)
+		}
+		seen.Insert(f)
+		if f.Severity == finding.Error {
+			named.Insert(place(f))
+		}
+	}
+	for _, p := range cleared {
+		switch {
+		case named.Has(place(p.Finding)):
+		case o.DryRun:
+			p.Severity = finding.Note
+			report.Add(p.Finding)
+		case p.Code == finding.RetiredField && p.Remedy == NoRemedy:
+			report.Add(p.Finding)
+		}
+	}
+	for _, p := range left {
+		if !named.Has(place(p.Finding)) {
+			report.Add(p.Finding)
+		}
+	}
+	report.Add(clients(cleared)...)
+}
+
+// clients returns a warning for each field manager whose entries were moved. If it still writes the old version, they come back.
+func clients(cleared []Problem) (warnings []finding.Finding) {
+	last := map[string]Problem{}
+	for _, p := range cleared {
+		if known, ok := last[p.Manager]; p.Manager != "" && (!ok || p.LastWrite > known.LastWrite) {
+			last[p.Manager] = p
+		}
+	}
+	for _, manager := range slices.Sorted(maps.Keys(last)) {
+		p := last[manager]
+		warnings = append(warnings, finding.Finding{
+			Severity: finding.Warning, Code: finding.DeprecatedVersion, Object: p.Object,
+			Message: p.Message, Hint: "its entries are moved in all objects, but each write in the old version brings one back; move that client before the upgrade",
+		})
+	}
+	return warnings
+}

@@ -1,0 +1,80 @@
+package upgrade
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/validate/content"
+
+	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/engine"
+	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/kube"
+)
+
+// This file decides which remedies a migration takes. A cluster and a snapshot differ only in how they write.
+
+// Permissions are the remedies that the user has opted in to.
+type Permissions struct{ SetStorage, Rewrite bool }
+
+// Permits reports whether a problem has a remedy, and the user gave every flag that it needs.
+func (o Permissions) Permits(p *Problem) bool {
+	switch {
+	case p.Remedy == NoRemedy:
+		return false
+	case slices.Contains(p.Flags, FlagSetStorage) && !o.SetStorage:
+		return false
+	}
+	return o.Rewrite || !slices.Contains(p.Flags, FlagRewrite)
+}
+
+// Tasks returns one problem of each object that is due for a remedy, since that clears the object's others too.
+func (p *Plan) Tasks(remedy Remedy, due func(*Problem) bool) (tasks []*Problem) {
+	for i := range p.Problems {
+		if problem := &p.Problems[i]; problem.Remedy == remedy && due(problem) {
+			tasks = append(tasks, problem)
+		}
+	}
+	return slices.CompactFunc(tasks, func(a, b *Problem) bool { return a.Object == b.Object }) // a scan keeps them together
+}
+
+// RoutesToSweep lists the CRDs that have a version which is going in storedVersions, or in the managedFields of any object.
+func (p *Plan) RoutesToSweep() (routes []*Route) {
+	for i := range p.Problems {
+		if problem := &p.Problems[i]; problem.NeedsSweep() && !slices.Contains(routes, problem.Route) {
+			routes = append(routes, problem.Route)
+		}
+	}
+	return routes
+}
+
+// PreventsSwitch reports whether a problem of a CRD means that its storage version must stay as it is.
+func (p *Plan) PreventsSwitch(problem *Problem) bool {
+	return problem.IsBlind() || (problem.HoldsBack() && p.Loss != engine.AllowLoss)
+}
+
+// WouldBeCollected returns a finding if an ownerReference is to an owner that is gone, in a version that is gone. Only that
+// has kept the garbage collector from deleting the object, perhaps for years, and no backup would bring it back.
+func (p *Plan) WouldBeCollected(ctx context.Context, obj *jsontree.Value, e Edit) (*finding.Finding, error) {
+	route, version := p.RouteOf(e.Was)
+	if !e.IsOwner() || route.Serves(version) {
+		return nil, nil
+	}
+	owner := finding.Object{Kind: route.Kind.Kind, Name: e.Was.Get("name").Text()}
+	if route.Resource.Namespaced {
+		owner.Namespace = kube.Identify(obj).Namespace
+	}
+	if owner.Name == "" || len(content.IsPathSegmentName(owner.Name)) > 0 {
+		return nil, fmt.Errorf("%s is not the name of an object", owner)
+	}
+	found, err := p.source.Get(ctx, route.Resource, route.Resource.Version, owner.Namespace, owner.Name)
+	if err != nil || jsontree.Equal(found.Get("metadata").Get("uid"), e.Was.Get("uid")) {
+		return nil, err
+	}
+	return &finding.Finding{
+		Severity: finding.Error, Code: finding.OldOwnerReference, Object: kube.Identify(obj), Field: e.Path.String(),
+		Message: fmt.Sprintf("its owner %s is gone, so it would be deleted as soon as the reference is mended", owner),
+		Hint:    "delete it, or remove the ownerReference to keep it",
+	}, nil
+}
