@@ -24,7 +24,7 @@ func migrateCommand(registry *conversion.Registry) *cli.Command {
   crdshift migrate --for strimzi@1.0 --set-storage --rewrite --dry-run
   crdshift migrate --dry-run --all
   crdshift migrate --backup backup/ sparkapplications.sparkoperator.k8s.io
-  crdshift migrate --snapshot etcd.db --out migrated.db`,
+  crdshift migrate --snapshot etcd.db --for flux@2.7 --out migrated.db`,
 		Flags: slices.Concat([]cli.Flag{
 			pathsFlag("for", "clear what blocks the upgrade to `TARGET`: a pack like flux@2.7, cluster, or a path or URL with the CRDs to come"),
 			switchFlag("set-storage", "with --for, switch a storage version that the target does not serve"),
@@ -42,7 +42,7 @@ func migrateCommand(registry *conversion.Registry) *cli.Command {
 			&cli.IntFlag{Name: "page-size", Value: 500, Usage: "list `N` objects between checkpoints"},
 			fileFlag("snapshot", "migrate the etcd snapshot `FILE`, and no cluster"), fileFlag("out", "write the migrated snapshot to the new `FILE`"),
 			&cli.StringFlag{Name: "to", Usage: "in a snapshot, make `VERSION` the storage version first"},
-			rulesFlag(),
+			rulesFlag(), answerFlag(),
 		}, webhookFlags("in a snapshot, convert through the operator's own webhook at `URL`"), clusterFlags(cluster.DefaultPatience), reportFlags()),
 		Action: func(c *cli.Context) error { return migrate(c, registry) },
 	}
@@ -50,14 +50,11 @@ func migrateCommand(registry *conversion.Registry) *cli.Command {
 
 func migrate(c *cli.Context, registry *conversion.Registry) error {
 	if !c.IsSet("for") {
-		if err := refuseFlags(c, "needs --for", "set-storage", "rewrite", "ignore"); err != nil {
+		if err := refuseFlags(c, "needs --for", "set-storage", "rewrite", "ignore", "answer"); err != nil {
 			return err
 		}
 	}
 	if c.IsSet("snapshot") {
-		if err := refuseFlags(c, "is for a cluster; a snapshot takes --to", "for"); err != nil {
-			return err
-		}
 		return migrateSnapshot(c, registry)
 	}
 	options, err := migrateOptions(c)

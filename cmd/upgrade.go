@@ -176,7 +176,7 @@ func advise(c *cli.Context, r *finding.Report) {
 		flags = append(flags, "--dry-run") // migrate works on all of a live cluster, which this run has not seen
 	}
 	slices.Sort(flags)
-	where := flagWords(c, "snapshot", "kubeconfig", "context", "rules", "ignore")
+	where := flagWords(c, "snapshot", "kubeconfig", "context", "rules", "answer", "ignore")
 	if !c.IsSet("snapshot") {
 		where = slices.Insert(where, 0, "--cluster")
 	}
@@ -185,7 +185,10 @@ func advise(c *cli.Context, r *finding.Report) {
 		if backup == nil {
 			backup = []string{"--backup", "backup/"}
 		}
-		return slices.Concat([]string{"migrate"}, target, slices.Compact(flags), backup, flagWords(c, "kubeconfig", "context", "rules", "ignore"))
+		if c.IsSet("snapshot") {
+			backup = flagWords(c, "snapshot", "webhook", "ca-file", "server-name")
+		}
+		return slices.Concat([]string{"migrate"}, target, slices.Compact(flags), backup, flagWords(c, "kubeconfig", "context", "rules", "answer", "ignore"))
 	}
 	var words []string
 	switch {
