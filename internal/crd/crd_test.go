@@ -102,3 +102,11 @@ func TestParseStoredReadsV1beta1(t *testing.T) {
 		t.Errorf("its schema prunes (error: %v)", err)
 	}
 }
+
+func TestAVersionIsEqualWhicheverVersionIsStored(t *testing.T) {
+	c := parse(t, `spec: {`+names+`, `+twoVersions+`}`)
+	switched := c.WithVersions(c.Versions, "v1")
+	if !c.Version("v1").Equal(switched.Version("v1")) || c.Version("v1").Equal(c.Version("v2")) {
+		t.Error("only storage may differ between equal versions")
+	}
+}

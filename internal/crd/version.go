@@ -100,7 +100,7 @@ func (v *Version) describe(err error) error {
 	return fmt.Errorf("the CRD %s, version %s: %w", v.CRD.Name, v.Name, err)
 }
 
-// Equal reports whether two CRDs say the same of a version, however they spell it.
+// Equal reports whether two CRDs say the same of a version, however they spell it and whichever version they store.
 func (v *Version) Equal(other *Version) bool {
 	if jsontree.Equal(v.entry, other.entry) {
 		return true
@@ -108,7 +108,7 @@ func (v *Version) Equal(other *Version) bool {
 	// The schemas are still text, which may differ only in layout.
 	ours, _ := jsontree.Parse(v.entry.Append(nil))
 	theirs, _ := jsontree.Parse(other.entry.Append(nil))
-	return jsontree.Equal(ours, theirs)
+	return jsontree.Equal(ours.With("storage", nil), theirs.With("storage", nil))
 }
 
 // Place puts a finding at a field of the version's entry, such as served, in the CRD's file.

@@ -130,24 +130,42 @@ func (n *Node) Declares(path jsontree.Path) bool {
 	return parent != nil && (parent.Properties[path.Last().Name] != nil || parent.Values != nil)
 }
 
-// FirstLacking returns the path of some field that n declares and other lacks, or nil.
+// FirstLacking returns the path of some field that n keeps and other would prune, or nil.
+// Where n keeps unknown fields, the path ends in a wildcard.
 func (n *Node) FirstLacking(other *Node) jsontree.Path {
-	for _, step := range append(jsontree.Keys(slices.Sorted(maps.Keys(n.Properties))...), jsontree.Any()) {
-		ours := n.Properties[step.Name]
-		theirs := other.Child(step)
-		if !step.IsKey() {
-			ours = cmp.Or(n.Items, n.Values)
-			theirs = cmp.Or(other.Values, theirs)
-		}
+	if n.Items == n { // additionalProperties: true, which keeps no field of an object
+		return nil
+	}
+	if n.Open && other.prunesUnknownFields() {
+		return jsontree.Path{jsontree.Any()}
+	}
+	names := slices.Concat(slices.Sorted(maps.Keys(n.Properties)), slices.Sorted(maps.Keys(other.Properties)))
+	for i, step := range append(jsontree.Keys(names...), jsontree.Any()) {
+		ours, theirs := n.Child(step), other.Child(step)
 		switch {
-		case ours == nil:
-		case theirs == nil:
-			return jsontree.Path{step}
-		default:
-			if below := ours.FirstLacking(theirs); below != nil {
-				return append(jsontree.Path{step}, below...)
+		case !step.IsKey():
+			theirs = cmp.Or(other.Values, theirs)
+			if ours = cmp.Or(n.Items, n.Values); ours == nil && n.Open && cmp.Or(other.Items, other.Values) != nil {
+				ours = Anything()
 			}
+		case i >= len(n.Properties) && n.Properties[step.Name] != nil:
+			continue // both declare it, so it has been compared
+		}
+		if ours == nil {
+			continue
+		}
+		if theirs == nil {
+			return jsontree.Path{step}
+		}
+		if below := ours.FirstLacking(theirs); below != nil {
+			return append(jsontree.Path{step}, below...)
 		}
 	}
 	return nil
+}
+
+// prunesUnknownFields reports whether n takes an object, and removes the fields that it does not declare.
+func (n *Node) prunesUnknownFields() bool {
+	takesObjects := n.Type == "object" || n.Items == n
+	return takesObjects && !n.Open && n.Values == nil
 }
