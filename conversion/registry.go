@@ -82,8 +82,8 @@ func describe(k *engine.Kind) Resource {
 
 // Declared lists the paths, of any version, that a kind's Fields, Moves or rules name.
 func (r *Registry) Declared(gk schema.GroupKind) (fields []string) {
-	if k := r.catalog().Lookup(gk); k != nil && k.Converter != nil {
-		for _, path := range k.Converter.Fields() {
+	if k := r.catalog().Lookup(gk); k != nil {
+		for _, path := range k.Declared() {
 			fields = append(fields, path.Pattern())
 		}
 	}

@@ -174,6 +174,17 @@ func (k *Kind) VersionOf(obj *jsontree.Value) string {
 	return k.VersionName(obj.Get("apiVersion").Text())
 }
 
+// Declared lists the fields that the converter's author named. Go types with no declared fields may change others too.
+func (k *Kind) Declared() []jsontree.Path {
+	if types, ok := k.Converter.(interface{ Declared() []jsontree.Path }); ok {
+		return types.Declared()
+	}
+	if k.Converter == nil {
+		return nil
+	}
+	return k.Converter.Fields()
+}
+
 // Relabels reports whether the kind's converter changes only apiVersion.
 func (k *Kind) Relabels() bool { return converter.IsRelabel(k.Converter) }
 

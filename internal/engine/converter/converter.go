@@ -24,7 +24,8 @@ type Converter interface {
 	// Moves returns the fields that only change their place on the way from a version to
 	// the hub. The engine takes unknown fields and findings along them. It may return nil.
 	Moves(version string) move.Route
-	// Fields lists the patterns, in any version, of the fields that it changes. It may return nil.
+	// Fields lists the patterns, in any version, of the fields that it may read or change.
+	// A converter that cannot tell lists the top-level ones, such as spec. Nil means none.
 	Fields() []jsontree.Path
 }
 
@@ -87,6 +88,8 @@ type Remark struct {
 	Message string
 	// Hint says what to do. It may be empty.
 	Hint string
+	// Code, if set, is the code of a [Manual] remark's finding, in place of manual-step.
+	Code finding.Code
 }
 
 // Outcome is what became of the field in a [Remark].

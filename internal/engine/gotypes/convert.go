@@ -7,6 +7,7 @@ package gotypes
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -16,6 +17,7 @@ import (
 	"github.com/crdshift/crdshift/internal/engine/memo"
 	"github.com/crdshift/crdshift/internal/engine/move"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/kube"
 )
 
 // Converter is the [converter.Converter] of one kind's Go types.
@@ -62,8 +64,27 @@ func (c *Converter) Type(version string) runtime.Object { return c.versions[vers
 // Moves implements [converter.Converter].
 func (c *Converter) Moves(version string) move.Route { return move.Route{c.versions[version].Moves} }
 
-// Fields implements [converter.Converter].
+// Fields implements [converter.Converter]. Types that were given no fields see whole
+// objects, and may change any field without a trace in the schemas, as from seconds to milliseconds.
 func (c *Converter) Fields() []jsontree.Path {
+	fields := c.Declared()
+	if c.mask != nil {
+		return fields
+	}
+	top := map[string]reflect.Type{}
+	for _, v := range c.versions {
+		maps.Copy(top, jsonFields(reflect.TypeOf(v.Type)))
+	}
+	for _, name := range slices.Sorted(maps.Keys(top)) {
+		if !kube.IsResourceField(name) {
+			fields = append(fields, jsontree.Keys(name))
+		}
+	}
+	return fields
+}
+
+// Declared lists the fields and the moves that the converter was given.
+func (c *Converter) Declared() []jsontree.Path {
 	fields := slices.Clone(c.fields)
 	for _, name := range slices.Sorted(maps.Keys(c.versions)) {
 		fields = append(fields, c.versions[name].Moves.Fields()...)

@@ -107,3 +107,13 @@ func parse(t *testing.T, text string) *jsontree.Value {
 	}
 	return v
 }
+
+func TestTypesWithNoFieldsMayChangeAnyField(t *testing.T) {
+	versions := map[string]gotypes.Version{"v1": {Type: &spoke{}}, "v2": {Type: &hub{}}}
+	if got := fmt.Sprint(gotypes.New(&hub{}, versions, nil).Fields()); got != "[always count millis ports seconds]" {
+		t.Errorf("with no fields, they may change %s", got)
+	}
+	if got := fmt.Sprint(gotypes.New(&hub{}, versions, []jsontree.Path{jsontree.Keys("seconds")}).Fields()); got != "[seconds]" {
+		t.Errorf("with a field, they may change %s", got)
+	}
+}
