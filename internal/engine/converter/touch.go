@@ -10,6 +10,8 @@ type Touch struct {
 	Action Action
 	// Conditional says that an expression decides whether the action is taken.
 	Conditional bool
+	// Values has the only values of the field that the action is taken for, or is nil if it is taken for any.
+	Values []*jsontree.Value
 	// Reads has the patterns of the other fields that its expressions read.
 	Reads []jsontree.Path
 	// Tests has those of which they ask only whether they are set.
