@@ -40,6 +40,8 @@ type Outcome struct {
 	RemainderBytes int
 	// Saved counts the remainder's fields that can be restored, and Held its values that fit no schema.
 	Saved, Held int
+	// Stranded counts the values of From that To has no place for, other than those that are dropped on purpose.
+	Stranded int
 	// Overflow says that the remainder did not fit. Unless the conversion failed, its result has [IncompleteLabel].
 	Overflow bool
 }
@@ -56,7 +58,7 @@ func (r *Registry) convert(object []byte, version string, caching converter.Cach
 		return nil, Outcome{Object: kube.Identify(obj)}, err
 	}
 	out, s, err := k.Convert(obj, catalog.VersionName(k, version), caching)
-	outcome := Outcome{Object: kube.Identify(obj), From: s.From, To: s.To, RemainderBytes: s.Bytes, Saved: s.Saved, Held: s.Held, Overflow: s.Overflow}
+	outcome := Outcome{Object: kube.Identify(obj), From: s.From, To: s.To, RemainderBytes: s.Bytes, Saved: s.Saved, Held: s.Held, Stranded: s.Stranded, Overflow: s.Overflow}
 	if s.From != "" {
 		outcome.CRD = k.Name
 	}

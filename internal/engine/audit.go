@@ -15,21 +15,24 @@ import (
 	"github.com/crdshift/crdshift/internal/kube/ownership"
 )
 
-// Audit is [Kind.Check] for a stored object. It also judges status, and reports invalid
-// values that the remainder carries, fields that the API server hides or is about to
+// Audit is [Kind.Check] for a stored object. It also judges status, and reports the invalid and
+// stranded values that the remainder carries, fields that the API server hides or is about to
 // prune, and versions for which the remainder would overflow.
 func (k *Kind) Audit(obj *jsontree.Value) ([]kube.Finding, error) {
 	verdict, err := k.judge(obj, strict.Stored)
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(verdict, heldValues(obj), k.HiddenFields(obj), k.PrunedByStorage(obj), k.rehearse(obj), k.runChecks(obj)), nil
+	return slices.Concat(verdict, heldValues(obj), k.auditStranded(obj), k.HiddenFields(obj), k.PrunedByStorage(obj), k.rehearse(obj), k.runChecks(obj)), nil
 }
 
 func heldValues(obj *jsontree.Value) (findings []kube.Finding) {
 	r, _ := remainder.Take(obj)
 	for _, version := range r.Versions() {
 		for _, e := range r.Held[version] {
+			if e.Ambiguous {
+				continue // which is reported with the stranded values
+			}
 			findings = append(findings, kube.NewFinding(finding.Error, finding.InvalidValue, e.Where(),
 				fmt.Sprintf("%s was stored with a value that %s cannot hold; only crdshift's annotation shows it", e.Where(), version),
 				"set the field to a valid value, which clears it; if no version has the field, copy the value out and remove its entry from the annotation"))

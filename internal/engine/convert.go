@@ -29,6 +29,8 @@ type Statistics struct {
 	From, To           string
 	Bytes, Saved, Held int
 	Overflow           bool
+	// Stranded counts the values of From that only the remainder holds, other than those that are dropped on purpose.
+	Stranded int
 }
 
 // Convert returns an object in another version as a conversion webhook must: with
@@ -37,7 +39,7 @@ type Statistics struct {
 // If the remainder is too large it fails with [ErrOverflow], unless the target is known not
 // to be the storage version. Then it leaves the remainder out and sets [IncompleteLabel].
 func (k *Kind) Convert(obj *jsontree.Value, to string, caching converter.Caching) (*jsontree.Value, Statistics, error) {
-	d, err := k.direction(k.VersionOf(obj), to)
+	d, err := k.webhookDirection(k.VersionOf(obj), to)
 	if err != nil {
 		return nil, Statistics{}, err
 	}
@@ -46,7 +48,6 @@ func (k *Kind) Convert(obj *jsontree.Value, to string, caching converter.Caching
 		return obj, s, nil
 	}
 	d.Caching = caching
-	d.defaults = implyDefaults
 	incomplete := jsontree.Keys("metadata", "labels", IncompleteLabel)
 	if to == k.Storage && obj.At(incomplete) != nil {
 		return nil, s, fmt.Errorf("%w: it was read without fields that were too large for %s, and storing it would lose them; use %s for this object",
@@ -60,6 +61,7 @@ func (k *Kind) Convert(obj *jsontree.Value, to string, caching converter.Caching
 	annotations := out.Get("metadata").Get("annotations")
 	s.Bytes = len(annotations.Get(remainder.SpecAnnotation).Text()) + len(annotations.Get(remainder.StatusAnnotation).Text())
 	s.Saved, s.Held = t.remainder.Count()
+	s.Stranded = len(t.remainder.Recorded(s.From))
 	s.Overflow = errors.Is(err, ErrOverflow)
 	if s.Overflow && k.Storage != "" && k.Storage != to {
 		out = t.out.Set(incomplete, jsontree.NewString("true"))

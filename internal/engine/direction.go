@@ -15,6 +15,8 @@ type direction struct {
 	converter.Request
 	kind     *Kind
 	defaults defaultsPolicy
+	// discardsRemainder is set by a caller that will write no annotation. It spares the search for stranded values.
+	discardsRemainder bool
 }
 
 func (k *Kind) direction(from, to string) (d direction, err error) {
@@ -24,6 +26,13 @@ func (k *Kind) direction(from, to string) (d direction, err error) {
 		return d, err
 	}
 	d.To, err = k.load(to)
+	return d, err
+}
+
+// webhookDirection is [Kind.direction] as the webhook takes it.
+func (k *Kind) webhookDirection(from, to string) (direction, error) {
+	d, err := k.direction(from, to)
+	d.defaults = implyDefaults
 	return d, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -44,6 +45,8 @@ type Kind struct {
 	Recognise func(file string, document []byte) string
 
 	definition *crd.CRD // the one installed last, or nil
+	// fields is the converter's Fields, which the webhook needs for many objects.
+	fields func() []jsontree.Path
 }
 
 // Version is one API version of a [Kind].
@@ -113,6 +116,7 @@ func (k *Kind) Install(c *crd.CRD) error {
 // UseConverter replaces the converter.
 func (k *Kind) UseConverter(c converter.Converter) {
 	k.Converter = c
+	k.fields = sync.OnceValue(c.Fields)
 	k.Convertible = nil
 	k.Versions = slices.DeleteFunc(k.Versions, func(v *Version) bool { return v.Schema == nil })
 	for _, v := range k.Versions {

@@ -18,6 +18,10 @@ type roundTrip struct {
 	back    *jsontree.Value // the lossy conversion of out to the input's version
 	// remainder has what out lacks of every other version, misfits apart.
 	remainder remainder.Remainder
+	// restored is what the remainder that came with the input gave to out.
+	restored remainder.Restored
+	// promoted is fitted with the stranded values, of any version, that the converter now has a place for.
+	promoted *jsontree.Value
 }
 
 // roundTrip converts an object between two different versions.
@@ -25,16 +29,29 @@ type roundTrip struct {
 // It works out the object's form in every version, each restored from the
 // remainder that came with it, and saves how each differs from the lossy
 // conversion of the result. So the route that an object takes does not matter.
-func (d direction) roundTrip(obj *jsontree.Value) (t *roundTrip, err error) {
+//
+// If an earlier converter stranded a value that this one has a place for, the
+// object is converted as if it had that value already. So every version shows it.
+func (d direction) roundTrip(obj *jsontree.Value) (*roundTrip, error) {
+	t, err := d.roundTripAsIs(obj)
+	if err != nil || t.promoted == t.fitted {
+		return t, err
+	}
+	return d.roundTripAsIs(remainder.Merge(obj, t.fitted, t.promoted))
+}
+
+func (d direction) roundTripAsIs(obj *jsontree.Value) (t *roundTrip, err error) {
 	t = &roundTrip{direction: d}
 	t.remainder, t.input = remainder.Take(obj)
 	t.fitted, t.misfits = d.From.Shape.Fit(t.input)
 	if t.fitted == nil {
 		return nil, fmt.Errorf("the schema of %s does not describe an object", d.From.Name)
 	}
-	if t.out, t.back, err = t.restore(d); err != nil {
+	t.promoted = t.fitted
+	if t.restored, err = t.restore(d); err != nil {
 		return nil, err
 	}
+	t.out, t.back = t.restored.Form, t.restored.Back
 	if t.back == nil {
 		if t.back, err = d.reverse().lossy(t.out); err != nil {
 			return nil, err
@@ -43,7 +60,7 @@ func (d direction) roundTrip(obj *jsontree.Value) (t *roundTrip, err error) {
 	// What came saved for the input's own version is dropped unread: it would
 	// let a writer store fields that admission did not see.
 	t.remainder.Release(d.From.Name, t.fitted)
-	t.remainder.Saved[d.From.Name] = d.reverse().entriesFor(t.back, t.fitted)
+	t.remainder.Saved[d.From.Name] = d.reverse().save(t.back, t.fitted)
 	delete(t.remainder.Saved, d.To.Name)
 
 	for _, name := range d.kind.Convertible {
@@ -57,18 +74,19 @@ func (d direction) roundTrip(obj *jsontree.Value) (t *roundTrip, err error) {
 	return t, nil
 }
 
-// restore returns the input's form in another version and, if at hand, its lossy conversion back.
-func (t *roundTrip) restore(d direction) (form, back *jsontree.Value, err error) {
+// restore returns the input's form in another version.
+func (t *roundTrip) restore(d direction) (remainder.Restored, error) {
 	output, err := d.lossy(t.fitted)
 	if err != nil {
-		return nil, nil, err
+		return remainder.Restored{}, err
 	}
-	form, back = t.remainder.Restore(d.To.Name, remainder.Conversion{
-		Input: t.fitted, Output: output, Shape: d.To.Shape, Forward: d.lossy, Backward: d.reverse().lossy,
+	restored := t.remainder.Restore(d.To.Name, remainder.Conversion{
+		Input: t.fitted, InputShape: d.From.Shape, Output: output, Shape: d.To.Shape, Forward: d.lossy, Backward: d.reverse().lossy,
 	})
-	t.remainder.Release(d.To.Name, form)
-	form = d.fillDefaults(form) // which leaves back as it is
-	return form, back, nil
+	t.promoted = remainder.Merge(t.promoted, t.fitted, restored.Promoted)
+	t.remainder.Release(d.To.Name, restored.Form)
+	restored.Form = d.fillDefaults(restored.Form) // which leaves Back as it is
+	return restored, nil
 }
 
 func (t *roundTrip) saveThirdVersion(name string) error {
@@ -76,7 +94,7 @@ func (t *roundTrip) saveThirdVersion(name string) error {
 	if err != nil {
 		return err
 	}
-	form, _, err := t.restore(t.between(t.From, third))
+	restored, err := t.restore(t.between(t.From, third))
 	if err != nil {
 		return err
 	}
@@ -84,6 +102,6 @@ func (t *roundTrip) saveThirdVersion(name string) error {
 	if err != nil {
 		return err
 	}
-	t.remainder.Saved[name] = t.between(t.To, third).entriesFor(lossy, form)
+	t.remainder.Saved[name] = t.between(t.To, third).save(lossy, restored.Form)
 	return nil
 }

@@ -53,6 +53,9 @@ func sameItems(a, b *jsontree.Value) bool {
 		})
 }
 
+// Apply returns an object with each entry's value at its path, or without the field where an entry has no value.
+func Apply(obj *jsontree.Value, entries []Entry) *jsontree.Value { return apply(obj, entries, 0) }
+
 // apply makes the entries' changes to v, which lies depth steps into their paths.
 func apply(v *jsontree.Value, entries []Entry, depth int) *jsontree.Value {
 	if len(entries) == 0 {

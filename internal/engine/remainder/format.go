@@ -16,12 +16,23 @@ const (
 	StatusAnnotation = "crdshift.dev/status"
 )
 
-const formatVersion = 1
+// A reader leaves a later format unread. A later revision only adds keys, which an earlier
+// reader ignores, so old and new replicas can serve the same objects during a rollout.
+const (
+	formatVersion = 1
+	// revision 2 records which values are stranded. Revision 1 has no key for itself.
+	revision = 2
+)
 
 // Entry is one field as some version had it.
 type Entry struct {
 	Path  jsontree.Path   // nil for an entry just read, until it is found in an object
 	Value *jsontree.Value // nil if the version lacked the field
+	// Stranded lists the parts of Value that the converter had no place for when the entry was saved.
+	Stranded []Part
+	// Ambiguous marks a saved entry of revision 1, which does not say whether it was stranded.
+	// It also marks a held entry that no longer agrees with its object, and that a client may or may not have deleted.
+	Ambiguous bool
 	// address is the stored path, in which a list item is a selector, or, in a held entry, an index.
 	address []*jsontree.Value
 }
@@ -39,7 +50,7 @@ type Remainder struct {
 // Versions lists, in order, the versions that a remainder from [Take] has entries for.
 func (r Remainder) Versions() []string { return slices.Sorted(maps.Keys(r.Held)) }
 
-// Count returns the number of entries of each sort.
+// Count returns the number of saved and held entries.
 func (r Remainder) Count() (saved, held int) {
 	for _, entries := range r.Saved {
 		saved += len(entries)
@@ -75,7 +86,11 @@ func Take(obj *jsontree.Value) (Remainder, *jsontree.Value) {
 			}
 		}
 		for _, version := range doc.Get("versions").Members() {
-			r.Saved[version.Name] = append(r.Saved[version.Name], readEntries(version.Value.Get("saved"))...)
+			saved := readEntries(version.Value.Get("saved"))
+			for i := range saved {
+				saved[i].Ambiguous = saved[i].Ambiguous || doc.Get("revision") == nil
+			}
+			r.Saved[version.Name] = append(r.Saved[version.Name], saved...)
 			r.Held[version.Name] = append(r.Held[version.Name], readEntries(version.Value.Get("held"))...)
 		}
 	}
@@ -107,7 +122,10 @@ func parse(key, text string) (*jsontree.Value, bool) {
 func readEntries(list *jsontree.Value) []Entry {
 	var entries []Entry
 	for _, item := range list.Items() {
-		entries = append(entries, Entry{address: item.Get("path").Items(), Value: item.Get("value")})
+		entries = append(entries, Entry{
+			address: item.Get("path").Items(), Value: item.Get("value"),
+			Stranded: readParts(item.Get("stranded")), Ambiguous: item.Get("ambiguous").IsTrue(),
+		})
 	}
 	return entries
 }
@@ -135,7 +153,7 @@ func (r Remainder) Put(obj *jsontree.Value) *jsontree.Value {
 		}
 		text, present := r.unread[key]
 		if versions != nil {
-			doc := jsontree.NewObject().With("format", jsontree.NewInt(formatVersion)).With("versions", versions)
+			doc := jsontree.NewObject().With("format", jsontree.NewInt(formatVersion)).With("revision", jsontree.NewInt(revision)).With("versions", versions)
 			if present {
 				doc = doc.With("unread", jsontree.NewString(text))
 			}
@@ -155,7 +173,8 @@ func writeEntries(key string, entries []Entry) *jsontree.Value {
 	for _, e := range entries {
 		if e.annotation() == key {
 			path := jsontree.NewArray(e.address...)
-			byPath[path.String()] = jsontree.NewObject().With("path", path).With("value", e.Value)
+			byPath[path.String()] = jsontree.NewObject().With("path", path).With("value", e.Value).
+				With("stranded", writeParts(e.Stranded)).With("ambiguous", flag(e.Ambiguous))
 		}
 	}
 	if len(byPath) == 0 {
@@ -166,4 +185,30 @@ func writeEntries(key string, entries []Entry) *jsontree.Value {
 		items = append(items, byPath[path])
 	}
 	return jsontree.NewArray(items...)
+}
+
+// flag returns true, or nothing.
+func flag(set bool) *jsontree.Value {
+	if !set {
+		return nil
+	}
+	return jsontree.NewBool(true)
+}
+
+// AsRevision1 returns an object with its annotations as revision 1 wrote them: the same entries, without the records.
+func AsRevision1(obj *jsontree.Value) *jsontree.Value {
+	for _, key := range []string{SpecAnnotation, StatusAnnotation} {
+		obj = obj.Update(annotationsPath().Child(jsontree.Key(key)), func(text *jsontree.Value) *jsontree.Value {
+			doc, ok := parse(key, text.Text())
+			if !ok {
+				return text
+			}
+			entries := jsontree.Keys("versions").Child(jsontree.Any(), jsontree.Any(), jsontree.Any())
+			doc = doc.With("revision", nil).Update(entries, func(e *jsontree.Value) *jsontree.Value {
+				return e.With("stranded", nil).With("ambiguous", nil)
+			})
+			return jsontree.NewString(doc.String())
+		})
+	}
+	return obj
 }

@@ -14,16 +14,25 @@ func (r Remainder) Hold(version string, misfits []shape.Misfit) {
 		if m.Value.Kind() == jsontree.Null {
 			continue
 		}
-		e := Entry{Path: m.Path, Value: m.Value}
-		for _, step := range m.Path {
-			if step.IsKey() {
-				e.address = append(e.address, jsontree.NewString(step.Name))
-			} else {
-				e.address = append(e.address, jsontree.NewInt(step.Index))
-			}
-		}
-		r.Held[version] = append(r.Held[version], e)
+		r.hold(version, Entry{Path: m.Path, Value: m.Value})
 	}
+}
+
+func (r Remainder) hold(version string, e Entry) {
+	e.address = addressOf(e.Path)
+	r.Held[version] = append(r.Held[version], e)
+}
+
+// addressOf spells a path with an index for each list item.
+func addressOf(path jsontree.Path) []*jsontree.Value {
+	address := make([]*jsontree.Value, len(path))
+	for i, step := range path {
+		address[i] = jsontree.NewInt(step.Index)
+		if step.IsKey() {
+			address[i] = jsontree.NewString(step.Name)
+		}
+	}
+	return address
 }
 
 // Release forgets the held values whose field someone has since set in obj.

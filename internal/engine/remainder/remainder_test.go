@@ -39,11 +39,11 @@ func TestSavedFieldsComeBack(t *testing.T) {
 		saved := remainder.Remainder{Saved: map[string][]remainder.Entry{"v1": remainder.Diff(converted, original, shape.Anything())}}
 		read, _ := remainder.Take(saved.Put(converted))
 		edited := parse(t, `spec: `+c.edited)
-		got, _ := read.Restore("v1", remainder.Conversion{
+		restored := read.Restore("v1", remainder.Conversion{
 			Input: edited, Output: edited, Shape: shape.Anything(), Backward: lossy,
 			Forward: func(v *jsontree.Value) (*jsontree.Value, error) { return v, nil },
 		})
-		if !jsontree.Equal(got.Get("spec"), parse(t, c.want)) {
+		if got := restored.Form; !jsontree.Equal(got.Get("spec"), parse(t, c.want)) {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
 		}
 	}

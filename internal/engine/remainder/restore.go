@@ -12,7 +12,8 @@ import (
 type Conversion struct {
 	Input  *jsontree.Value
 	Output *jsontree.Value // Forward of Input
-	Shape  *shape.Node     // of Output
+	// Shape is that of Output, and InputShape that of Input.
+	Shape, InputShape *shape.Node
 	// Forward and Backward are the lossy conversions, to the other version and from it.
 	Forward, Backward func(*jsontree.Value) (*jsontree.Value, error)
 }
@@ -21,11 +22,38 @@ type Conversion struct {
 // ones, since anyone can write the annotation. Entries still in doubt are held.
 const maxTrials = 400
 
-// Restore returns the conversion's result with those of the version's saved entries
-// that still agree with the input. It also returns that result's lossy
-// conversion back, if it had to make it. Entries that no longer fit the schema are held.
-func (r Remainder) Restore(version string, c Conversion) (restored, back *jsontree.Value) {
-	var entries []Entry
+// Restored is an object in another version, with what its remainder had for that version.
+type Restored struct {
+	Form *jsontree.Value
+	// Back is the lossy conversion of Form to the input's version, or nil if it was not needed.
+	Back *jsontree.Value
+	// Promoted is the input with each stranded value that the converter now has a place for. It is mostly the input itself.
+	Promoted *jsontree.Value
+	// Revived lists the stranded values that Form has only because they were recorded.
+	// Superseded lists those that it lacks because the input has another value in their place.
+	Revived, Superseded []jsontree.Path
+}
+
+// Restore returns the conversion's result with those of the version's saved entries that still agree with
+// the input, and with its stranded values whether they agree or not. Entries that no longer fit the schema are held.
+func (r Remainder) Restore(version string, c Conversion) Restored {
+	restored := Restored{Form: c.Output, Promoted: c.Input}
+	if len(r.Saved[version]) == 0 {
+		return restored
+	}
+	entries := r.locate(version, c)
+	t := trials{Conversion: c}
+	if len(entries) > 0 {
+		var agreed bool
+		if restored.Form, restored.Back, agreed = t.test(entries); !agreed {
+			restored.Form, restored.Back = r.restoreSome(version, &t, entries), nil
+		}
+	}
+	return r.revive(version, c, restored)
+}
+
+// locate returns the version's saved entries that the output has a parent for, each with its path there.
+func (r Remainder) locate(version string, c Conversion) (entries []Entry) {
 	lists := finder{}
 	for _, e := range r.Saved[version] {
 		path, ok := lists.find(c.Output, c.Shape, e)
@@ -46,21 +74,32 @@ func (r Remainder) Restore(version string, c Conversion) (restored, back *jsontr
 		}
 		entries = append(entries, e)
 	}
-	if len(entries) == 0 {
-		return c.Output, nil
-	}
+	return entries
+}
 
-	t := trials{Conversion: c}
-	if restored, back, ok := t.test(entries); ok {
-		return restored, back
-	}
+// restoreSome is for entries that do not all agree with the input, because someone has edited it or the converter has changed.
+func (r Remainder) restoreSome(version string, t *trials, entries []Entry) *jsontree.Value {
 	accepted, doubtful := t.sift(entries)
 	for _, e := range doubtful {
 		if e.Value != nil {
 			r.Hold(version, []shape.Misfit{{Path: e.Path, Value: e.Value}})
 		}
 	}
-	return apply(c.Output, accepted, 0), nil
+	form := apply(t.Output, accepted, 0)
+	// A value with no record was either deleted by a client, or stranded by an earlier
+	// converter. To restore it could undo the deletion, and to drop it could lose data.
+	for _, e := range entries {
+		if !e.Ambiguous {
+			continue
+		}
+		for _, leaf := range Leaves(e.Path, e.Value) {
+			if form.At(leaf.Path) == nil && HoldsData(leaf.Value) {
+				leaf.Ambiguous = true
+				r.hold(version, leaf)
+			}
+		}
+	}
+	return form
 }
 
 type trials struct {

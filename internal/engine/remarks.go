@@ -1,0 +1,47 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/crdshift/crdshift/internal/engine/converter"
+	"github.com/crdshift/crdshift/internal/jsontree"
+)
+
+// explain returns what the converter has to say about an object that fits its schema.
+func (d direction) explain(obj *jsontree.Value) []converter.Remark {
+	if explainer, ok := d.kind.Converter.(converter.Explainer); ok {
+		return explainer.Explain(obj, d.From.Name, d.To.Name)
+	}
+	return nil
+}
+
+// remarkIndex finds a converter's remarks by their paths. The zero value has none.
+type remarkIndex struct {
+	outcomes  map[string][]converter.Outcome
+	ancestors map[string]bool
+}
+
+func indexRemarks(remarks []converter.Remark) remarkIndex {
+	index := remarkIndex{outcomes: map[string][]converter.Outcome{}, ancestors: map[string]bool{}}
+	for _, r := range remarks {
+		index.outcomes[r.Path.String()] = append(index.outcomes[r.Path.String()], r.Outcome)
+		for end := range r.Path {
+			index.ancestors[r.Path[:end].String()] = true
+		}
+	}
+	return index
+}
+
+// covers reports whether a field, or one that it lies in, has a remark with the outcome.
+func (index remarkIndex) covers(path jsontree.Path, outcome converter.Outcome) bool {
+	for ; len(path) > 0 && len(index.outcomes) > 0; path = path.Parent() {
+		if slices.Contains(index.outcomes[path.String()], outcome) {
+			return true
+		}
+	}
+	return false
+}
+
+func (index remarkIndex) hasInside(path jsontree.Path) bool {
+	return len(index.ancestors) > 0 && index.ancestors[path.String()]
+}

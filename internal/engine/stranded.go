@@ -1,0 +1,292 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/engine/converter"
+	"github.com/crdshift/crdshift/internal/engine/remainder"
+	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/kube"
+)
+
+// Stranded reports the values that an object loses if it is stored in one version and some others are removed, because
+// only the remainder holds them. It leaves out those that the converter drops on purpose. Each field is reported once, with [*] for a
+// list's item. Unless the kind has crdshift's own converter, the findings rest on what the annotation records.
+func (k *Kind) Stranded(obj *jsontree.Value, to string, removed []string) (findings []kube.Finding) {
+	if from := k.VersionOf(obj); from != to && k.isOurs(from, to) {
+		converted, err := k.convertWhole(obj, to)
+		if err != nil {
+			return []kube.Finding{Failure(err, "")}
+		}
+		obj = converted
+	}
+	kept, _ := remainder.Take(obj)
+	for _, version := range kept.Versions() {
+		if version == k.VersionOf(obj) || !slices.Contains(removed, version) {
+			continue
+		}
+		report := &strandedReport{version: version, to: to}
+		if !k.isOurs(k.VersionOf(obj), version) {
+			report.addRecorded(kept)
+		} else if err := report.addFound(k, obj); err != nil {
+			report.findings = append(report.findings, Failure(err, ""))
+		}
+		findings = append(findings, report.findings...)
+	}
+	return findings
+}
+
+// isOurs reports whether the converter at hand is one that crdshift's webhook could be running between two versions.
+func (k *Kind) isOurs(from, to string) bool {
+	return k.Converts(from, to) && !k.Schemaless && !k.Relabels() && k.Remote() == nil
+}
+
+// convertWhole is [Kind.Convert] with no limit on the size of the remainder.
+func (k *Kind) convertWhole(obj *jsontree.Value, to string) (*jsontree.Value, error) {
+	d, err := k.webhookDirection(k.VersionOf(obj), to)
+	if err != nil {
+		return nil, err
+	}
+	t, err := d.roundTrip(obj)
+	if err != nil {
+		return nil, err
+	}
+	out, _ := t.withRemainder()
+	return out, nil
+}
+
+// auditStranded reports as errors the stranded values of the versions that are older than the storage
+// version. It warns of those that will be stranded when the newest served version becomes the storage version.
+func (k *Kind) auditStranded(obj *jsontree.Value) []kube.Finding {
+	storage := cmp.Or(k.Storage, k.VersionOf(obj))
+	var versions []string // newest first, from the newest that is served
+	for _, v := range k.Versions {
+		if v.Name == storage || v.Schema != nil && (v.Served || len(versions) > 0) {
+			versions = append(versions, v.Name)
+		}
+	}
+	stored := slices.Index(versions, storage)
+	findings := k.Stranded(obj, storage, versions[stored+1:])
+	if stored > 0 && k.isOurs(k.VersionOf(obj), versions[0]) {
+		for _, f := range k.Stranded(obj, versions[0], versions[1:stored+1]) {
+			f.Severity = finding.Warning
+			findings = append(findings, f)
+		}
+	}
+	// A conversion that fails is reported when it is rehearsed.
+	findings = slices.DeleteFunc(findings, func(f kube.Finding) bool { return f.Code != finding.StrandedValue })
+	return append(findings, k.strandedForGood(obj)...)
+}
+
+// strandedForGood warns of the values of versions that the CRD no longer has.
+func (k *Kind) strandedForGood(obj *jsontree.Value) (findings []kube.Finding) {
+	kept, _ := remainder.Take(obj)
+	for _, version := range kept.Versions() {
+		if v := k.Version(version); v != nil && v.Schema != nil {
+			continue
+		}
+		report := &strandedReport{version: version}
+		for _, path := range kept.Recorded(version) {
+			report.add(finding.Warning, path, "is only in crdshift's annotation, and the CRD no longer has "+version,
+				"if the value is still wanted, copy it out of the annotation; then remove its entry")
+		}
+		findings = append(findings, report.findings...)
+	}
+	return findings
+}
+
+// strandedReport collects the findings about one version's values in one object. None quotes a value.
+type strandedReport struct {
+	version, to string
+	findings    []kube.Finding
+}
+
+func (r *strandedReport) add(severity finding.Severity, path jsontree.Path, predicate, hint string) {
+	path = path.WithItems(jsontree.Any())
+	if !slices.ContainsFunc(r.findings, func(f kube.Finding) bool { return slices.Equal(f.Path, path) }) {
+		r.findings = append(r.findings, kube.NewFinding(severity, finding.StrandedValue, path, fmt.Sprintf("%s of %s %s", path, r.version, predicate), hint))
+	}
+}
+
+func (r *strandedReport) addUnplaced(path jsontree.Path, reason, hint string) {
+	r.add(finding.Error, path, fmt.Sprintf("%s, so only crdshift's annotation holds it, and it is lost when %s is removed", reason, r.version), hint)
+}
+
+func (r *strandedReport) addAmbiguous(held []remainder.Entry) {
+	for _, e := range held {
+		if e.Ambiguous {
+			r.add(finding.Error, e.Where(), "is only in crdshift's annotation, which does not say whether a converter lost it or a client deleted it",
+				"if the value in the annotation is still wanted, set the field; if not, remove its entry, or pass --allow-loss to migrate")
+		}
+	}
+}
+
+// addRecorded reads the annotation alone.
+func (r *strandedReport) addRecorded(kept remainder.Remainder) {
+	for _, path := range kept.Recorded(r.version) {
+		r.addUnplaced(path, "had no place in "+r.to+" when the object was last written",
+			"give the field a place in the webhook's converter, or drop it there on purpose, and run crdshift migrate")
+	}
+	for _, e := range kept.Saved[r.version] {
+		if e.Ambiguous && remainder.HoldsData(e.Value) {
+			r.add(finding.Error, e.Where(), "is in an annotation from an earlier crdshift, which does not say whether "+r.to+" has the value too",
+				"give the webhook's rules with --rules, or run crdshift migrate, which records that")
+		}
+	}
+	r.addAmbiguous(kept.Held[r.version])
+}
+
+// addFound asks the converter, which may have changed since the annotation was written.
+func (r *strandedReport) addFound(k *Kind, obj *jsontree.Value) error {
+	d, err := k.webhookDirection(k.VersionOf(obj), r.version)
+	if err != nil {
+		return err
+	}
+	d.discardsRemainder = true
+	t, err := d.roundTripAsIs(obj)
+	if err != nil {
+		return err
+	}
+	back, err := d.lossy(t.back)
+	if err != nil {
+		return err
+	}
+	hint := "give the field a place in the converter, or drop it there on purpose, and run crdshift migrate"
+	if came, _ := remainder.Take(obj); slices.ContainsFunc(came.Saved[r.version], func(e remainder.Entry) bool { return e.Ambiguous }) {
+		hint = "an earlier crdshift saved it, so run crdshift migrate before you change the converter; then " + hint
+	}
+	s := d.reverse().newSearch(t.out, back, auditTrials)
+	entries := remainder.Diff(back, t.out, d.To.Shape)
+	var unplaced []jsontree.Path
+	for _, value := range s.stranded(entries) {
+		unplaced = append(unplaced, value.path)
+		if value.intended {
+			continue
+		}
+		for _, path := range s.lostIn(value) {
+			r.addUnplaced(path, s.reason(path), hint)
+		}
+	}
+	for _, e := range entries { // a value that a rule failed on may have given way to a default
+		if e.Value != nil && s.remarks().covers(e.Path, converter.Failed) && !slices.ContainsFunc(unplaced, overlaps(e.Path)) {
+			r.addUnplaced(e.Path, s.reason(e.Path), hint)
+		}
+	}
+	if s.trials <= 0 {
+		r.add(finding.Error, nil, "has too many saved values to tell which are stranded", "check the annotations of this object")
+	}
+	for _, path := range t.restored.Revived {
+		if !slices.ContainsFunc(unplaced, path.HasPrefix) {
+			r.add(finding.Error, path, "now has a place in "+r.to+", but only crdshift's annotation holds it so far", "run crdshift migrate, which stores it there")
+		}
+	}
+	for _, path := range t.restored.Superseded {
+		r.add(finding.Warning, path, "was stranded, and "+r.to+" now has another value in its place, which wins",
+			"if the value in the annotation is the right one, set the field; the next write through "+r.version+" discards it")
+	}
+	r.addAmbiguous(t.remainder.Held[r.version])
+	return nil
+}
+
+func (s *search) reason(path jsontree.Path) string {
+	if s.remarks().covers(path, converter.Failed) || s.remarks().covers(path, converter.Manual) {
+		return "has a value that the rules cannot convert to " + s.To.Name
+	}
+	return "has no place in " + s.To.Name
+}
+
+// StrandedVersions lists the other versions for which an object's remainder has stranded values, or may have. A write
+// through such a version stores each value where the webhook's converter now puts it, and brings the records up to date.
+func StrandedVersions(obj *jsontree.Value) (versions []string) {
+	kept, _ := remainder.Take(obj)
+	for _, version := range kept.Versions() {
+		if version != kube.Version(obj) && slices.ContainsFunc(kept.Saved[version], func(e remainder.Entry) bool { return e.Ambiguous || len(e.Stranded) > 0 }) {
+			versions = append(versions, version)
+		}
+	}
+	return versions
+}
+
+// Promote returns an object, in its own version, as a write through each of its [StrandedVersions]
+// would store it. The result is obj itself if that changes nothing.
+func (k *Kind) Promote(obj *jsontree.Value) (*jsontree.Value, error) {
+	own, out := k.VersionOf(obj), obj
+	for _, version := range StrandedVersions(obj) {
+		if !k.isOurs(own, version) {
+			continue
+		}
+		there, err := k.convertWhole(out, version)
+		if err != nil {
+			return nil, err
+		}
+		if out, _, err = k.Convert(there, own, converter.Cached); err != nil {
+			return nil, err
+		}
+	}
+	if jsontree.Equal(out, obj) {
+		return obj, nil
+	}
+	return out, nil
+}
+
+// WithPlacedValues returns what fits of an object, without its remainder, and with each stranded
+// value that the converter now has a place for. It changes nothing else. It is nil if a conversion fails.
+func (k *Kind) WithPlacedValues(obj *jsontree.Value) *jsontree.Value {
+	for _, other := range k.Convertible {
+		d, err := k.webhookDirection(k.VersionOf(obj), other)
+		if err != nil || other == d.From.Name {
+			continue
+		}
+		d.discardsRemainder = true
+		if t, err := d.roundTripAsIs(obj); err == nil { // which visits every version
+			return t.promoted
+		}
+	}
+	return nil
+}
+
+// GroupStranded folds the findings about stranded values into one for each kind, version and field. That
+// one stands where the first stood, names the first object, and says how many there are. Call it only once.
+func GroupStranded(findings []finding.Finding) (grouped []finding.Finding) {
+	type cause struct {
+		kind     schema.GroupKind
+		severity finding.Severity
+		message  string
+	}
+	first, count := map[cause]int{}, map[int]int{}
+	for _, f := range findings {
+		if f.Code != finding.StrandedValue {
+			grouped = append(grouped, f)
+			continue
+		}
+		c := cause{schema.FromAPIVersionAndKind(f.Object.APIVersion, f.Object.Kind).GroupKind(), f.Severity, f.Message}
+		if _, seen := first[c]; !seen {
+			first[c] = len(grouped)
+			grouped = append(grouped, f)
+		}
+		count[first[c]]++
+	}
+	for i, n := range count {
+		objects := "1 object"
+		if n > 1 {
+			objects = fmt.Sprintf("%d objects", n)
+		}
+		grouped[i].Message = "in " + objects + ", " + grouped[i].Message
+	}
+	return grouped
+}
+
+// CountStranded is [GroupStranded] for a report, whose summary it keeps true.
+func CountStranded(report *finding.Report) {
+	var before, after finding.Report
+	before.Add(report.Findings...)
+	after.Add(GroupStranded(report.Findings)...)
+	report.Findings = after.Findings
+	report.Summary.Errors -= before.Summary.Errors - after.Summary.Errors
+	report.Summary.Warnings -= before.Summary.Warnings - after.Summary.Warnings
+}

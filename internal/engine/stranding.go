@@ -1,0 +1,275 @@
+package engine
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/crdshift/crdshift/internal/engine/converter"
+	"github.com/crdshift/crdshift/internal/engine/loss"
+	"github.com/crdshift/crdshift/internal/engine/remainder"
+	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/kube"
+)
+
+// The most conversions that are spent on finding one object's stranded values. A typical object takes three.
+const (
+	webhookTrials = 400
+	auditTrials   = 4000
+)
+
+// save returns the entries that turn lossy, the result of d, into form, each with a record of its stranded parts.
+func (d direction) save(lossy, form *jsontree.Value) []remainder.Entry {
+	entries := d.entriesFor(lossy, form)
+	if len(entries) == 0 || d.discardsRemainder || d.kind.Kindless() {
+		return entries
+	}
+	s := d.reverse().newSearch(form, lossy, webhookTrials)
+	for _, value := range s.stranded(entries) {
+		e := &entries[value.entry]
+		part := remainder.Part{Field: value.path[len(e.Path):], Parents: s.parentsToMake(value.path), Intended: value.intended}
+		if value.shown != nil {
+			part.Over = remainder.Hash(value.shown)
+		}
+		e.Stranded = append(e.Stranded, part)
+	}
+	return entries
+}
+
+// search finds the stranded values of one object: those that leave no trace in the version that its direction leads to.
+//
+// It asks the converter nothing but conversions, so it works for any. A value is stranded if it does not
+// come back, the result is the same without it, and it has not merely given way to another field.
+type search struct {
+	direction
+	form *jsontree.Value
+	// back is form after a lossy round trip.
+	back      *jsontree.Value
+	converted func() *jsontree.Value
+	remarks   func() remarkIndex
+	trials    int // that are left
+
+	places       map[string][]jsontree.Path // by pattern, where a value goes when it is converted alone
+	counterparts map[string]bool            // by pattern, whether an object has one
+}
+
+// suspect is a value that did not come back, or came back with parts missing.
+type suspect struct {
+	entry int
+	path  jsontree.Path
+	// shown is what came back in its place, or nil.
+	shown    *jsontree.Value
+	intended bool
+}
+
+func (d direction) newSearch(form, back *jsontree.Value, trials int) *search {
+	s := &search{direction: d, form: form, back: back, trials: trials, places: map[string][]jsontree.Path{}, counterparts: map[string]bool{}}
+	s.converted = sync.OnceValue(func() *jsontree.Value { return s.convert(form) })
+	s.remarks = sync.OnceValue(func() remarkIndex { return indexRemarks(d.explain(form)) })
+	return s
+}
+
+// convert returns the body of a lossy conversion, or nil if that fails.
+func (s *search) convert(obj *jsontree.Value) *jsontree.Value {
+	s.trials--
+	out, _ := s.lossy(obj)
+	return kube.Body(out)
+}
+
+// stranded takes the entries that turn back into form.
+func (s *search) stranded(entries []remainder.Entry) (found []suspect) {
+	var suspects []suspect
+	for i, e := range entries {
+		value := suspect{entry: i, path: e.Path, shown: s.back.At(e.Path)}
+		switch {
+		case !remainder.HoldsData(e.Value) || !e.Path.Last().IsKey():
+		case value.shown != nil && !slices.ContainsFunc(loss.OfData(e.Value, value.shown), loss.Loss.Dropped):
+		default:
+			suspects = append(suspects, s.unexplained(value)...)
+		}
+	}
+	for _, value := range s.withoutEffect(suspects) {
+		found = append(found, s.withoutPlace(value)...)
+	}
+	return found
+}
+
+// fieldsOf returns a suspect for each field of an object that has data.
+func (s *search) fieldsOf(object suspect) (fields []suspect) {
+	if object.shown != nil {
+		return nil
+	}
+	for _, m := range s.form.At(object.path).Members() {
+		if remainder.HoldsData(m.Value) {
+			fields = append(fields, suspect{entry: object.entry, path: object.path.Child(jsontree.Key(m.Name)), intended: object.intended})
+		}
+	}
+	return fields
+}
+
+// isNamed reports whether the converter may read or change the value at a path. Otherwise only the schema prunes it.
+func (s *search) isNamed(path jsontree.Path) bool {
+	return slices.ContainsFunc(s.kind.fields(), func(pattern jsontree.Path) bool { return overlapsPattern(path, pattern) })
+}
+
+func overlapsPattern(path, pattern jsontree.Path) bool {
+	return path.HasPrefix(pattern[:min(len(pattern), len(path))])
+}
+
+// unexplained returns the parts of a value of which the converter does not say that they live on in another form.
+func (s *search) unexplained(value suspect) (parts []suspect) {
+	var remarks remarkIndex
+	if s.isNamed(value.path) {
+		remarks = s.remarks()
+	}
+	if remarks.covers(value.path, converter.Rewritten) || remarks.covers(value.path, converter.Overridden) {
+		return nil
+	}
+	dropsInside := false
+	for _, dropped := range s.kind.Version(s.From.Name).drops {
+		value.intended = value.intended || value.path.HasPrefix(dropped.field)
+		dropsInside = dropsInside || overlapsPattern(value.path, dropped.field)
+	}
+	value.intended = value.intended || remarks.covers(value.path, converter.Retired)
+	if value.intended || !dropsInside && !remarks.hasInside(value.path) {
+		return []suspect{value}
+	}
+	fields := s.fieldsOf(value)
+	if fields == nil { // a list
+		value.intended = len(s.lostIn(value)) == 0
+		return []suspect{value}
+	}
+	for _, field := range fields {
+		parts = append(parts, s.unexplained(field)...)
+	}
+	return parts
+}
+
+// lostIn lists what a suspect has lost, other than on purpose: itself or, of a list that came back, fields and items.
+func (s *search) lostIn(value suspect) (paths []jsontree.Path) {
+	for _, l := range loss.OfData(s.form.At(value.path), value.shown) {
+		path := value.path.Child(l.Path...)
+		isDropped := func(d drop) bool { return path.HasPrefix(d.field) }
+		explained := slices.ContainsFunc(s.kind.Version(s.From.Name).drops, isDropped) ||
+			s.remarks().covers(path, converter.Retired) || s.remarks().covers(path, converter.Rewritten) || s.remarks().covers(path, converter.Overridden)
+		if l.Dropped() && !explained {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// withoutEffect returns the suspects, or their fields, without which the converter gives the same result.
+// Mostly that is all of them, which takes one trial.
+func (s *search) withoutEffect(suspects []suspect) []suspect {
+	if len(suspects) == 0 || s.trials <= 0 {
+		return nil
+	}
+	var removed, reverted []remainder.Entry
+	for _, value := range suspects {
+		if value.shown == nil {
+			removed = append(removed, remainder.Entry{Path: value.path})
+		} else {
+			reverted = append(reverted, remainder.Entry{Path: value.path, Value: value.shown})
+		}
+	}
+	without := remainder.Apply(remainder.Remove(s.form, removed), reverted)
+	switch half := len(suspects) / 2; {
+	case jsontree.Equal(s.convert(without), s.converted()):
+		return suspects
+	case half == 0:
+		return s.withoutEffect(s.fieldsOf(suspects[0]))
+	default:
+		return slices.Concat(s.withoutEffect(suspects[:half]), s.withoutEffect(suspects[half:]))
+	}
+}
+
+// withoutPlace leaves out a value that has no effect only because another field fills its
+// place. If it were recorded, it would take that place as soon as a client deleted the other field.
+func (s *search) withoutPlace(value suspect) (parts []suspect) {
+	own := s.form.At(value.path)
+	value.intended = value.intended || remainder.IsDefault(s.From.Shape.At(value.path), own)
+	if value.shown != nil || !s.isNamed(value.path) {
+		return []suspect{value}
+	}
+	places := s.placesAlone(value.path, own)
+	if len(places) == 0 {
+		value.intended = value.intended || s.meansAbsent(value.path, own)
+		return []suspect{value}
+	}
+	if fields := s.fieldsOf(value); fields != nil {
+		for _, field := range fields {
+			parts = append(parts, s.withoutPlace(field)...)
+		}
+		return parts
+	}
+	isFilled := func(place jsontree.Path) bool { return s.converted().At(inItemsOf(value.path, place)) != nil }
+	if value.intended || slices.ContainsFunc(places, isFilled) {
+		return nil
+	}
+	return []suspect{value}
+}
+
+// placesAlone returns where the converter puts a value that has no other field beside it. It asks once for all the items of a list.
+func (s *search) placesAlone(path jsontree.Path, value *jsontree.Value) []jsontree.Path {
+	key := path.Pattern()
+	if !jsontree.Equal(value, s.form.At(path)) {
+		key += " " + value.String()
+	}
+	places, known := s.places[key]
+	if !known && s.trials > 0 {
+		s.trials -= 2
+		_, places = s.placesOf(s.form.Set(path, value), path)
+		s.places[key] = places
+	}
+	return places
+}
+
+// meansAbsent reports whether a value is a zero that the converter spells by leaving the field out, as omitempty does.
+func (s *search) meansAbsent(path jsontree.Path, value *jsontree.Value) bool {
+	var other *jsontree.Value
+	switch value.String() {
+	case "false":
+		other = jsontree.NewBool(true)
+	case "0":
+		other = jsontree.NewInt(1)
+	case `""`:
+		other = jsontree.NewString("1")
+	default:
+		return false
+	}
+	places := s.placesAlone(path, other)
+	return len(places) > 0 && !slices.ContainsFunc(places, func(place jsontree.Path) bool {
+		node := s.To.Shape.At(place)
+		return node != nil && node.HasDefault && !jsontree.Equal(node.Default, value)
+	})
+}
+
+// inItemsOf takes the place of a value that was converted alone into the list items that the value was really in.
+func inItemsOf(path, place jsontree.Path) jsontree.Path {
+	indexes := slices.DeleteFunc(slices.Clone(path), jsontree.Step.IsKey)
+	place = slices.Clone(place)
+	for i, step := range place {
+		if !step.IsKey() && len(indexes) > 0 {
+			place[i], indexes = indexes[0], indexes[1:]
+		}
+	}
+	return place
+}
+
+// parentsToMake counts the objects above a value that have no counterpart in the other version, so that no client can delete them there.
+func (s *search) parentsToMake(path jsontree.Path) (count int) {
+	for parent := path.Parent(); len(parent) > 1 && parent.Last().IsKey() && !s.hasCounterpart(parent); parent = parent.Parent() {
+		count++
+	}
+	return count
+}
+
+func (s *search) hasCounterpart(object jsontree.Path) bool {
+	has, known := s.counterparts[object.Pattern()]
+	if !known {
+		has = s.converted().At(s.moves().Path(object)).Kind() == jsontree.Object || s.trials <= 0 ||
+			!jsontree.Equal(s.convert(s.form.Set(object, jsontree.NewObject())), s.convert(s.form.Set(object, nil)))
+		s.counterparts[object.Pattern()] = has
+	}
+	return has
+}
