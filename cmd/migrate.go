@@ -1,10 +1,14 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -34,8 +38,10 @@ func migrateCommand(registry *conversion.Registry) *cli.Command {
 			switchFlag("dry-run", "write nothing, and report what would be lost or refused"),
 			switchFlag("no-verify", "skip the rehearsal that finds lost fields"),
 			switchFlag("allow-loss", "rewrite objects that lose a field"),
-			&cli.StringFlag{Name: "backup", Usage: "save each object in `DIR` before it is rewritten", TakesFile: true},
-			&cli.DurationFlag{Name: "settle", Value: cluster.DefaultSettle, Usage: "start no sooner than `DURATION` after the CRD's versions changed"},
+			&cli.StringFlag{Name: "backup", Usage: "save each object in `DIR` before it is rewritten", TakesFile: true,
+				DefaultText: "a new folder with --rewrite, --set-storage, --allow-loss or --no-verify"},
+			switchFlag("no-backup", "make no backup, even with a flag that can change values"),
+			settleFlag(),
 			&cli.StringFlag{Name: "shard", Value: "0/1", Usage: "take part `I/N` of the objects, counted from 0"},
 			&cli.IntFlag{Name: "workers", Value: cluster.DefaultWorkers, Usage: "have `N` objects in flight"},
 			&cli.Float64Flag{Name: "qps", Usage: "send at most `N` requests a second", DefaultText: "as many as the server takes"},
@@ -61,10 +67,23 @@ func migrate(c *cli.Context, registry *conversion.Registry) error {
 	if err != nil {
 		return err
 	}
+	run := migrateCRDs
 	if c.IsSet("for") {
-		return upgrade(c, registry, options)
+		run = upgrade
 	}
-	if registry, err = withRules(c, registry); err != nil {
+	if !needsOwnBackup(c) {
+		return run(c, registry, options)
+	}
+	return withOwnBackup(c, func(dir string) error {
+		options.Backup = dir
+		return run(c, registry, options)
+	})
+}
+
+// migrateCRDs is migrate without --for.
+func migrateCRDs(c *cli.Context, builtIn *conversion.Registry, options cluster.Options) error {
+	registry, err := withRules(c, builtIn)
+	if err != nil {
 		return err
 	}
 	client, err := connect(c)
@@ -91,7 +110,7 @@ func migrationHeadline(c *cli.Context, r *finding.Report) string {
 func migrateOptions(c *cli.Context) (cluster.Options, error) {
 	o := cluster.Options{
 		CRDs: c.Args().Slice(), DryRun: c.Bool("dry-run"), NoVerify: c.Bool("no-verify"), AllowLoss: c.Bool("allow-loss"),
-		Backup: c.String("backup"), Settle: c.Duration("settle"), Workers: c.Int("workers"), PageSize: c.Int("page-size"),
+		Backup: c.String("backup"), Workers: c.Int("workers"), PageSize: c.Int("page-size"),
 	}
 	index, count, _ := strings.Cut(c.String("shard"), "/")
 	var indexErr, countErr error
@@ -104,12 +123,50 @@ func migrateOptions(c *cli.Context) (cluster.Options, error) {
 		return o, usage(c, "give either the names of CRDs, like widgets.example.org, or --all, or a target with --for")
 	case indexErr != nil || countErr != nil || o.Shard.Index < 0 || o.Shard.Index >= o.Shard.Count:
 		return o, usage(c, "--shard is %q; the three parts of a whole are 0/3, 1/3 and 2/3", c.String("shard"))
-	case o.Workers < 1 || o.PageSize < 1 || o.Settle < 0 || c.Float64("qps") < 0:
-		return o, usage(c, "--workers and --page-size must be at least 1, and --settle and --qps at least 0")
+	case o.Workers < 1 || o.PageSize < 1 || c.Float64("qps") < 0:
+		return o, usage(c, "--workers and --page-size must be at least 1, and --qps at least 0")
 	case c.IsSet("backup") && o.Backup == "":
 		return o, usage(c, "--backup is empty; give a folder")
-	case o.Settle == 0:
-		o.Settle = -1
+	case c.IsSet("backup") && c.Bool("no-backup"):
+		return o, usage(c, "give --backup or --no-backup, and not both")
+	}
+	var err error
+	if o.Settle, err = settleOf(c); err != nil {
+		return o, err
 	}
 	return o, refuseFlags(c, "needs --snapshot", "out", "to", "webhook", "ca-file", "server-name")
+}
+
+func settleFlag() cli.Flag {
+	return &cli.DurationFlag{Name: "settle", Value: cluster.DefaultSettle, Usage: "store objects again no sooner than `DURATION` after their CRD's versions changed"}
+}
+
+// settleOf reads [settleFlag] for [cluster.Options], in which 0 means the default.
+func settleOf(c *cli.Context) (time.Duration, error) {
+	if c.Duration("settle") < 0 {
+		return 0, usage(c, "--settle must be at least 0")
+	}
+	return cmp.Or(c.Duration("settle"), -1), nil
+}
+
+// needsOwnBackup reports whether the run can change values, and the user has neither named a backup nor declined one.
+func needsOwnBackup(c *cli.Context) bool {
+	if c.IsSet("backup") || c.Bool("no-backup") || c.Bool("dry-run") {
+		return false
+	}
+	return slices.ContainsFunc([]string{"rewrite", "set-storage", "allow-loss", "no-verify"}, c.Bool)
+}
+
+// withOwnBackup runs a migration that backs up to a new folder. It prints the name first, since a killed run prints nothing more.
+func withOwnBackup(c *cli.Context, run func(dir string) error) error {
+	dir, err := os.MkdirTemp(".", "crdshift-backup-"+time.Now().UTC().Format("20060102-150405")+"-")
+	if err != nil {
+		return fmt.Errorf("making a folder for the backup: %w; name one with --backup, or give --no-backup", err)
+	}
+	_, _ = fmt.Fprintf(c.App.ErrWriter, "Backing up to %s. To undo the migration, run: %s restore %[1]s\n", dir, c.App.HelpName)
+	err = run(dir)
+	if os.Remove(dir) == nil { // which succeeds only if it is empty
+		_, _ = fmt.Fprintf(c.App.ErrWriter, "Nothing needed a backup, so %s was removed.\n", dir)
+	}
+	return err
 }

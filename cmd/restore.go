@@ -22,11 +22,15 @@ func restoreCommand(registry *conversion.Registry) *cli.Command {
 		Flags: slices.Concat([]cli.Flag{
 			switchFlag("force", "overwrite what was edited after the migration"),
 			switchFlag("dry-run", "write nothing, and report what would be refused"),
-			rulesFlag(),
+			settleFlag(), rulesFlag(),
 		}, clusterFlags(cluster.DefaultPatience), reportFlags()),
 		Action: func(c *cli.Context) error {
 			if c.NArg() != 1 {
 				return usage(c, "give the one folder that migrate --backup filled")
+			}
+			settle, err := settleOf(c)
+			if err != nil {
+				return err
 			}
 			registry, err := withRules(c, registry)
 			if err != nil {
@@ -37,7 +41,7 @@ func restoreCommand(registry *conversion.Registry) *cli.Command {
 				return err
 			}
 			return interruptible(c, "the same command restores the rest", func(ctx context.Context) (*finding.Report, string, error) {
-				r, err := client.Restore(ctx, registry, cluster.RestoreOptions{Dir: c.Args().First(), Force: c.Bool("force"), DryRun: c.Bool("dry-run")})
+				r, err := client.Restore(ctx, registry, cluster.RestoreOptions{Dir: c.Args().First(), Force: c.Bool("force"), DryRun: c.Bool("dry-run"), Settle: settle})
 				verb := "restored"
 				if c.Bool("dry-run") {
 					verb = "dry run: would restore"

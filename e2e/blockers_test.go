@@ -84,8 +84,12 @@ func TestWhatBlocksAnUpgradeInPlace(t *testing.T) {
 		w.do(http.MethodPost, w.path("v2", ""), w.object("v2", "b", `spec: {replicas: 3}`))
 		assertEqual(t, "the findings", brief(w.crdshift(1, "restore", backup)), []string{"error dropped-field " + w.name()})
 		assertEqual(t, "storedVersions", w.storedVersions(w.name()), []string{"v2"})
-		w.crdshift(0, "restore", "--force", backup)
+		assertContains(t, "the findings with --force", strings.Join(brief(w.crdshift(1, "restore", "--force", "--settle=1s", backup)), "\n"), "error dropped-field b spec.replicas")
 		assertEqual(t, "storedVersions after --force", w.storedVersions(w.name()), []string{"v2", "v1"})
+		assertEqual(t, "the field that only v2 has", w.stored(w.group, "widgets")["b"].Get("spec").Get("replicas").String(), "3")
+		w.do(http.MethodDelete, w.path("v2", "/b"), nil)
+		w.crdshift(0, "restore", "--settle=0", backup)
+		assertEqual(t, "storedVersions without that object", w.storedVersions(w.name()), []string{"v1"})
 	})
 
 	run("a target that is stricter in the same version", func(t *testing.T, w widgets) {

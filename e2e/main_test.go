@@ -8,6 +8,7 @@ import (
 	"flag"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -95,6 +96,9 @@ func start(t testing.TB, kubeconfig string, args ...string) *process {
 	t.Helper()
 	p := &process{Cmd: exec.CommandContext(t.Context(), must(os.Executable()), args...), t: t}
 	p.Env = []string{asCommand + "=1", "HOME=" + t.TempDir(), "KUBECONFIG=" + kubeconfig, "GORACE=atexit_sleep_ms=0", "GOGC=" + os.Getenv("GOGC")}
+	if slices.Contains(args, "migrate") {
+		p.Dir = t.TempDir() // for the backup that it may make unasked
+	}
 	p.Stdout, p.Stderr = &p.stdout, &p.stderr
 	if err := p.Start(); err != nil {
 		t.Fatal(err)

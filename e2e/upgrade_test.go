@@ -188,7 +188,8 @@ func (s shop) testRestore() {
 	assertEqual(t, "a restore once the history is pruned", brief(s.crdshift(1, "restore", "--dry-run", backup+"/secrets")), []string{"error later-edit site"})
 	s.do(http.MethodPost, s.core("secrets", ""), superseded.Set(jsontree.Keys("metadata", "resourceVersion"), nil))
 
-	s.crdshift(0, "restore", backup)
+	s.crdshift(0, "restore", "--settle=1s", backup)
+	assertEqual(t, "storedVersions, restored", s.storedVersions(s.widget.crd()), []string{"v1"})
 	assertEqual(t, "the restored state", s.state(), before)
 	assertEqual(t, "what a second restore changes", s.crdshift(0, "restore", backup).Summary.Converted, 0)
 }

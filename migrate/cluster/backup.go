@@ -10,10 +10,12 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
+	"github.com/crdshift/crdshift/internal/kube/ownership"
 	"github.com/crdshift/crdshift/internal/text/manifest"
 	"github.com/crdshift/crdshift/migrate/internal/atomicfile"
 )
@@ -43,6 +45,8 @@ type backup struct {
 	Rewritten revision `json:"rewritten,omitzero"`
 	// Expected is the [digest] of the object as a dry run of the write showed it. It may be absent.
 	Expected string `json:"expected,omitempty"`
+	// AlsoExpected has the digests after the migration's further writes, such as one to a status subresource.
+	AlsoExpected []string `json:"alsoExpected,omitempty"`
 	// Converted says that its fields were converted in place, so that even what was only added is to be undone.
 	Converted bool            `json:"converted,omitempty"`
 	Object    json.RawMessage `json:"object,omitempty"`
@@ -84,37 +88,43 @@ func withRemainder(obj, from *jsontree.Value) *jsontree.Value {
 // lastKnown returns the last revision that is known to hold nobody's later edit.
 func (b *backup) lastKnown() revision { return cmp.Or(b.Rewritten, revisionOf(b.object)) }
 
+// isExpected reports whether an object is just as one of the migration's writes was to leave it.
+func (b *backup) isExpected(now *jsontree.Value) bool {
+	sum := digest(now)
+	return kube.Version(now) == kube.Version(b.object) && (sum == b.Expected || slices.Contains(b.AlsoExpected, sum))
+}
+
 // specUnedited reports whether only the migration has changed what the generation
 // counts, which is all but metadata and a status subresource.
 func (b *backup) specUnedited(now *jsontree.Value) bool {
 	edits := revisionOf(now).Generation - b.lastKnown().Generation
-	if edits != 1 || b.Rewritten != (revision{}) {
-		return edits == 0
+	if edits == 0 || b.isExpected(now) {
+		return true
 	}
-	// The migration's write counts as an edit if it stores a default, which crdshift then owns.
-	return digest(now) == b.Expected || lastOwnEdit(now) > lastOwnEdit(b.object)
+	// A write whose answer was lost counts as an edit if it changed a field, which crdshift then owns.
+	return edits == 1 && b.Rewritten == (revision{}) && lastOwnEdit(now) > lastOwnEdit(b.object)
 }
 
 // statusUnedited reports whether only the migration has changed a status subresource.
 func (b *backup) statusUnedited(now *jsontree.Value) bool {
-	return revisionOf(now) == b.lastKnown() || digest(now) == b.Expected
+	return revisionOf(now) == b.lastKnown() || b.isExpected(now)
 }
 
 // lastOwnEdit returns when crdshift last set a field through the main resource, as text that sorts by time, or "".
 func lastOwnEdit(obj *jsontree.Value) (last string) {
-	for _, entry := range metadata(obj, "managedFields").Items() {
-		if entry.Get("manager").Text() == fieldManager && entry.Get("subresource") == nil {
+	for _, entry := range managedFields(obj).Items() {
+		if ownership.IsOurs(entry) && entry.Get("subresource") == nil {
 			last = max(last, entry.Get("time").Text())
 		}
 	}
 	return last
 }
 
-// saveBackup is called before obj is rewritten. expected is what that should leave, or nil.
+// saveBackup is called before obj is rewritten. expected has what each of the writes should leave, as far as that is known.
 //
 // A second run finds objects that the first has rewritten, perhaps with a loss.
 // So the first object that was saved of each generation is never replaced.
-func saveBackup(dir, crd string, obj, expected *jsontree.Value, sort write) (*backup, error) {
+func saveBackup(dir, crd string, obj *jsontree.Value, sort write, expected ...*jsontree.Value) (*backup, error) {
 	namespace, name := keyOf(obj).split()
 	file := fmt.Sprintf("%.150s_%s_%d", name, metadata(obj, "uid").Text(), revisionOf(obj).Generation)
 	fresh := &backup{Format: 1, CRD: crd, Object: obj.Append(nil), object: obj}
@@ -139,7 +149,11 @@ func saveBackup(dir, crd string, obj, expected *jsontree.Value, sort write) (*ba
 	if revisionOf(obj) != revisionOf(b.object) {
 		return b, nil
 	}
-	b.Expected = digest(expected)
+	b.Expected = digest(expected[0])
+	b.AlsoExpected = nil
+	for _, state := range expected[1:] {
+		b.AlsoExpected = append(b.AlsoExpected, digest(state))
+	}
 	return b, b.write()
 }
 

@@ -71,7 +71,9 @@ func chooseBackup(files []string) (*backup, error) {
 		switch {
 		case chosen.specUnedited(next.object):
 			last := next.lastKnown()
-			if !chosen.statusUnedited(next.object) {
+			if chosen.statusUnedited(next.object) {
+				chosen.AlsoExpected = slices.Concat(chosen.AlsoExpected, []string{digest(next.object), next.Expected}, next.AlsoExpected)
+			} else {
 				last.ResourceVersion = ""
 			}
 			chosen.Rewritten = last

@@ -53,12 +53,12 @@ func TestChooseBackup(t *testing.T) {
 				}
 			}
 			dir := t.TempDir()
-			first, err := saveBackup(dir, "widgets.example.org", widget(t, 1, whole), c.expected, storedAgain)
+			first, err := saveBackup(dir, "widgets.example.org", widget(t, 1, whole), storedAgain, c.expected)
 			check(err)
 			if c.rewritten != nil {
 				check(first.recordRewrite(first.object, c.rewritten))
 			}
-			_, err = saveBackup(dir, "widgets.example.org", c.next, nil, storedAgain)
+			_, err = saveBackup(dir, "widgets.example.org", c.next, storedAgain, nil)
 			check(err)
 
 			objects, _, err := findBackups(t.Context(), dir, &finding.Report{})

@@ -24,6 +24,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/kube/ownership"
 )
 
 // DefaultPatience is how long a [Client] waits out an outage by default.
@@ -91,9 +92,6 @@ type request struct {
 	webhookIsUp func(context.Context) bool
 }
 
-// fieldManager is the name under which every write is made, other than an edit on another manager's behalf.
-const fieldManager = "crdshift"
-
 // writeMode says whether the server stores a write.
 type writeMode int
 
@@ -102,7 +100,7 @@ const (
 	dryRun
 )
 
-func (m writeMode) query() url.Values { return m.queryAs(fieldManager) }
+func (m writeMode) query() url.Values { return m.queryAs(ownership.Manager) }
 
 func (m writeMode) queryAs(manager string) url.Values {
 	query := url.Values{"fieldManager": {manager}}

@@ -24,19 +24,20 @@ func (c *Client) edit(ctx context.Context, address string, obj *jsontree.Value, 
 	if err != nil || mode == dryRun {
 		return err
 	}
-	return c.handBack(ctx, address, edited)
+	return c.handBack(ctx, address, edited, nil)
 }
 
 // handBack ends an edit, also one that an earlier run began. obj is the object as it was last seen.
-func (c *Client) handBack(ctx context.Context, address string, obj *jsontree.Value) error {
+// Fields that are left with no owner go to the managers that claim them. claims may be nil.
+func (c *Client) handBack(ctx context.Context, address string, obj, claims *jsontree.Value) error {
 	return untilNoConflict(ctx, func() (err error) {
 		if obj == nil {
 			if obj, err = c.do(ctx, request{path: address}); err != nil {
 				return err
 			}
 		}
-		entries := ownership.HandBack(metadata(obj, "managedFields"))
-		patch := guardOf(obj).Set(jsontree.Keys("metadata", "managedFields"), entries)
+		entries := ownership.Reclaim(managedFields(obj), claims)
+		patch := guardOf(obj).Set(managedFieldsPath(), entries)
 		obj = nil // after a conflict it is out of date
 		if entries != nil {
 			_, err = c.do(ctx, request{method: http.MethodPatch, path: address, query: persist.query(), body: patch})

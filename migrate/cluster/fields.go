@@ -77,20 +77,11 @@ func (a *attempt) convertFields(ctx context.Context) (err error) {
 		return err // if it has changed since the scan, the next one says how
 	}
 	a.addLoss(kube.About(a.object, a.kind.HiddenFields(a.object))...)
+	a.addLoss(a.unservedFields()...)
 	if hasError(a.outcome.findings) {
 		return nil
 	}
-	// The entries move first, so that none is left naming a field that its version lacks.
-	managed, _, _ := ownership.Move{APIVersion: stored.Get("apiVersion").Text(), Shape: a.shape, Forms: noForms}.Apply(metadata(stored, "managedFields"))
-	want := v.Rewritten.With("metadata", stored.Get("metadata"))
-	if managed != nil {
-		want = want.Set(jsontree.Keys("metadata", "managedFields"), managed)
-	}
-	var changed []jsontree.Path
-	for _, l := range loss.OfData(kube.Body(a.object).With("status", nil), want) {
-		changed = append(changed, l.Path)
-	}
-	if err := a.replace(ctx, want, ownership.Deputy(a.object, changed)); err != nil {
+	if err := a.replace(ctx, stored, v); err != nil {
 		return err
 	}
 	a.rewritten = true
@@ -100,37 +91,31 @@ func (a *attempt) convertFields(ctx context.Context) (err error) {
 
 func noForms(string) (from, to *jsontree.Value, err error) { return nil, nil, nil }
 
-// replace rehearses the write, saves the object, and then writes. want has the resourceVersion that guards it.
-func (a *attempt) replace(ctx context.Context, want *jsontree.Value, manager string) error {
-	put := func(subresource string, obj *jsontree.Value, mode writeMode) (*jsontree.Value, error) {
-		query := mode.queryAs(manager)
-		query.Set("fieldValidation", "Strict")
-		return a.do(ctx, request{method: http.MethodPut, path: a.crd.path(a.storage, a.key, subresource), query: query, body: obj})
+// replace rehearses the writes, saves the object, and then writes it converted. stored has the resourceVersion that guards that.
+func (a *attempt) replace(ctx context.Context, stored *jsontree.Value, v upgrade.Verdict) error {
+	// The entries move first, so that none is left naming a field that its version lacks.
+	move := ownership.Move{APIVersion: stored.Get("apiVersion").Text(), Shape: a.shape, Forms: noForms, Convert: v.Convert}
+	want := v.Rewritten.With("metadata", stored.Get("metadata"))
+	if managed, _, _ := move.Apply(managedFields(stored)); managed != nil { // noForms cannot fail
+		want = want.Set(managedFieldsPath(), managed)
 	}
-	rehearsed, err := put("", want, dryRun)
-	if err != nil {
+	states, err := a.rehearseConverted(ctx, want)
+	if err != nil || a.DryRun {
 		return err
-	}
-	if lost := loss.OfData(kube.Body(want).With("status", nil), rehearsed); len(lost) > 0 {
-		return fmt.Errorf("the server would not keep %s as it is converted; an admission webhook may change it", lost[0].Path)
-	}
-	if a.DryRun {
-		return nil
 	}
 	var b *backup
 	if a.backsUp() {
-		expected, _ := a.crd.shape(kube.Version(a.object)).PruneUnknown(rehearsed)
-		if b, err = saveBackup(a.Backup, a.crd.Name, a.object, expected, convertedInPlace); err != nil {
+		if b, err = saveBackup(a.Backup, a.crd.Name, a.object, convertedInPlace, states...); err != nil {
 			return err
 		}
 	}
-	written, err := put("", want, persist)
+	written, err := a.put(ctx, "", want, persist)
 	if err != nil {
 		return err
 	}
-	// A status subresource has ignored its part. If the controller writes it first, that is as good.
-	if status := want.Get("status"); status != nil && len(loss.OfData(status, written.Get("status"))) > 0 {
-		if next, err := put("status", written.With("status", status), persist); err == nil {
+	// If the controller writes the status first, that is as good.
+	if lacksStatus(written, want) {
+		if next, err := a.put(ctx, "status", written.With("status", want.Get("status")), persist); err == nil {
 			written = next
 		} else if !apierrors.IsConflict(err) {
 			return fmt.Errorf("its spec is converted, but not its status: %w", err)
@@ -141,7 +126,49 @@ func (a *attempt) replace(ctx context.Context, want *jsontree.Value, manager str
 			return err
 		}
 	}
-	return a.handBack(ctx, a.crd.path(a.storage, a.key, ""), written)
+	return a.handBack(ctx, a.crd.path(a.storage, a.key, ""), written, move.Claims(managedFields(stored), a.object, written))
+}
+
+// rehearseConverted returns the object, in the backup's version, as each of the writes would leave it.
+func (a *attempt) rehearseConverted(ctx context.Context, want *jsontree.Value) ([]*jsontree.Value, error) {
+	rehearsed, err := a.put(ctx, "", want, dryRun)
+	if err != nil {
+		return nil, err
+	}
+	if lost := loss.OfData(kube.Body(want).With("status", nil), rehearsed); len(lost) > 0 {
+		return nil, fmt.Errorf("the server would not keep %s as it is converted; an admission webhook may change it", lost[0].Path)
+	}
+	states := []*jsontree.Value{rehearsed}
+	if lacksStatus(rehearsed, want) {
+		withStatus, err := a.put(ctx, "status", want, dryRun)
+		if err != nil {
+			return nil, err
+		}
+		states = append(states, rehearsed.With("status", withStatus.Get("status")))
+	}
+	for i, state := range states {
+		states[i], _ = a.crd.shape(kube.Version(a.object)).PruneUnknown(state)
+	}
+	return states, nil
+}
+
+// lacksStatus reports whether a status subresource has ignored its part of a write.
+func lacksStatus(written, want *jsontree.Value) bool {
+	return want.Get("status") != nil && len(loss.OfData(want.Get("status"), written.Get("status"))) > 0
+}
+
+// put writes as the deputy of whoever owns the fields that it changes.
+func (a *attempt) put(ctx context.Context, subresource string, obj *jsontree.Value, mode writeMode) (*jsontree.Value, error) {
+	var changed []jsontree.Path
+	for _, l := range loss.OfData(kube.Body(a.object), obj) {
+		isSeparate := l.Path[0].Name == "status" && a.crd.statusOf(a.storage) != ""
+		if isSeparate == (subresource != "") {
+			changed = append(changed, l.Path)
+		}
+	}
+	query := mode.queryAs(ownership.Deputy(a.object, changed))
+	query.Set("fieldValidation", "Strict")
+	return a.do(ctx, request{method: http.MethodPut, path: a.crd.path(a.storage, a.key, subresource), query: query, body: obj})
 }
 
 // writtenMeanwhile is the conflict that the server would give for a write that rests on two revisions.

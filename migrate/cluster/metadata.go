@@ -41,7 +41,7 @@ func (a *attempt) prepareForEdit(ctx context.Context) (err error) {
 	if a.object, err = a.read(ctx, a.storedIn()...); err != nil {
 		return err
 	}
-	if a.crd.IsMigrated() && !kube.HasError(a.kind.HiddenFields(a.object)) {
+	if a.crd.IsMigrated() && !kube.HasError(a.kind.HiddenFields(a.object)) && len(a.unservedFields()) == 0 {
 		return nil
 	}
 	return a.run(ctx)
@@ -54,9 +54,9 @@ func (u *upgrader) mendObject(ctx context.Context, r resource, version string, k
 	if err != nil {
 		return nil, err
 	}
-	isCurrent := u.DryRun || ownership.HandBack(metadata(obj, "managedFields")) == nil
+	isCurrent := u.DryRun || ownership.HandBack(managedFields(obj)) == nil
 	if !isCurrent {
-		if err := u.handBack(ctx, address, obj); err != nil {
+		if err := u.handBack(ctx, address, obj, nil); err != nil {
 			return nil, err
 		}
 	}

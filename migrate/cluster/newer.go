@@ -14,7 +14,7 @@ import (
 
 // inStorage returns the object in the storage version, or nil if a write through this version can lose nothing of that.
 func (r *restorer) inStorage(ctx context.Context, version string, k key) (*jsontree.Value, error) {
-	if version == r.crd.Storage() || r.DryRun {
+	if version == r.crd.Storage() {
 		return nil, nil
 	}
 	return r.do(ctx, request{path: r.crd.path(r.crd.Storage(), k, "")})
@@ -50,9 +50,8 @@ func (r *restorer) keepNewerFields(ctx context.Context, p part, before, written 
 			field := cmp.Or(repairs[subresource].Get(path[0].Name), after.Get(path[0].Name))
 			repairs[subresource] = repairs[subresource].With(path[0].Name, field.Set(path[1:], before.At(path)))
 		case newer && current.At(path) != nil && current.At(path).HasDefault:
-			r.report(finding.ChangedValue, path.String(), fmt.Sprintf("%s was %s, and is now %s", path, before.At(path).Brief(), after.At(path).Brief()),
+			r.add(finding.Warning, finding.ChangedValue, path.String(), fmt.Sprintf("%s was %s, and is now %s", path, before.At(path).Brief(), after.At(path).Brief()),
 				"if "+version+" has no such field, set it again")
-			r.findings[len(r.findings)-1].Severity = finding.Warning
 		}
 	}
 	for subresource, fields := range repairs {

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"net/http"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -102,6 +101,7 @@ func (a *attempt) run(ctx context.Context) (err error) {
 		}
 	}
 	a.addLoss(kube.About(a.object, a.kind.HiddenFields(a.object))...)
+	a.addLoss(a.unservedFields()...)
 	switch {
 	case a.converted.Has(a.key):
 	case a.isJudged(): // which is no rehearsal, so NoVerify does not skip it
@@ -126,7 +126,7 @@ func (a *attempt) rewriteWithBackup(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	b, err := saveBackup(a.Backup, a.crd.Name, a.object, a.expected, storedAgain)
+	b, err := saveBackup(a.Backup, a.crd.Name, a.object, storedAgain, a.expected)
 	if err != nil {
 		return err
 	}
@@ -180,60 +180,11 @@ func (a *attempt) rehearse(ctx context.Context) error {
 		if version == kube.Version(a.object) {
 			a.expected = after
 		}
+		if a.undone.Has(version) { // its defaults and the status come back by themselves
+			before = before.With("status", nil)
+			after = a.crd.shape(version).WithDefaults(after)
+		}
 		a.addLoss(losses(before, after, a.storage)...)
 	}
 	return nil
-}
-
-// rewrite returns the object as it is then stored.
-//
-// It writes through the storage version: through an old one, an object that is
-// already migrated would be converted down and up again, and could lose fields.
-func (a *attempt) rewrite(ctx context.Context) (stored *jsontree.Value, err error) {
-	managed, gainsDefault, err := a.planOwnership(ctx)
-	if err != nil {
-		return nil, err
-	}
-	mode := a.mode()
-	// Only the main resource takes managedFields. But there a default that the
-	// object gains counts as an edit, unless a write to status has stored it first.
-	stored = a.object
-	if managed == nil || gainsDefault && a.crd.statusOf(a.storage) != "" {
-		stored, err = a.touch(ctx, a.storage, mode)
-	}
-	if err == nil && managed != nil {
-		a.rewritten = !sameRevision(stored, a.object)
-		stored, err = a.patch(ctx, a.crd.path(a.storage, a.key, ""), stored, managed, mode)
-	}
-	if err != nil {
-		return nil, err
-	}
-	a.rewritten = a.DryRun && (managed != nil || !a.crd.IsMigrated()) || !sameRevision(stored, a.object)
-	a.canary.Store(&a.key)
-	return stored, nil
-}
-
-func sameRevision(a, b *jsontree.Value) bool {
-	return jsontree.Equal(metadata(a, "resourceVersion"), metadata(b, "resourceVersion"))
-}
-
-// touch stores the object again, unchanged. It prefers a status subresource, which
-// fewer rules and admission webhooks judge. But Kubernetes 1.30 has no validation
-// ratcheting there, and takes a status that has become invalid only through the main resource.
-func (a *attempt) touch(ctx context.Context, version string, mode writeMode) (*jsontree.Value, error) {
-	status := a.crd.statusOf(version)
-	stored, err := a.patch(ctx, a.crd.path(version, a.key, status), a.object, nil, mode)
-	if status != "" && failsValidation(err) {
-		return a.patch(ctx, a.crd.path(version, a.key, ""), a.object, nil, mode)
-	}
-	return stored, err
-}
-
-// patch changes nothing but managedFields, if given. It can neither recreate
-// the object nor touch any revision but guard's.
-func (a *attempt) patch(ctx context.Context, path string, guard, managed *jsontree.Value, mode writeMode) (*jsontree.Value, error) {
-	return a.do(ctx, request{
-		method: http.MethodPatch, path: path, query: mode.query(),
-		body: guardOf(guard).Set(jsontree.Keys("metadata", "managedFields"), managed), webhookIsUp: a.webhookIsUp,
-	})
 }

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"fmt"
 	"path"
 
 	"github.com/crdshift/crdshift/conversion/finding"
@@ -10,17 +11,27 @@ import (
 	"github.com/crdshift/crdshift/internal/kube/ownership"
 )
 
-// planOwnership returns the object's new managedFields, or nil if they stay,
-// and whether the storage version has a default that the object lacks.
-func (a *attempt) planOwnership(ctx context.Context) (managed *jsontree.Value, gainsDefault bool, err error) {
-	move := ownership.Move{
-		APIVersion: a.crd.Spec.Group + "/" + a.storage, Shape: a.shape,
-		Forms: func(apiVersion string) (from, to *jsontree.Value, err error) { return a.forms(ctx, apiVersion) },
+// move returns what takes the object's managedFields to a version.
+func (a *attempt) move(ctx context.Context, version string) ownership.Move {
+	return ownership.Move{
+		APIVersion: a.crd.Spec.Group + "/" + version, Shape: a.crd.shape(version),
+		Forms: func(apiVersion string) (from, to *jsontree.Value, err error) {
+			return a.forms(ctx, apiVersion, version)
+		},
+		Convert: func(obj *jsontree.Value) *jsontree.Value {
+			out, _ := a.convert(obj.Set(jsontree.Keys("metadata", "annotations"), nil), version) // nil says that it is not known
+			return out
+		},
+		Always: len(a.kind.Convertible) > 0, // then the forms cost no request
 	}
-	move.Always = len(a.kind.Convertible) > 0 // then the forms cost no request
-	managed, dropped, err := move.Apply(metadata(a.object, "managedFields"))
+}
+
+// planOwnership returns the object's new managedFields, or nil if they stay.
+func (a *attempt) planOwnership(ctx context.Context) (*jsontree.Value, error) {
+	move := a.move(ctx, a.storage)
+	managed, dropped, err := move.Apply(managedFields(a.object))
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	if !a.isJudged() { // else the plan has spoken of these fields, which are gone
 		for _, d := range dropped {
@@ -32,16 +43,12 @@ func (a *attempt) planOwnership(ctx context.Context) (managed *jsontree.Value, g
 		warnings, err = move.CheckLastApplied(a.object)
 		a.add(warnings...)
 	}
-	if err != nil || managed == nil || !a.shape.HasDefaults() {
-		return managed, false, err
-	}
-	_, form, err := a.forms(ctx, a.object.Get("apiVersion").Text())
-	return managed, a.shape.LacksDefault(form), err
+	return managed, err
 }
 
-// forms returns the object in some version, or nil if that is not to be had, and in the storage version.
-func (a *attempt) forms(ctx context.Context, apiVersion string) (from, to *jsontree.Value, err error) {
-	if from, to, err := ownership.Forms(a.convert, a.object, apiVersion, a.storage); err == nil {
+// forms returns the object in an entry's version, or nil if that is not to be had, and in another version.
+func (a *attempt) forms(ctx context.Context, apiVersion, version string) (from, to *jsontree.Value, err error) {
+	if from, to, err := ownership.Forms(a.convert, a.object, apiVersion, version); err == nil {
 		return from, to, nil
 	}
 	if old := path.Base(apiVersion); a.crd.Serves(old) {
@@ -49,11 +56,37 @@ func (a *attempt) forms(ctx context.Context, apiVersion string) (from, to *jsont
 			return nil, nil, err
 		}
 	}
-	to, err = a.in(ctx, a.storage)
+	to, err = a.in(ctx, version)
 	return from, to, err
 }
+
+func managedFields(obj *jsontree.Value) *jsontree.Value { return metadata(obj, "managedFields") }
+
+func managedFieldsPath() jsontree.Path { return jsontree.Keys("metadata", "managedFields") }
 
 func (a *attempt) convert(obj *jsontree.Value, version string) (*jsontree.Value, error) {
 	out, _, err := a.kind.Convert(obj, path.Base(version), converter.Cached)
 	return out, err
+}
+
+// unservedFields reports the fields that a manager owns in a version which is not served, and that the storage
+// version lacks. With no webhook the object may still be stored with them, though no request can show it.
+func (a *attempt) unservedFields() (findings []finding.Finding) {
+	if a.crd.HasWebhook() {
+		return nil
+	}
+	for _, entry := range managedFields(a.object).Items() {
+		version := path.Base(entry.Get("apiVersion").Text())
+		if a.crd.Version(version) == nil || a.crd.Serves(version) {
+			continue
+		}
+		for _, field := range ownership.Unknown(entry.Get("fieldsV1").With("f:status", nil), a.shape) {
+			findings = append(findings, finding.Finding{
+				Severity: finding.Error, Code: finding.HiddenField, Field: field.String(),
+				Message: fmt.Sprintf("the field manager %q set %s in %s, which is not served; %s has no such field, so a write would erase it", entry.Get("manager").Text(), field, version, a.storage),
+				Hint:    "serve " + version + " again to see the field",
+			})
+		}
+	}
+	return findings
 }

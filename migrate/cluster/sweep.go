@@ -36,6 +36,10 @@ type sweep struct {
 	judge *upgrade.Judge
 	// converted has the objects whose fields a dry run has left as they are, though a real one would have converted them.
 	converted sets.Set[key]
+	// undone has the storage versions that a restore has switched away from.
+	undone sets.Set[string]
+	// unserved has the versions in which objects may be stored, but cannot be read.
+	unserved []string
 	// canary is an object that the webhook has been seen to convert.
 	canary atomic.Pointer[key]
 
@@ -60,29 +64,40 @@ func newSweep(c *Client, registry *conversion.Registry, crd *definition, o Optio
 		old = crd.Served() // nothing checks storedVersions, so it may be wrong
 	}
 	for _, version := range old {
-		pruned, err := crd.PrunedField(version, s.storage)
 		switch {
-		case err != nil:
-			return nil, err
 		case version == s.storage:
 		case crd.Serves(version):
 			s.old = append(s.old, version)
-		case !o.NoVerify && !o.AllowLoss && pruned != nil:
-			return nil, fmt.Errorf("nothing was written: with the strategy None, objects stored as %s would lose %s, which %s lacks, and with %[1]s not served they cannot be checked; serve it again, or pass --allow-loss",
-				version, pruned, s.storage)
-		case !o.NoVerify || o.Backup != "":
-			c.log().Warn("an old version is no longer served, so its objects can be neither rehearsed nor backed up as they are", "crd", crd.Name, "version", version)
-			s.findings = append(s.findings, crd.finding(finding.Warning, finding.NotRehearsed,
-				fmt.Sprintf("%s is no longer served, so objects stored in it can be neither rehearsed nor backed up as they are", version),
-				"to have both, serve it again before migrating"))
+		default:
+			s.unserved = append(s.unserved, version)
 		}
 	}
 	var err error
 	s.kind, err = (*catalog.Catalog)(registry).Installed(crd.CRD)
-	if err == nil && (s.kind.Schemaless || s.kind.Relabels()) { // a target gave it that converter, and the server does otherwise
+	// The converter stands in for the server's own conversion. One that a target gave the kind does not do what the server does.
+	if err == nil && (s.kind.Schemaless || s.kind.Relabels() || !crd.HasWebhook()) {
 		s.kind, err = new(catalog.Catalog).Installed(crd.CRD)
 	}
 	return s, err
+}
+
+// checkUnserved is for a CRD that has objects. It fails if those in an unserved version could lose a field that nobody can see.
+func (s *sweep) checkUnserved() error {
+	for _, version := range s.unserved {
+		pruned, err := s.crd.PrunedField(version, s.storage)
+		switch {
+		case err != nil:
+			return err
+		case !s.NoVerify && !s.AllowLoss && pruned != nil:
+			return fmt.Errorf("nothing was written: with the strategy None, objects stored as %s would lose %s, which %s lacks, and with %[1]s not served they cannot be checked; serve it again, or pass --allow-loss",
+				version, pruned, s.storage)
+		case !s.NoVerify || s.Backup != "":
+			s.findings = append(s.findings, s.crd.finding(finding.Warning, finding.NotRehearsed,
+				fmt.Sprintf("%s is no longer served, so the objects of %s that are stored in it can be neither rehearsed nor backed up as they are", version, s.crd.Name),
+				"to have both, serve it again before migrating"))
+		}
+	}
+	return nil
 }
 
 // storedIn returns the served versions in which objects may be stored, with the storage version last.
@@ -90,7 +105,7 @@ func (s *sweep) storedIn() []string { return append(slices.Clone(s.old), s.stora
 
 func (s *sweep) run(ctx context.Context) error {
 	l := &lister{Client: s.Client, resource: s.crd.resource(), versions: s.crd.Served(s.storedIn()...), size: s.PageSize, webhookIsUp: s.webhookIsUp}
-	if err := s.checkWebhook(ctx, l); err != nil {
+	if err := s.preflight(ctx, l); err != nil {
 		return err
 	}
 	at := checkpoint{Format: checkpointFormat, Generation: s.crd.Generation}
@@ -133,14 +148,18 @@ func (s *sweep) run(ctx context.Context) error {
 	return s.finish(ctx, at)
 }
 
-// checkWebhook asks for one object in each version, at least one of which takes a conversion.
-func (s *sweep) checkWebhook(ctx context.Context, l *lister) error {
+// preflight asks for one object in each version, at least one of which takes a conversion, and so shows that the webhook is up.
+func (s *sweep) preflight(ctx context.Context, l *lister) error {
 	for _, version := range s.storedIn() {
-		if _, err := l.fetch(ctx, version, "", 1); err != nil && !isUnconvertible(err) {
+		p, err := l.fetch(ctx, version, "", 1)
+		if err != nil && !isUnconvertible(err) {
 			return fmt.Errorf("nothing was written, because reading an object as %s failed: %w", version, err)
 		}
+		if err == nil && len(p.items) == 0 {
+			return nil
+		}
 	}
-	return nil
+	return s.checkUnserved()
 }
 
 // start resumes from a checkpoint, or else waits until the CRD has settled and makes the first.
@@ -159,6 +178,9 @@ func (s *sweep) start(ctx context.Context) (checkpoint, error) {
 		}
 	}
 	at := checkpoint{Format: checkpointFormat, Generation: s.crd.Generation}
+	if s.crd.IsMigrated() {
+		return at, nil // there is nothing to trim
+	}
 	return at, s.save(ctx, at) // which also proves that storedVersions can be trimmed
 }
 

@@ -5,26 +5,32 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/engine/loss"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
+	"github.com/crdshift/crdshift/internal/kube/ownership"
 	"github.com/crdshift/crdshift/migrate/internal/upgrade"
 )
 
-// undoer undoes the changes in a backup.
+// undoer is one run of a restore. This file undoes the changes that are not to an object's own fields.
 type undoer struct {
 	*Client
 	RestoreOptions
-	report *finding.Report
-	// storage has the storage version that was put back, by CRD.
+	registry *conversion.Registry
+	report   *finding.Report
+	// storage has the storage version that this run has put back, or that a dry run would have, by CRD.
 	storage map[string]string
-	served  map[schema.GroupKind][]string
+	// undone has the versions that a migration switched a CRD to, and that this run or an earlier one has switched away from.
+	undone map[string]sets.Set[string]
+	served map[schema.GroupKind][]string
 	// wouldRemove has the addresses of the revisions that are deleted, or would be but for a dry run.
 	wouldRemove sets.Set[string]
 	// earlier has, for a change, the values that its field had before any earlier one.
@@ -44,6 +50,10 @@ func (u *undoer) undoAll(ctx context.Context, changes []*backup) error {
 	u.wouldRemove = sets.Set[string]{}
 	u.earlier = map[*backup][]*jsontree.Value{}
 	slices.SortStableFunc(changes, func(a, b *backup) int { return a.Change.Time.Compare(b.Change.Time) })
+	// The server's clock is known only to the second, so it cannot tell that a switch came before the other changes.
+	isSwitch := func(b *backup) bool { return b.Change.Sort == storageChange }
+	isOther := func(b *backup) bool { return !isSwitch(b) }
+	changes = slices.Concat(slices.DeleteFunc(slices.Clone(changes), isOther), slices.DeleteFunc(changes, isSwitch))
 	values := map[string][]*jsontree.Value{} // by field
 	for _, b := range changes {
 		field := fmt.Sprintln(b.Change.Sort, b.Change.UID, b.Change.before().Get("uid"))
@@ -112,6 +122,10 @@ func (u *undoer) undoEdit(ctx context.Context, b *backup) (changed bool, _ error
 	if !slices.Contains(served, version) {
 		version = served[0]
 	}
+	// A write through any other version of a custom resource could lose fields.
+	if crd, err := u.definition(ctx, c.resource().String()); err == nil && crd.Serves(crd.Storage()) {
+		version = crd.Storage()
+	}
 	address := c.resource().path(version, keyFor(c.Object), "")
 	now, err := u.do(ctx, request{path: address})
 	if err != nil {
@@ -120,9 +134,17 @@ func (u *undoer) undoEdit(ctx context.Context, b *backup) (changed bool, _ error
 	// What has been removed or made anew since names no version that the migration chose.
 	field := c.field(now)
 	if metadata(now, "uid").Text() != c.UID || field == nil || now.At(field) == nil || !u.isDue(b, now.At(field)) {
-		return false, nil
+		return false, u.finishEdit(ctx, address, now)
 	}
 	return true, u.edit(ctx, address, now, field, c.before(), u.mode())
+}
+
+// finishEdit hands back a field that an interrupted run has already changed.
+func (u *undoer) finishEdit(ctx context.Context, address string, obj *jsontree.Value) error {
+	if u.DryRun || !slices.ContainsFunc(managedFields(obj).Items(), ownership.IsDeputy) {
+		return nil
+	}
+	return u.handBack(ctx, address, obj, nil)
 }
 
 func (u *undoer) undoStorage(ctx context.Context, b *backup) (changed bool, _ error) {
@@ -134,7 +156,10 @@ func (u *undoer) undoStorage(ctx context.Context, b *backup) (changed bool, _ er
 	now := cmp.Or(u.storage[crd.Name], crd.Storage())
 	b.Change.Needs = []finding.Object{crd.object(version, "")}
 	if !u.isDue(b, jsontree.NewString(now)) {
-		return false, nil
+		if slices.ContainsFunc(u.earlier[b], func(v *jsontree.Value) bool { return v.Text() == now }) {
+			u.markUndone(crd.Name, b.Change.after().Text(), now)
+		}
+		return false, u.finishEdit(ctx, path.Join(crdsPath, crd.Name), crd.Tree())
 	}
 	if !u.Force {
 		if lost, err := u.firstErased(ctx, crd, now, version); err != nil {
@@ -149,7 +174,14 @@ func (u *undoer) undoStorage(ctx context.Context, b *backup) (changed bool, _ er
 		return false, err
 	}
 	u.storage[crd.Name] = version
+	u.markUndone(crd.Name, now, version)
 	return true, nil
+}
+
+func (u *undoer) markUndone(crd, version, storage string) {
+	if version != storage {
+		u.undone[crd] = u.undone[crd].Clone().Insert(version)
+	}
 }
 
 // firstErased names some object's field that one storage version holds and another would prune, or returns "".

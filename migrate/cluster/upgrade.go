@@ -146,8 +146,15 @@ func (u *upgrader) sweepOf(ctx context.Context, r *upgrade.Resource) (*sweep, er
 	if err != nil {
 		return nil, err
 	}
-	u.sweeps[r.Name()], err = u.newSweep(crd)
-	return u.sweeps[r.Name()], err
+	s, err := u.newSweep(crd)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.checkUnserved(); err != nil {
+		return nil, err
+	}
+	u.sweeps[r.Name()] = s
+	return s, nil
 }
 
 func (u *upgrader) rewriteFields(ctx context.Context) error {

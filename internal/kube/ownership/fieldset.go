@@ -28,6 +28,23 @@ func union(a, b *jsontree.Value) *jsontree.Value {
 	return a
 }
 
+// difference returns the fields of a that b lacks, or nil.
+func difference(a, b *jsontree.Value) *jsontree.Value {
+	if b == nil {
+		return a
+	}
+	ownsNode := len(b.Members()) == 0 || b.Get(".") != nil
+	if len(a.Members()) == 0 && ownsNode {
+		return nil
+	}
+	return unlessEmptied(a, a.Map(func(member jsontree.Step, inner *jsontree.Value) *jsontree.Value {
+		if member.Name == "." && ownsNode {
+			return nil
+		}
+		return difference(inner, b.Get(member.Name))
+	}))
+}
+
 // setAt returns a field set that has set at the path.
 func setAt(path jsontree.Path, set *jsontree.Value) *jsontree.Value {
 	for _, step := range slices.Backward(path) {

@@ -12,7 +12,9 @@ import (
 // the edit, as a deputy whose name says for whom it acts, and then [HandBack]. If the process
 // dies in between, the name is still there for the next run to find.
 const (
-	deputyPrefix = "crdshift-for-"
+	// Manager is the name under which crdshift makes every write that is on nobody's behalf.
+	Manager      = "crdshift"
+	deputyPrefix = Manager + "-for-"
 	nobody       = deputyPrefix + "nobody"
 	maxManager   = 128
 )
@@ -34,6 +36,9 @@ func Deputy(obj *jsontree.Value, fields []jsontree.Path) string {
 }
 
 func deputyOf(entry *jsontree.Value) string {
+	if IsDeputy(entry) { // an interrupted run left it
+		return entry.Get("manager").Text()
+	}
 	return deputyPrefix + entry.Get("operation").Text() + "-" + entry.Get("manager").Text()
 }
 
@@ -66,12 +71,21 @@ func IsDeputy(entry *jsontree.Value) bool {
 	return strings.HasPrefix(entry.Get("manager").Text(), deputyPrefix)
 }
 
-// HandBack returns the entries with each deputy's fields given to the manager that it acted for, or nil if there is no deputy.
+// IsOurs reports whether an entry is crdshift's own or a deputy's.
+func IsOurs(entry *jsontree.Value) bool {
+	return IsDeputy(entry) || entry.Get("manager").Text() == Manager
+}
+
+// HandBack returns the entries with each deputy's fields given to the manager that it acted for, and without
+// crdshift's own entry, which would make a later apply conflict. It returns nil if there is nothing to change.
 func HandBack(entries *jsontree.Value) *jsontree.Value {
-	if !slices.ContainsFunc(entries.Items(), IsDeputy) {
+	kept := slices.DeleteFunc(slices.Clone(entries.Items()), IsOurs)
+	switch {
+	case len(kept) == len(entries.Items()):
 		return nil
+	case len(kept) == 0 && !slices.ContainsFunc(entries.Items(), IsDeputy):
+		return nil // with no entry at all, the next apply would conflict on every field
 	}
-	kept := slices.DeleteFunc(slices.Clone(entries.Items()), IsDeputy)
 	for _, deputy := range entries.Items() {
 		operation, manager, hasOwner := strings.Cut(strings.TrimPrefix(deputy.Get("manager").Text(), deputyPrefix), "-")
 		if !IsDeputy(deputy) || !hasOwner {

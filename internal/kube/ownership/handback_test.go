@@ -41,3 +41,24 @@ func TestHandBackFrozenNames(t *testing.T) {
 		}
 	}
 }
+
+func TestReclaim(t *testing.T) {
+	entry := func(manager, set string) string {
+		return `{manager: ` + manager + `, operation: Apply, fieldsV1: {"f:spec": {` + set + `}}}`
+	}
+	const item = `"f:items": {'k:{"id":"p"}': {.: {}, "f:v": {}}}`
+	was := parse(t, `{spec: {a: 1, b: 1, items: [{id: p, v: 1}]}}`)
+	now := parse(t, `{spec: {a: 1, b: 2, items: [{id: q}, {id: p, v: 1}]}}`)
+	for _, c := range []struct{ why, entries, claims, want string }{
+		{"from crdshift", entry("crdshift", `"f:a": {}`), entry("one", `"f:a": {}`), entry("one", `"f:a": {}`)},
+		{"to two managers", ``, entry("one", `"f:a": {}`) + "," + entry("two", `"f:a": {}`), entry("one", `"f:a": {}`) + "," + entry("two", `"f:a": {}`)},
+		{"an item that has moved in its list", entry("one", `"f:a": {}`), entry("one", item), entry("one", `"f:a": {}, `+item)},
+		{"not a field that has a new owner", entry("two", `"f:a": {}`), entry("one", `"f:a": {}`), ``},
+		{"not a field that has another value", entry("two", `"f:a": {}`), entry("one", `"f:b": {}`), ``},
+	} {
+		got := ownership.Reclaim(parse(t, "["+c.entries+"]"), ownership.Unchanged(parse(t, "["+c.claims+"]"), was, now))
+		if (got == nil) != (c.want == "") || (got != nil && !jsontree.Equal(got, parse(t, "["+c.want+"]"))) {
+			t.Errorf("%s: got %s", c.why, got)
+		}
+	}
+}

@@ -40,7 +40,7 @@ func (m Move) CheckLastApplied(obj *jsontree.Value) ([]finding.Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	fields := newTranslator(from, to, m.Shape).displaced(nil, kube.Body(applied))
+	fields := m.translator(from, to).displaced(nil, kube.Body(applied))
 	if len(fields) == 0 {
 		return nil, nil
 	}

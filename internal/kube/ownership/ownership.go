@@ -16,11 +16,14 @@ import (
 // A converter need not say where its fields go. They are found by comparing the
 // object in both versions: a field that the new version lacks has moved to the
 // nearest new field that has its value or, where either is a list, all its values.
+// A field whose value is rewritten too is found by converting the object without it.
 type Move struct {
 	APIVersion string
 	Shape      *shape.Node
 	// Forms returns the object in an entry's version, or nil, and in the new one.
 	Forms func(apiVersion string) (from, to *jsontree.Value, err error)
+	// Convert takes an object in an entry's version to the new one. It may be nil, and may return nil.
+	Convert func(*jsontree.Value) *jsontree.Value
 	// Always asks for the forms even if the new schema has every owned field,
 	// where it may have another meaning.
 	Always bool
@@ -68,7 +71,7 @@ func (m Move) Apply(entries *jsontree.Value) (_ *jsontree.Value, dropped []Dropp
 				if err != nil {
 					return nil, nil, err
 				}
-				translators[version] = newTranslator(from, to, m.Shape)
+				translators[version] = m.translator(from, to)
 			}
 			var lost []jsontree.Path
 			set = prune(nil, translators[version].translate(set), m.Shape, &lost)
@@ -82,6 +85,15 @@ func (m Move) Apply(entries *jsontree.Value) (_ *jsontree.Value, dropped []Dropp
 		}
 	}
 	return asList(moved), dropped, nil
+}
+
+// Claims is for an object that was converted in place, from one form to another. It returns the
+// entries, in the new version, with the fields that their own have become.
+func (m Move) Claims(entries, from, to *jsontree.Value) *jsontree.Value {
+	claims := Unchanged(mapSets(entries, m.translator(from, to).translate), to, to)
+	return claims.Map(func(_ jsontree.Step, entry *jsontree.Value) *jsontree.Value {
+		return entry.With("apiVersion", jsontree.NewString(m.APIVersion))
+	})
 }
 
 // asList returns entries as they must be sent.

@@ -15,10 +15,18 @@ type translator struct {
 	schema   *shape.Node                // of to
 	added    map[string][]jsontree.Path // the fields that only to has, by spelling
 	grown    []jsontree.Path            // those of them that are lists or objects
+	// without returns to as it would be if from lacked a field, or nil if that is not known.
+	without func(jsontree.Path) *jsontree.Value
 }
 
-func newTranslator(from, to *jsontree.Value, schema *shape.Node) *translator {
-	t := &translator{from: from.With("metadata", nil), to: to.With("metadata", nil), schema: schema, added: map[string][]jsontree.Path{}}
+func (m Move) translator(from, to *jsontree.Value) *translator {
+	t := &translator{from: from.With("metadata", nil), to: to.With("metadata", nil), schema: m.Shape, added: map[string][]jsontree.Path{}}
+	t.without = func(path jsontree.Path) *jsontree.Value {
+		if m.Convert == nil {
+			return nil
+		}
+		return m.Convert(from.Set(path, nil))
+	}
 	var visit func(at jsontree.Path, old, v *jsontree.Value)
 	visit = func(at jsontree.Path, old, v *jsontree.Value) {
 		if old == nil {
@@ -71,11 +79,36 @@ func (t *translator) cut(at jsontree.Path, set *jsontree.Value, moved *[]*jsontr
 			*moved = append(*moved, setAt(place, t.reshapedSet(path, place, inner)))
 			return nil
 		}
+		if places := t.computedFrom(path, inner); len(places) > 0 {
+			for _, place := range places {
+				*moved = append(*moved, setAt(place, setOf(t.to.At(place), t.schema.At(place))))
+			}
+			return nil
+		}
 		for _, derived := range t.derivedFrom(path) {
 			*moved = append(*moved, setAt(derived, jsontree.NewObject()))
 		}
 		return t.cut(path, inner, moved)
 	}))
+}
+
+// computedFrom returns the new fields that the converter makes out of a field which is gone, as it
+// makes timeoutSeconds: 600 out of timeout: 10m. It is for a field that the manager owns as a whole.
+func (t *translator) computedFrom(path jsontree.Path, set *jsontree.Value) (places []jsontree.Path) {
+	if len(set.Members()) > 0 || t.from.At(path) == nil || t.to.At(path) != nil {
+		return nil
+	}
+	without := t.without(path)
+	if without == nil {
+		return nil
+	}
+	for _, place := range jsontree.Differences(t.to, without.With("metadata", nil)) {
+		isInList := slices.ContainsFunc(place, func(step jsontree.Step) bool { return !step.IsKey() })
+		if !isInList && t.to.At(place) != nil && t.from.At(place) == nil {
+			places = append(places, place)
+		}
+	}
+	return places
 }
 
 // derivedFrom returns the new scalars beside a scalar whose value changed, which

@@ -154,6 +154,8 @@ type Verdict struct {
 	Findings []kube.Finding
 	// Rewritten is the object converted, and labelled with the installed storage version, if writing that would clear the findings.
 	Rewritten *jsontree.Value
+	// Convert is set with Rewritten. It converts a variant of the object in the same way, or returns nil.
+	Convert func(*jsontree.Value) *jsontree.Value
 	// Remarks are what the converter said of that.
 	Remarks []kube.Finding
 	// Storing says that the step which harms it is the migration's own, and not the upgrade's.

@@ -47,7 +47,12 @@ func (j *Judge) take(s step, stored *jsontree.Value) Verdict {
 	if s.schema == nil {
 		faults = likelyFaults(obj, out, gains, s.to)
 	}
-	return j.offerRewrite(s.verdict(slices.DeleteFunc(faults, isInvalidStatus)), stored, out, remarks)
+	v := j.offerRewrite(s.verdict(slices.DeleteFunc(faults, isInvalidStatus)), stored, out, remarks)
+	v.Convert = func(variant *jsontree.Value) *jsontree.Value {
+		out, _, _ := j.route.Kind.ConvertManifest(j.route.relabel(asManifest(variant), from), s.to, engine.AllowLoss) // nil if it fails
+		return out
+	}
+	return v
 }
 
 // offerRewrite adds the converted object to a verdict, or else the reason why it cannot be written.
