@@ -45,7 +45,9 @@ func applyConfig(c *cli.Context) error {
 	hasTarget := c.IsSet("to") || c.IsSet("for")
 	for _, s := range settings {
 		hasFlag := slices.ContainsFunc(c.Command.Flags, func(f cli.Flag) bool { return f.Names()[0] == s.flag })
-		if !hasFlag || c.IsSet(s.flag) || hasTarget && (s.flag == "to" || s.flag == "for") {
+		if hasFlag && s.flag == "answer" {
+			s.values = slices.DeleteFunc(s.values, func(answer string) bool { return isAnswered(c, answer) })
+		} else if !hasFlag || c.IsSet(s.flag) || hasTarget && (s.flag == "to" || s.flag == "for") {
 			continue
 		}
 		for _, value := range s.from(filepath.Dir(path)) {
@@ -55,6 +57,12 @@ func applyConfig(c *cli.Context) error {
 		}
 	}
 	return nil
+}
+
+// isAnswered reports whether the command line has an answer for the ID of an ID=VALUE.
+func isAnswered(c *cli.Context, answer string) bool {
+	id, _, _ := strings.Cut(answer, "=")
+	return slices.ContainsFunc(c.StringSlice("answer"), func(given string) bool { return strings.HasPrefix(given, id+"=") })
 }
 
 // findConfig looks in the working folder, and in those above it as far as the root of its Git repository. It returns "" if there is none.
@@ -140,10 +148,13 @@ func parseConfig(data []byte) (settings []setting, _ error) {
 }
 
 func parseSetting(m jsontree.Member) (setting, error) {
-	keys := []string{"for", "to", "crd", "reference-crd", "rules", "exclude", "ignore", "fail-on"}
+	keys := []string{"for", "to", "crd", "reference-crd", "rules", "exclude", "ignore", "fail-on", "answers"}
 	s := setting{flag: m.Name}
 	if !slices.Contains(keys, m.Name) {
 		return s, fmt.Errorf("unknown key %q; the keys are %s", m.Name, strings.Join(keys, ", "))
+	}
+	if m.Name == "answers" {
+		return parseAnswers(m.Value)
 	}
 	items := m.Value.Items()
 	if m.Value.Kind() != jsontree.Array {
@@ -160,6 +171,20 @@ func parseSetting(m jsontree.Member) (setting, error) {
 		default:
 			s.values = append(s.values, value)
 		}
+	}
+	return s, nil
+}
+
+func parseAnswers(answers *jsontree.Value) (setting, error) {
+	s := setting{flag: "answer"}
+	if answers.Kind() != jsontree.Object {
+		return s, errors.New("answers must map each ID to its value, like flux/pruned-fields: keep")
+	}
+	for _, m := range answers.Members() {
+		if m.Value.Text() == "" {
+			return s, fmt.Errorf("the answer to %s must be text; put it in quotes", m.Name)
+		}
+		s.values = append(s.values, m.Name+"="+m.Value.Text())
 	}
 	return s, nil
 }

@@ -21,9 +21,11 @@ type loader struct {
 	warnings []finding.Finding
 	// targetGaps say what could not be read of a chart that --for names.
 	targetGaps []string
+	// mayHave, if set, reports whether the input may have objects of a group. The packs of other groups are not read.
+	mayHave func(group string) bool
 }
 
-// newLoader reads --rules, --crd and --reference-crd, as far as the command has them.
+// newLoader reads --rules, --answer, --crd and --reference-crd, as far as the command has them.
 func newLoader(c *cli.Context) (l *loader, err error) {
 	l = &loader{}
 	l.Packs = &catalog.Library{BuiltIn: packs.Files()}
@@ -31,6 +33,9 @@ func newLoader(c *cli.Context) (l *loader, err error) {
 		if err := l.addRules(c, path); err != nil {
 			return nil, fmt.Errorf("--rules: %w", err)
 		}
+	}
+	if l.Answers, err = answers(c); err != nil {
+		return nil, err
 	}
 	if l.Flags, err = flagCRDs(c, "crd"); err != nil {
 		return nil, err
@@ -45,24 +50,32 @@ func (l *loader) addRules(c *cli.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	documents := 0
+	var sources []rules.Source
 	err = set.Each(func(name string, data []byte) error {
-		file, err := rules.ParseFile(name, data)
-		documents += len(file.Packs) + len(file.Sets)
-		l.Packs.User.Packs = append(l.Packs.User.Packs, file.Packs...)
-		for _, set := range file.Sets {
-			if set.Pack == "" {
-				l.Rules = append(l.Rules, set)
-			} else {
-				l.Packs.User.Sets = append(l.Packs.User.Sets, set)
-			}
-		}
-		return err
+		sources = append(sources, rules.Source{Name: name, Data: data})
+		return nil
 	})
-	if err == nil && documents == 0 {
-		return fmt.Errorf("%s holds no rules; such a file starts with format: 2", path)
+	if err != nil {
+		return err
 	}
-	return err
+	file, err := rules.ParseFiles(sources)
+	if err != nil {
+		return err
+	}
+	if len(file.Packs)+len(file.Sets)+len(file.Lifecycles) == 0 {
+		return fmt.Errorf("%s holds no rules; such a file starts with format: 3", path)
+	}
+	user := &l.Packs.User
+	user.Packs = append(user.Packs, file.Packs...)
+	user.Lifecycles = append(user.Lifecycles, file.Lifecycles...)
+	for _, set := range file.Sets {
+		if set.Pack == "" {
+			l.Rules = append(l.Rules, set)
+		} else {
+			user.Sets = append(user.Sets, set)
+		}
+	}
+	return nil
 }
 
 // addCluster takes the CRDs of a cluster or a snapshot.

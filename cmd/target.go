@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -10,32 +9,48 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/urfave/cli/v2"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	utilversion "k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/client-go/discovery"
 
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/catalog"
+	"github.com/crdshift/crdshift/internal/crd"
 	"github.com/crdshift/crdshift/internal/text/report"
 )
 
-// The values of --for that name no pack and no file.
 const (
-	allPacks   = "all"
-	theCluster = "cluster"
+	allPacks   = catalog.AllPacks
+	theCluster = catalog.TheCluster
 )
 
 func forFlag() cli.Flag {
-	return pathsFlag("for", "aim at `TARGET`: a pack like flux or kubernetes@1.32, all, cluster, or a path or URL with the CRDs to come")
+	return pathsFlag("for", "upgrade to `TARGET`: a pack like flux or kubernetes@1.32, all, cluster, or a path or URL with the CRDs to come")
 }
 
 func answerFlag() cli.Flag {
 	return &cli.StringSliceFlag{Name: "answer", Usage: "make a decision that a manual step asks for, as `ID=VALUE`"}
 }
 
-// aim reads --to and --for. Of a cluster that one of them or --kubeconfig names, it loads the CRDs.
+// answers reads --answer. Of two for one ID, the later counts.
+func answers(c *cli.Context) (map[string]string, error) {
+	given := map[string]string{}
+	for _, text := range c.StringSlice("answer") {
+		id, value, _ := strings.Cut(text, "=")
+		if id == "" || value == "" {
+			return nil, usage(c, "--answer is %q, and must be like flux/pruned-fields=keep", text)
+		}
+		given[id] = value
+	}
+	return given, nil
+}
+
+// aim is the old name of [loader.setTarget].
 func (l *loader) aim(c *cli.Context, versions, releases []string) error {
-	l.Aim = &catalog.Aim{Versions: versions}
-	if l.Cluster == nil && (wantsCluster(c) || slices.Contains(releases, theCluster)) {
+	return l.setTarget(c, versions, releases)
+}
+
+// setTarget reads --to and --for. Of a cluster that one of them or --kubeconfig names, it loads the CRDs.
+func (l *loader) setTarget(c *cli.Context, versions, targets []string) error {
+	if l.Cluster == nil && (wantsCluster(c) || slices.Contains(targets, theCluster)) {
 		client, err := connect(c)
 		if err != nil {
 			return err
@@ -44,83 +59,56 @@ func (l *loader) aim(c *cli.Context, versions, releases []string) error {
 			return err
 		}
 	}
-	for _, text := range releases {
-		found, err := l.releases(c, text)
-		if err != nil {
-			return fmt.Errorf("--for: %w", err)
-		}
-		l.Aim.Releases = append(l.Aim.Releases, found...)
+	releases, err := l.Packs.Releases(targets, catalog.Environment{
+		CRDs: func(location string) (*catalog.Release, error) { return l.releaseAt(c, location) },
+		Cluster: func() (string, []*crd.CRD, error) {
+			version, err := serverVersion(c)
+			return version, l.Cluster.CRDs, err
+		},
+		MayHave: l.mayHave,
+	})
+	if err != nil {
+		return fmt.Errorf("--for: %w", err)
 	}
+	l.Request = &catalog.Request{Versions: versions, Releases: releases}
+	l.Aim = l.Request
 	return nil
 }
 
-// releases reads one --for. A pack's name beats a folder of that name, which can be written ./flux.
-func (l *loader) releases(c *cli.Context, text string) ([]catalog.Release, error) {
-	name, _, _ := strings.Cut(text, "@")
-	_, statErr := os.Stat(text)
-	switch {
-	case text == allPacks:
-		return l.packReleases(slices.DeleteFunc(l.Packs.Names(), func(name string) bool {
-			return slices.ContainsFunc(c.StringSlice("for"), func(other string) bool { return strings.HasPrefix(other, name+"@") })
-		})...)
-	case text == theCluster:
-		return l.clusterReleases(c)
-	case slices.Contains(l.Packs.Names(), name):
-		return l.packReleases(text)
-	case statErr != nil && text != "-" && !strings.ContainsAny(text, `/\`):
-		return nil, fmt.Errorf("%q is no pack and no file; choose from %s, or give the CRDs to come", text, strings.Join(append(l.Packs.Names(), allPacks, theCluster), ", "))
+// releaseAt returns nil for a word that names no file.
+func (l *loader) releaseAt(c *cli.Context, location string) (*catalog.Release, error) {
+	if _, err := os.Stat(location); err != nil && location != "-" && !strings.ContainsAny(location, `/\`) {
+		return nil, nil //nolint:nilerr // the catalog says what the word could have been
 	}
-	crds, gaps, err := readCRDs(c, text)
+	crds, gaps, err := readCRDs(c, location)
 	if err != nil {
 		return nil, err
 	}
 	l.targetGaps = append(l.targetGaps, gaps...)
-	shown := withoutSecrets(text)
-	return []catalog.Release{{Flag: "--for " + shellescape.Quote(shown), Name: shown, CRDs: crds}}, nil
+	shown := withoutSecrets(location)
+	return &catalog.Release{Flag: "--for " + shellescape.Quote(shown), Name: shown, CRDs: crds}, nil
 }
 
 // packReleases reads each NAME or NAME@RELEASE.
-func (l *loader) packReleases(texts ...string) (releases []catalog.Release, _ error) {
-	for _, text := range texts {
-		name, number, _ := strings.Cut(text, "@")
-		pack, err := l.Packs.Pack(name)
-		if err != nil {
-			return nil, err
-		}
-		release, err := catalog.OfPack(pack, number)
-		if err != nil {
-			return nil, err
-		}
-		releases = append(releases, release)
-	}
-	return releases, nil
+func (l *loader) packReleases(texts ...string) ([]catalog.Release, error) {
+	return l.Packs.Releases(texts, catalog.Environment{})
 }
 
-// clusterReleases returns the installed CRDs, and for the built-in kinds the server's own release.
-func (l *loader) clusterReleases(c *cli.Context) ([]catalog.Release, error) {
+func serverVersion(c *cli.Context) (string, error) {
 	config, err := restConfig(c)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	config.Timeout = c.Duration("patience")
 	client, err := discovery.NewDiscoveryClientForConfig(config)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	server, err := client.ServerVersion()
 	if err != nil {
-		return nil, fmt.Errorf("asking the cluster for its version: %w", err)
+		return "", fmt.Errorf("asking the cluster for its version: %w", err)
 	}
-	number, err := utilversion.ParseMajorMinor(server.Major + "." + server.Minor) // which may be like 1.32+
-	if err != nil {
-		return nil, fmt.Errorf("the cluster's version: %w", err)
-	}
-	releases, err := l.packReleases("kubernetes@" + number.String())
-	if err != nil {
-		return nil, err
-	}
-	releases[0].Flag = "--for " + theCluster
-	return append(releases, catalog.Release{Flag: "--for " + theCluster, Name: "the cluster", CRDs: l.Cluster.CRDs}), nil
+	return server.Major + "." + server.Minor, nil
 }
 
 // explainNoMatch says why a command that was given a target had nothing to do.
@@ -140,16 +128,20 @@ func explainNoMatch(c *cli.Context, r *finding.Report) {
 
 // mentionPacks notes the objects that a command passed over although a pack, if it were named, would convert them.
 func mentionPacks(l *loader, r *finding.Report) error {
-	if !slices.ContainsFunc(slices.Collect(maps.Keys(r.SkippedTypes)), func(t finding.Object) bool {
-		return strings.Contains(t.APIVersion, "alpha") || strings.Contains(t.APIVersion, "beta")
-	}) {
-		return nil // which spares most runs the reading of the packs
+	groups := map[string]bool{}
+	for t := range r.SkippedTypes {
+		if strings.Contains(t.APIVersion, "alpha") || strings.Contains(t.APIVersion, "beta") {
+			groups[schema.FromAPIVersionAndKind(t.APIVersion, t.Kind).Group] = true
+		}
 	}
-	releases, err := l.packReleases(l.Packs.Names()...)
-	if err != nil {
+	if len(groups) == 0 {
+		return nil
+	}
+	releases, err := l.Packs.Releases([]string{allPacks}, catalog.Environment{MayHave: func(group string) bool { return groups[group] }})
+	if err != nil || len(releases) == 0 {
 		return err
 	}
-	known, _, err := new(catalog.Catalog).Load(catalog.Sources{Packs: l.Packs, Aim: &catalog.Aim{Releases: releases}})
+	known, _, err := new(catalog.Catalog).Load(catalog.Sources{Packs: l.Packs, Answers: l.Answers, Request: &catalog.Request{Releases: releases}})
 	if err != nil {
 		return err
 	}

@@ -29,9 +29,12 @@ type Catalog struct {
 	userRules map[schema.GroupKind]*rules.Set
 	// formerGroups leads from a kind in a group that it has left, such as extensions, to the kind.
 	formerGroups map[schema.GroupKind]schema.GroupKind
-	target       Target // nil unless it was loaded with an aim
-	aimedBy      *Aim   // that aim
-	installed    []*crd.CRD
+	target       Target   // nil unless it was loaded with a request
+	request      *Request // that request
+	// answers has the user's, by their IDs.
+	answers map[string]string
+	// installed has the cluster's CRDs, and named those that the user gave.
+	installed, named []*crd.CRD
 }
 
 // New returns a catalog of built-in kinds. It fails if one is given twice.
@@ -100,6 +103,8 @@ func (c *Catalog) WithStorageVersion(gk schema.GroupKind, version string) (*Cata
 func (c *Catalog) clone() *Catalog {
 	out := &Catalog{kinds: map[schema.GroupKind]*engine.Kind{}, userRules: map[schema.GroupKind]*rules.Set{}, formerGroups: map[schema.GroupKind]schema.GroupKind{}}
 	out.installed = c.installed
+	out.named = c.named
+	out.answers = c.answers
 	maps.Copy(out.kinds, c.kinds)
 	maps.Copy(out.formerGroups, c.formerGroups)
 	maps.Copy(out.userRules, c.userRules)

@@ -18,7 +18,7 @@ import (
 
 // Sources is all that can be added to the built-in kinds.
 //
-// For each version the first of these schemas counts: that of a release in Aim, one in Flags, the cluster's, one
+// For each version the first of these schemas counts: that of a release in Request, one in Flags, the cluster's, one
 // in Inputs, the built-in one. Of two in the same list the later counts, with a warning.
 type Sources struct {
 	// Flags has the CRDs that the user named.
@@ -31,10 +31,14 @@ type Sources struct {
 	References []*crd.CRD
 	// Rules replace any converter of their kinds.
 	Rules []*rules.Set
-	// Aim is set for a command that has a target. Of the CRDs in Inputs, only those of its kinds are then warned of.
-	Aim *Aim
-	// Packs are for an aim to name. With no aim, the user's are plain rules.
+	// Request is set for a command that has a target. Of the CRDs in Inputs, only those of its kinds are then warned of.
+	Request *Request
+	// Aim is the old name of Request.
+	Aim *Request
+	// Packs are for a request to name. With no request, the user's are plain rules.
 	Packs *Library
+	// Answers has the user's decisions, by their IDs. An unknown ID or value is an error.
+	Answers map[string]string
 	// Webhooks is set for a command that may call them.
 	Webhooks *Webhooks
 }
@@ -47,9 +51,14 @@ type Cluster struct{ CRDs []*crd.CRD }
 func (c *Catalog) Load(s Sources) (*Catalog, []finding.Finding, error) {
 	out := c.clone()
 	s.Packs = cmp.Or(s.Packs, &Library{})
-	if s.Aim == nil {
-		s.Rules = slices.Concat(s.Rules, s.Packs.User.Sets)
+	s.Request = cmp.Or(s.Request, s.Aim)
+	if err := out.addAnswers(s.Answers, s.Packs); err != nil {
+		return nil, nil, err
 	}
+	if s.Request == nil {
+		s.Rules = slices.Concat(s.Rules, s.Packs.asPlainRules(out.answers))
+	}
+	out.named = slices.Concat(out.named, s.Flags)
 	if err := out.addRules(s.Rules); err != nil {
 		return nil, nil, err
 	}
@@ -69,7 +78,7 @@ func (c *Catalog) Load(s Sources) (*Catalog, []finding.Finding, error) {
 			inputs = append(inputs, input)
 		}
 	}
-	for _, given := range slices.Concat(s.Flags, s.Aim.crds()) {
+	for _, given := range slices.Concat(s.Flags, s.Request.crds()) {
 		if err := out.edit(given.Defines()).Install(given); err != nil {
 			return nil, nil, inFile(given, err)
 		}
@@ -83,10 +92,11 @@ func (c *Catalog) Load(s Sources) (*Catalog, []finding.Finding, error) {
 	if err := out.useGivenWebhook(s); err != nil {
 		return nil, nil, err
 	}
-	if s.Aim != nil {
-		out.aimedBy = s.Aim
+	if s.Request != nil {
+		out.request = s.Request
+		warnings = append(warnings, newerReleases(s.Request.Releases)...)
 		var err error
-		if out.target, err = out.aim(s); err != nil {
+		if out.target, err = out.resolve(s); err != nil {
 			return nil, nil, err
 		}
 		if err := out.useInstalledWebhooks(s); err != nil {
@@ -97,7 +107,7 @@ func (c *Catalog) Load(s Sources) (*Catalog, []finding.Finding, error) {
 			warnings = append(warnings, out.expectUpgrade(input)...)
 		}
 		for _, given := range s.Flags {
-			if goal := out.target[given.Defines()]; goal != nil && goal.kind.Schemaless && goal.Version != "" && goal.kind.Version(goal.Version).Schema == nil {
+			if goal := out.target[given.Defines()]; goal != nil && goal.kind.Schemaless && goal.rules.HasRules() && goal.Version != "" && goal.kind.Version(goal.Version).Schema == nil {
 				warnings = append(warnings, notServed(given, goal.Version, "objects in that version are not validated; give a newer CRD"))
 			}
 		}
@@ -111,7 +121,10 @@ func (c *Catalog) expectUpgrade(input *crd.CRD) []finding.Finding {
 	goal := c.target[input.Defines()]
 	version := goal.Version
 	v := goal.kind.Version(version)
-	if v == nil || v.Served || v.Schema == nil && !goal.kind.Schemaless {
+	if v == nil || v.Served || (v.Schema == nil && !goal.kind.Schemaless) {
+		return nil
+	}
+	if goal.kind.Schemaless && !goal.rules.HasRules() { // so nothing is converted to that version
 		return nil
 	}
 	v.Served = v.Schema != nil

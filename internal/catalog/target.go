@@ -13,6 +13,7 @@ import (
 	kubeversion "k8s.io/apimachinery/pkg/version"
 
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/crd"
 	"github.com/crdshift/crdshift/internal/engine"
 	"github.com/crdshift/crdshift/internal/engine/rules"
 	"github.com/crdshift/crdshift/internal/jsontree"
@@ -43,8 +44,14 @@ type Goal struct {
 	served  []string // by the release
 	pack    *Pack    // nil, like rules, unless a pack knows the kind
 	rules   *rules.Set
+	// preconditions is rules for the oldest release that the target may stand for.
+	preconditions *rules.Set
+	// successor is the release's CRD of the same kind in another group, if no pack knows of that move.
+	successor *crd.CRD
 	// unasked says that the converter is a webhook that the user did not name. As with a pack, a version without its group takes nothing back.
 	unasked bool
+	// mayGuess says that the user accepts a new label where the operator's webhook may do more.
+	mayGuess bool
 }
 
 // Target returns the kinds whose converter has a version, written as for [VersionName], and fails
@@ -100,6 +107,7 @@ func (g *Goal) Keeps(version string) bool {
 }
 
 // Obstacle returns why an object in a version that the goal does not keep is not converted, or nil if it is to be.
+// Unless that is an error, the object can stay as it is.
 func (g *Goal) Obstacle(version string) *kube.Finding {
 	k := g.kind
 	var f kube.Finding
@@ -109,10 +117,14 @@ func (g *Goal) Obstacle(version string) *kube.Finding {
 	case k.Version(version) == nil && k.Relabels():
 		f = atAPIVersion(finding.Error, finding.NoSchema, fmt.Sprintf("no CRD here has %s %s", k.Kind, version), "check the version, or give the CRD that has it with --crd")
 	case k.Version(version) == nil && g.pack != nil:
-		f = atAPIVersion(finding.Error, finding.UnknownVersion, fmt.Sprintf("no release of %s up to %s has %s in %s", g.pack.Name, g.pack.Releases[len(g.pack.Releases)-1], k.Kind, k.APIVersion(version)),
-			"it has "+strings.Join(g.pack.versions(g.rules), ", "))
+		f = g.unknownToPack(version)
+	case g.successor != nil:
+		f = atAPIVersion(finding.Error, finding.ManualStep, fmt.Sprintf("%s has %s only in the group %s", g.release.Name, k.Kind, g.successor.Spec.Group),
+			"check the project's upgrade guide, and then change apiVersion by hand or write rules for it")
 	case g.Version == "" && g.rules != nil && g.rules.Removal != nil && g.removedIn(version) != "":
 		f = atAPIVersion(finding.Error, finding.ManualStep, g.rules.Removal.Message, g.rules.Removal.Hint)
+	case g.Version == "" && g.removedIn(version) != "":
+		f = atAPIVersion(finding.Error, finding.ManualStep, fmt.Sprintf("%s serves no version of %s", g.release.Name, k.Kind), "replace or remove the object"+g.seeGuide())
 	case g.Version == "":
 		f = atAPIVersion(finding.Error, finding.UnknownVersion, fmt.Sprintf("%s serves no version of %s", g.release.Name, k.Kind), "choose a release that does, or remove the object")
 	case g.release == nil && (k.Relabels() || (k.Schemaless || g.unasked) && !strings.Contains(g.Flag, "/")) && g.isNewer(version):
@@ -121,15 +133,68 @@ func (g *Goal) Obstacle(version string) *kube.Finding {
 	case k.Schemaless && g.isNewer(version):
 		f = atAPIVersion(finding.Error, finding.UnknownVersion, fmt.Sprintf("%s is newer than %s, and a pack converts only forward", k.APIVersion(version), k.APIVersion(g.Version)),
 			"choose a later target, or change this object by hand")
+	case k.Relabels() && k.HasWebhook() && !g.mayGuess:
+		f = atAPIVersion(finding.Error, finding.ManualStep,
+			fmt.Sprintf("the CRD has a conversion webhook, so a field of %s may mean something else in %s", k.APIVersion(version), g.Version),
+			"convert through that webhook with --webhook or --cluster, or give --rules; if the upgrade guide says that only apiVersion changes, pass --answer "+relabelQuestion+"=accept")
+	case k.Schemaless && (!slices.Contains(k.Convertible, version) || !slices.Contains(k.Convertible, g.Version)):
+		f = g.withoutRules(version)
 	default:
 		return nil
+	}
+	if answers := g.answersThatServe(version); answers != "" {
+		f.Hint = strings.TrimPrefix(f.Hint+"; "+answers, "; ")
 	}
 	return &f
 }
 
+// unknownToPack is the obstacle of a version that none of the pack's releases has.
+func (g *Goal) unknownToPack(version string) kube.Finding {
+	k := g.kind
+	f := atAPIVersion(finding.Error, finding.UnknownVersion, fmt.Sprintf("no release of %s up to %s has %s in %s", g.pack.Name, g.pack.newest(), k.Kind, k.APIVersion(version)),
+		"it has "+strings.Join(g.pack.NewestFirst(g.rules), ", "))
+	if g.mayBeNewerThanPack(version) {
+		f.Severity = finding.Warning
+		f.Code = finding.NotChecked
+	}
+	return f
+}
+
+// mayBeNewerThanPack reports whether a version may have come with a release that is newer than the pack.
+func (g *Goal) mayBeNewerThanPack(version string) bool {
+	return g.release != nil && g.release.newer != "" && g.kind.Version(version) == nil && CompareVersions(version, g.Version) > 0
+}
+
+// withoutRules is the obstacle of a version that the pack has no rules for. It is an error only if the object cannot stay.
+func (g *Goal) withoutRules(version string) kube.Finding {
+	k := g.kind
+	f := atAPIVersion(finding.Error, finding.ManualStep,
+		fmt.Sprintf("crdshift has no rules that convert %s from %s to %s", k.Kind, k.APIVersion(version), k.APIVersion(g.Version)),
+		"convert it by hand, or give the CRDs of the new release to --for"+g.seeGuide())
+	if step := g.rules.Removal; step != nil {
+		f.Message, f.Hint = step.Message, step.Hint
+	}
+	switch {
+	case !slices.Contains(g.served, version):
+	case g.deprecatedIn(version) != "":
+		f.Severity = finding.Warning
+	default:
+		f.Severity = finding.Note
+		f.Code = finding.OldVersion
+	}
+	return f
+}
+
+func (g *Goal) seeGuide() string {
+	if g.pack.Guide == "" {
+		return ""
+	}
+	return "; see " + g.pack.Guide
+}
+
 func (g *Goal) isNewer(version string) bool {
 	if g.kind.Schemaless {
-		newestFirst := g.pack.versions(g.rules)
+		newestFirst := g.pack.NewestFirst(g.rules)
 		return slices.Contains(newestFirst[:max(slices.Index(newestFirst, g.Version), 0)], version)
 	}
 	return CompareVersions(version, g.Version) > 0

@@ -22,7 +22,7 @@ type Webhooks struct {
 	// Versions, if all are like example.org/v1, names the only groups that Given is for.
 	Versions []string
 	// Of, if set, returns a client for the webhook that an installed CRD names. That
-	// takes the place of a new label, and of a pack unless a release of the pack is the aim.
+	// takes the place of a new label, and of a pack unless the target is a release of a pack that has rules for the kind.
 	Of func(*crd.CRD) (*remote.Client, error)
 }
 
@@ -54,7 +54,7 @@ func (c *Catalog) crdsOfGivenWebhook(s Sources) ([]*crd.CRD, error) {
 	if s.Cluster != nil {
 		installed = s.Cluster.CRDs
 	}
-	for _, crds := range [][]*crd.CRD{s.Flags, s.Aim.crds(), installed, s.Inputs} {
+	for _, crds := range [][]*crd.CRD{s.Flags, s.Request.crds(), installed, s.Inputs} {
 		if len(all) == 0 {
 			all = slices.Clone(crds)
 		}
@@ -106,7 +106,7 @@ func (c *Catalog) useInstalledWebhooks(s Sources) error {
 		if goal == nil || !definition.HasWebhook() || definition.Version(goal.Version) == nil || len(definition.Versions) < 2 {
 			continue
 		}
-		packIsNamed := goal.release != nil && goal.release.Pack != nil
+		packIsNamed := goal.release != nil && goal.release.Pack != nil && goal.rules.HasRules()
 		if !goal.kind.Relabels() && (!goal.kind.Schemaless || packIsNamed || c.userRules[definition.Defines()] != nil) {
 			continue
 		}

@@ -33,11 +33,16 @@ func (k *Kind) judge(obj *jsontree.Value, subject strict.Subject) ([]kube.Findin
 	if v == nil || !v.Served {
 		return []kube.Finding{k.notServed(k.VersionOf(obj))}, nil
 	}
-	validator, err := v.Schema.Validator()
+	return k.validate(v, obj, subject)
+}
+
+// validate is [Kind.judge] by the schema of a version that need not be served.
+func (k *Kind) validate(v *Version, obj *jsontree.Value, subject strict.Subject) ([]kube.Finding, error) {
+	node, err := v.Shape()
 	if err != nil {
 		return nil, err
 	}
-	node, err := v.Shape()
+	validator, err := v.Schema.Validator()
 	if err != nil {
 		return nil, err
 	}

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/engine/converter"
 	"github.com/crdshift/crdshift/internal/engine/loss"
+	"github.com/crdshift/crdshift/internal/engine/rules"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
 )
@@ -26,7 +28,7 @@ func (m *manifest) reportLosses() error {
 	reportedLists := map[*jsontree.Value]bool{}
 	for _, l := range loss.All(kube.Body(m.fitted), kube.Body(m.back)) {
 		switch list := l.Path.Parent(); {
-		case m.isExplained(l.Path):
+		case m.isExplained(l.Path), isRespelt(l):
 		case !l.Path.Last().IsKey() && !m.hasRemarkInside(l.Path):
 			if !reportedLists[m.fitted.At(list)] {
 				m.reportList(list, l)
@@ -48,6 +50,29 @@ func (m *manifest) reportLosses() error {
 	return nil
 }
 
+// isRespelt reports whether a value comes back as the same duration or YAML in other words, as 10m does by way of 600 seconds.
+func isRespelt(l loss.Loss) bool {
+	before, after := l.Before.Text(), l.After.Text()
+	if before == "" || after == "" {
+		return false
+	}
+	if was, err := time.ParseDuration(before); err == nil {
+		is, err := time.ParseDuration(after)
+		return err == nil && was == is
+	}
+	return sameYAML(before, after) && !rules.HasComments(before)
+}
+
+// sameYAML reports whether two texts are YAML for the same map or list.
+func sameYAML(a, b string) bool {
+	x, err := rules.ParseYAML(a)
+	if err != nil || (x.Kind() != jsontree.Object && x.Kind() != jsontree.Array) {
+		return false
+	}
+	y, err := rules.ParseYAML(b)
+	return err == nil && jsontree.Equal(x, y)
+}
+
 // isExplained reports whether the converter has said that a field is not meant to come back.
 func (m *manifest) isExplained(path jsontree.Path) bool {
 	return slices.ContainsFunc(m.remarks, func(r converter.Remark) bool { return accountsForField(r) && path.HasPrefix(r.Path) })
@@ -64,21 +89,34 @@ func accountsForField(r converter.Remark) bool {
 // reportRemarks passes on what the converter said. The failures that are left explain no loss, and must not pass unseen.
 func (m *manifest) reportRemarks() {
 	for _, r := range m.remarks {
-		switch r.Outcome {
-		case converter.Failed:
-			if !slices.ContainsFunc(m.dropped, overlaps(r.Path)) {
-				m.drop(r.Path, r.Message)
-			}
-		case converter.Manual:
-			m.findings = append(m.findings, kube.NewFinding(finding.Error, finding.ManualStep, r.Path, r.Message, r.Hint))
-		case converter.Retired:
-			m.warn(finding.RetiredField, r.Path, r.Message, r.Hint)
-		case converter.Overridden:
-			m.warn(finding.ChangedValue, r.Path, r.Message, r.Hint)
-		case converter.Defaulted:
-			m.warn(finding.DefaultChanged, r.Path, r.Message, r.Hint)
+		if r.Outcome == converter.Failed && !slices.ContainsFunc(m.dropped, overlaps(r.Path)) {
+			m.drop(r.Path, r.Message)
 		}
+		m.needsPerson = m.needsPerson || r.Outcome == converter.Manual
+		m.findings = append(m.findings, Findings(r)...)
 	}
+}
+
+// Findings returns what the author of a manifest is told of some remarks. It leaves out failures, which depend on a [LossPolicy].
+func Findings(remarks ...converter.Remark) (findings []kube.Finding) {
+	for _, r := range remarks {
+		f := kube.NewFinding(finding.Warning, "", r.Path, r.Message, r.Hint)
+		switch r.Outcome {
+		case converter.Manual:
+			f.Severity = finding.Error
+			f.Code = cmp.Or(r.Code, finding.ManualStep)
+		case converter.Retired:
+			f.Code = finding.RetiredField
+		case converter.Overridden:
+			f.Code = finding.ChangedValue
+		case converter.Defaulted:
+			f.Code = finding.DefaultChanged
+		default:
+			continue
+		}
+		findings = append(findings, f)
+	}
+	return findings
 }
 
 func overlaps(a jsontree.Path) func(jsontree.Path) bool {
@@ -105,6 +143,10 @@ func (m *manifest) reportList(path jsontree.Path, first loss.Loss) {
 func (m *manifest) reportChange(l loss.Loss) {
 	if l.Dropped() {
 		m.drop(l.Path, fmt.Sprintf("%s holds more than %s has a place for: only %s is left of it", l.Path, m.To.Name, l.After.Brief()))
+		return
+	}
+	if sameYAML(l.Before.Text(), l.After.Text()) {
+		m.warn(finding.ChangedValue, l.Path, fmt.Sprintf("%s is no longer text in %s, so its comments are lost", l.Path, m.To.Name), "copy the comments that you want to keep")
 		return
 	}
 	m.warn(finding.ChangedValue, l.Path, fmt.Sprintf("%s changes from %s to %s in %s", l.Path, l.Before.Brief(), l.After.Brief(), m.To.Name),

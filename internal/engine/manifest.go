@@ -28,8 +28,14 @@ const (
 // ConvertManifest converts an object that people keep in a file. Unlike [Kind.Convert], it adds no
 // annotation unless told to, leaves unknown and invalid fields where they are, and writes out a
 // default that changes. The findings, whose paths are the input's, include the API server's verdict
-// on the result. That is nil if a finding prevented it. An error means that a schema is missing or broken.
+// on the result. That is nil if a finding prevented it, or if the conversion would make it invalid. An error means that a schema is missing or broken.
 func (k *Kind) ConvertManifest(obj *jsontree.Value, to string, policy LossPolicy) (*jsontree.Value, []kube.Finding, error) {
+	return k.DraftManifest(obj, to, policy)
+}
+
+// DraftManifest is [Kind.ConvertManifest], but also returns a result that the conversion has made invalid.
+// It is for a caller that shows or compares the result, and does not save it.
+func (k *Kind) DraftManifest(obj *jsontree.Value, to string, policy LossPolicy) (*jsontree.Value, []kube.Finding, error) {
 	from := k.VersionOf(obj)
 	for _, name := range []string{from, to} {
 		if _, err := k.ConvertibleVersion(name); err != nil {
@@ -50,7 +56,7 @@ func (k *Kind) ConvertManifest(obj *jsontree.Value, to string, policy LossPolicy
 			return nil, []kube.Finding{Failure(err, k.failureHint())}, nil
 		}
 	}
-	if slices.ContainsFunc(m.findings, func(f kube.Finding) bool { return f.Code == finding.ManualStep }) {
+	if m.needsPerson {
 		return nil, slices.DeleteFunc(m.findings, func(f kube.Finding) bool { return f.Severity != finding.Error }), nil // the rest is not done
 	}
 	verdict, err := d.judgeResult(out)
@@ -97,9 +103,12 @@ type manifest struct {
 	remarks  []converter.Remark
 	dropped  []jsontree.Path
 	findings []kube.Finding
+	// needsPerson says that one of the findings is a manual step.
+	needsPerson bool
 }
 
 func (m *manifest) convert(d direction, obj *jsontree.Value) (out *jsontree.Value, err error) {
+	d.discardsRemainder = m.policy != StashLoss
 	if m.roundTrip, err = d.roundTrip(obj); err != nil {
 		return nil, err
 	}

@@ -3,7 +3,7 @@ package rules
 import (
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
 	"sync"
 
 	"github.com/google/cel-go/cel"
@@ -17,11 +17,8 @@ import (
 // environment gives the variables and functions of an expression. It is made when first asked for.
 type environment func() (*cel.Env, error)
 
-// environments has those of a cel rule in each format, and that of conditions and one-way rules.
-type environments struct {
-	cel    map[format]environment
-	oneWay environment
-}
+// environments has, for each format, that of a cel rule and that of conditions and one-way rules.
+type environments struct{ cel, oneWay map[format]environment }
 
 // newEnvironments pins each library's version, so that an expression keeps its meaning. None reads a clock.
 func newEnvironments() environments {
@@ -31,10 +28,11 @@ func newEnvironments() environments {
 			library.Quantity(), library.Regex())
 	})
 	second := extend(first, append(functions(), ext.Bindings(ext.BindingsVersion(0)))...)
-	return environments{
-		cel:    map[format]environment{format1: first, format2: second},
-		oneWay: extend(second, cel.Variable("item", cel.DynType), cel.Variable("object", cel.DynType)),
+	e := environments{cel: map[format]environment{format1: first, format2: second, format3: extend(second, yamlFunctions()...)}, oneWay: map[format]environment{}}
+	for f, base := range e.cel {
+		e.oneWay[f] = extend(base, cel.Variable("item", cel.DynType), cel.Variable("object", cel.DynType))
 	}
+	return e
 }
 
 func extend(base environment, options ...cel.EnvOption) environment {
@@ -49,13 +47,14 @@ func extend(base environment, options ...cel.EnvOption) environment {
 
 // expression is CEL that is compiled when it is first needed.
 type expression struct {
-	program   func() (cel.Program, error)
-	format    format
-	readsSelf bool // or may
+	program func() (cel.Program, error)
+	// reads lists the parts of its variables that it depends on.
+	reads  func() []read
+	format format
 }
 
 func newExpression(env environment, f format, text string) *expression {
-	return &expression{format: f, readsSelf: strings.Contains(text, "self"), program: sync.OnceValues(func() (cel.Program, error) {
+	checked := sync.OnceValues(func() (*cel.Ast, error) {
 		env, err := env()
 		if err != nil {
 			return nil, err
@@ -65,8 +64,29 @@ func newExpression(env environment, f format, text string) *expression {
 			first := issues.Errors()[0]
 			return nil, fmt.Errorf("at character %d: %s", first.Location.Column()+1, first.Message)
 		}
+		return ast, nil
+	})
+	e := &expression{format: f}
+	e.program = sync.OnceValues(func() (cel.Program, error) {
+		ast, err := checked()
+		if err != nil {
+			return nil, err
+		}
+		env, _ := env() // it has compiled the expression
 		return env.Program(ast, cel.CustomDecoratorV2(metered))
-	})}
+	})
+	e.reads = sync.OnceValue(func() []read {
+		ast, err := checked()
+		if err != nil {
+			return []read{{variable: "object"}, {variable: "self"}}
+		}
+		return readsOf(ast.NativeRep())
+	})
+	return e
+}
+
+func (e *expression) readsSelf() bool {
+	return slices.ContainsFunc(e.reads(), func(r read) bool { return r.variable == "self" })
 }
 
 // result is an expression's value, which is nil for null.

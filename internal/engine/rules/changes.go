@@ -11,7 +11,7 @@ import (
 	"github.com/crdshift/crdshift/internal/jsontree"
 )
 
-// change converts one value. After an error its result is nil or, if the error is a [leftOut], the rest of the value.
+// change converts one value. A nil result with no error means that the value held nothing. After an error its result is nil or, if the error is a [leftOut], the rest of the value.
 type change func(*jsontree.Value) (*jsontree.Value, error)
 
 // leftOut is the parts of a value that a change could not convert.
@@ -200,8 +200,11 @@ func mapToList(key, value string) change {
 func toList(v *jsontree.Value) (*jsontree.Value, error) { return jsontree.NewArray(v), nil }
 
 func firstItem(list *jsontree.Value) (*jsontree.Value, error) {
+	if list.Kind() != jsontree.Array {
+		return nil, errors.New("it is not a list")
+	}
 	if len(list.Items()) == 0 {
-		return nil, errors.New("it has no first item")
+		return nil, nil //nolint:nilnil // an empty list means the same as no value
 	}
 	var lost leftOut
 	for _, item := range list.Items()[1:] {

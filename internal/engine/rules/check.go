@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/crd/diagnose"
 	"github.com/crdshift/crdshift/internal/crd/shape"
+	"github.com/crdshift/crdshift/internal/jsontree"
 )
 
 // Check compares the rules with the schemas of a CRD, by version. It takes each
@@ -21,7 +23,7 @@ func (s *Set) Check(schemas map[string]*shape.Node) (findings []finding.Finding)
 		if s.Versions[name] == nil {
 			findings = append(findings, s.Place.finding(finding.UncoveredDifference, "",
 				fmt.Sprintf("the CRD has %s, which these rules cannot convert", name), "add it under versions, with [] if nothing differs"))
-		} else if name != s.Hub {
+		} else if name != s.Hub && !s.Versions[name].Manual {
 			findings = append(findings, s.checkVersion(name, schemas[name], schemas[s.Hub])...)
 		}
 	}
@@ -30,8 +32,10 @@ func (s *Set) Check(schemas map[string]*shape.Node) (findings []finding.Finding)
 
 func (s *Set) checkVersion(name string, schema, hub *shape.Node) (findings []finding.Finding) {
 	v := s.Versions[name]
+	own := schema
+	applied := flatten(v.rules)
 	var declared []rule
-	for _, r := range v.rules {
+	for _, r := range applied {
 		var err error
 		switch {
 		case r.reshape == nil:
@@ -58,10 +62,68 @@ func (s *Set) checkVersion(name string, schema, hub *shape.Node) (findings []fin
 			continue
 		}
 		field := d.path.Pattern()
+		if r := writerOf(d, applied, own); r != nil {
+			findings = append(findings, r.place.finding(finding.InvalidRule, field, r.mismatch(d, hub, s.Hub), "correct the rule"))
+			continue
+		}
 		hint := cmp.Or(d.hint, "add a rule for it or, to leave it to the annotations: - remainder: "+field)
 		findings = append(findings, v.Place.finding(finding.UncoveredDifference, field, field+" "+d.predicate, hint))
 	}
 	return findings
+}
+
+// flatten returns the rules that lead to the hub, with those of a block in its place.
+func flatten(rules []rule) (flat []rule) {
+	for _, r := range rules {
+		switch r.verb {
+		case "back":
+		case "in":
+			flat = append(flat, flatten(r.block)...)
+		default:
+			flat = append(flat, r)
+		}
+	}
+	return flat
+}
+
+// writerOf returns the rule that put something where the hub cannot hold it, or nil if the
+// difference is the schemas' own. own is the old version's schema before any rule.
+func writerOf(d difference, rules []rule, own *shape.Node) *rule {
+	for i, r := range slices.Backward(rules) {
+		isTarget := len(r.effect.target) == len(d.path) && r.effect.target.HasPrefix(d.path)
+		isAbove := len(r.effect.target) > 0 && r.effect.target.HasPrefix(d.path)
+		switch {
+		case d.kind == missingField && isAbove && at(own, d.path) == nil:
+			return &rules[i]
+		case d.kind == otherType && isTarget && r.oneWay == nil:
+			return &rules[i]
+		case d.kind == extraValues && isTarget && slices.ContainsFunc(d.values, r.gives):
+			return &rules[i]
+		}
+	}
+	return nil
+}
+
+// gives reports whether a values rule turns some other value into this one.
+func (r *rule) gives(value *jsontree.Value) bool {
+	if r.verb != "values" || r.down == nil {
+		return false
+	}
+	before, _ := r.down(value) // it never fails
+	return !jsontree.Equal(before, value)
+}
+
+// mismatch says why what the rule writes does not fit the hub.
+func (r *rule) mismatch(d difference, hub *shape.Node, hubName string) string {
+	message := fmt.Sprintf("this rule does not fit %s: ", hubName)
+	if d.kind != missingField {
+		return message + "with it, " + d.path.Pattern() + " " + d.predicate
+	}
+	message += "there is no " + d.path.Pattern()
+	if name, ok := diagnose.Typo(hub, d.path); ok {
+		message += fmt.Sprintf("; did you mean %q?", name)
+	}
+	return message
 }
 
 func (p Place) finding(code finding.Code, field, message, hint string) finding.Finding {

@@ -20,10 +20,33 @@ type comparison struct {
 type difference struct {
 	path            jsontree.Path
 	predicate, hint string
+	kind            differenceKind
+	// values has the extra values.
+	values []*jsontree.Value
 }
 
-func (c *comparison) report(path jsontree.Path, hint, predicate string, args ...any) {
-	c.differences = append(c.differences, difference{path, fmt.Sprintf(predicate, args...), hint})
+// differenceKind singles out the ways in which the hub cannot hold what the rules give it.
+type differenceKind int
+
+const (
+	otherDifference differenceKind = iota
+	missingField
+	otherType
+	extraValues
+)
+
+// report returns the new difference, for the caller to complete.
+func (c *comparison) report(path jsontree.Path, hint, predicate string, args ...any) *difference {
+	c.differences = append(c.differences, difference{path: path, predicate: fmt.Sprintf(predicate, args...), hint: hint, kind: otherDifference})
+	return &c.differences[len(c.differences)-1]
+}
+
+// shareValues reports whether two different types have values in common.
+func shareValues(a, b string) bool {
+	numbers := []string{"int-or-string", "integer", "number"}
+	texts := []string{"int-or-string", "string"}
+	both := func(types []string) bool { return slices.Contains(types, a) && slices.Contains(types, b) }
+	return both(numbers) || both(texts)
 }
 
 func (c *comparison) compare(path jsontree.Path, old, hub *shape.Node) {
@@ -36,10 +59,13 @@ func (c *comparison) compare(path jsontree.Path, old, hub *shape.Node) {
 	case old.Type == computed && (hub != nil || c.format == format1):
 		return
 	case hub == nil:
-		c.report(path, "", "is in %s but not in %s", c.oldName, c.hubName)
+		c.report(path, "", "is in %s but not in %s", c.oldName, c.hubName).kind = missingField
 		return
 	case old.Type != hub.Type && old.Type != "" && hub.Type != "":
-		c.report(path, "", "has the type %s in %s, and %s in %s", old.Type, c.oldName, hub.Type, c.hubName)
+		d := c.report(path, "", "has the type %s in %s, and %s in %s", old.Type, c.oldName, hub.Type, c.hubName)
+		if !shareValues(old.Type, hub.Type) {
+			d.kind = otherType
+		}
 		return
 	}
 	c.compareEnums(path, c.oldName, old.Enum, hub.Enum)
@@ -61,7 +87,11 @@ func (c *comparison) compare(path jsontree.Path, old, hub *shape.Node) {
 
 func (c *comparison) compareEnums(path jsontree.Path, name string, values, others []*jsontree.Value) {
 	if extra := missing(jsontree.NewArray(values...), jsontree.NewArray(others...)); len(others) > 0 && len(extra) > 0 {
-		c.report(path, "", "has values that only %s allows: %s", name, jsontree.NewArray(extra...).Brief())
+		d := c.report(path, "", "has values that only %s allows: %s", name, jsontree.NewArray(extra...).Brief())
+		if name == c.oldName {
+			d.kind = extraValues
+			d.values = extra
+		}
 	}
 }
 

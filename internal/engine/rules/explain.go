@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -13,9 +14,7 @@ import (
 // the order of the rules. Each remark's path is concrete, and spelt as in obj. That of
 // an absent field is the one that it would have, so that it stands above no other field.
 func (s *Set) Explain(obj *jsontree.Value, from, to string) []converter.Remark {
-	obj = memo.Detach(obj) // so that no value is in it twice
-	t := &trace{origins: map[*jsontree.Value]jsontree.Path{}, said: map[statement]bool{}}
-	t.index(obj, jsontree.Path{})
+	obj, t := newTrace(obj)
 	s.convert(obj, from, to, t)
 	return t.remarks
 }
@@ -26,6 +25,28 @@ type trace struct {
 	origins map[*jsontree.Value]jsontree.Path
 	remarks []converter.Remark
 	said    map[statement]bool
+	// used, if it is not nil, gets the place of each rule that changes something or makes a remark.
+	used map[Place]bool
+}
+
+// newTrace returns a copy of an object in which no value occurs twice, and a trace that follows that copy.
+func newTrace(obj *jsontree.Value) (*jsontree.Value, *trace) {
+	obj = memo.Detach(obj)
+	t := &trace{origins: map[*jsontree.Value]jsontree.Path{}, said: map[statement]bool{}}
+	t.index(obj, jsontree.Path{})
+	return obj, t
+}
+
+// ran is called after each rule, with the value that the rule was given and the one that it left.
+func (t *trace) ran(r *rule, before, after *jsontree.Value) {
+	if t == nil || t.used == nil {
+		return
+	}
+	if len(t.remarks) > 0 || !jsontree.Equal(before, after) {
+		t.used[r.place] = true
+	}
+	t.remarks = nil
+	clear(t.said) // so that one rule does not silence the next
 }
 
 // statement is what makes two remarks the same.
@@ -94,13 +115,14 @@ func (t *trace) sources(v *jsontree.Value, around jsontree.Path) (paths []jsontr
 
 // note adds a remark, once. Its message is the path and then the predicate.
 func (t *trace) note(outcome converter.Outcome, path jsontree.Path, predicate, hint string) {
-	message := path.String() + predicate
-	if len(path) == 0 {
-		message = "the object" + predicate
-	}
-	if !t.said[statement{outcome, message}] {
-		t.said[statement{outcome, message}] = true
-		t.remarks = append(t.remarks, converter.Remark{Outcome: outcome, Path: path, Message: message, Hint: hint})
+	t.add(converter.Remark{Outcome: outcome, Path: path, Hint: hint}, predicate)
+}
+
+func (t *trace) add(r converter.Remark, predicate string) {
+	r.Message = cmp.Or(r.Path.String(), "the object") + predicate
+	if !t.said[statement{r.Outcome, r.Message}] {
+		t.said[statement{r.Outcome, r.Message}] = true
+		t.remarks = append(t.remarks, r)
 	}
 }
 

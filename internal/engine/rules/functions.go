@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
@@ -14,7 +13,6 @@ import (
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
-	"github.com/crdshift/crdshift/internal/text/splice"
 )
 
 // functions are what format 2 adds to CEL.
@@ -23,7 +21,7 @@ func functions() []cel.EnvOption {
 	return []cel.EnvOption{
 		cel.Function("with", cel.MemberOverload("map_with", []*cel.Type{object, object}, cel.DynType, onJSON(withFields))),
 		cel.Function("without", cel.MemberOverload("map_without", []*cel.Type{object, cel.ListType(cel.StringType)}, cel.DynType, onJSON(withoutFields))),
-		cel.Function("yaml", cel.Overload("yaml", []*cel.Type{cel.DynType}, cel.StringType, onJSON(asYAML))),
+		cel.Function("yaml", cel.Overload("yaml", []*cel.Type{cel.DynType}, cel.StringType, onValue(toYAML))),
 		cel.Function("fail", cel.Overload("fail", []*cel.Type{cel.StringType}, cel.DynType, onJSON(fail))),
 		cel.Function("isStructural", cel.Overload("isStructural", []*cel.Type{object}, cel.BoolType, onJSON(isStructural))),
 		cel.Function("preserveUnknownFields", cel.Overload("preserveUnknownFields", []*cel.Type{object}, cel.DynType, onJSON(preserveUnknownFields))),
@@ -46,6 +44,11 @@ func onJSON(f func(args []*jsontree.Value) (*jsontree.Value, error)) cel.Overloa
 		}
 		return toCEL(out)
 	})
+}
+
+// onValue is [onJSON] for a function of one argument.
+func onValue(f change) cel.OverloadOpt {
+	return onJSON(func(args []*jsontree.Value) (*jsontree.Value, error) { return f(args[0]) })
 }
 
 func withFields(args []*jsontree.Value) (*jsontree.Value, error) {
@@ -71,19 +74,6 @@ func withoutFields(args []*jsontree.Value) (*jsontree.Value, error) {
 		}
 		return value
 	}), nil
-}
-
-func asYAML(args []*jsontree.Value) (*jsontree.Value, error) {
-	if kind := args[0].Kind(); kind != jsontree.Object && kind != jsontree.Array {
-		return nil, errors.New("yaml takes a map or a list")
-	}
-	if len(args[0].Items()) == 0 {
-		return jsontree.NewString(splice.Render(args[0], splice.YAML)), nil
-	}
-	// Only a field's list is rendered as a block, so render one and take the key away.
-	_, block, _ := strings.Cut(splice.Render(jsontree.NewObject().With("list", args[0]), splice.YAML), "\n")
-	indent, _, _ := strings.Cut(block, "-")
-	return jsontree.NewString(strings.ReplaceAll("\n"+block, "\n"+indent, "\n")[1:]), nil
 }
 
 func fail(args []*jsontree.Value) (*jsontree.Value, error) { return nil, errors.New(args[0].Text()) }

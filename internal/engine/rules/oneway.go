@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/google/cel-go/common/types/ref"
 
+	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/engine/converter"
 	"github.com/crdshift/crdshift/internal/jsontree"
 )
@@ -23,6 +25,8 @@ type oneWay struct {
 	act func(visit) (*jsontree.Value, error)
 	// shared has the fields outside the items that the rule replaces. They go after the last item.
 	shared []jsontree.Path
+	// onlyJudges is set for a precondition.
+	onlyJudges bool
 }
 
 // visit is one rule at one item.
@@ -38,12 +42,25 @@ type visit struct {
 	field jsontree.Path
 }
 
-func (r *rule) applyOneWay(obj *jsontree.Value, t *trace) *jsontree.Value {
+// frame is the part of an object that some rules run on: all of it, or the item of a block.
+type frame struct {
+	object    *jsontree.Value
+	celObject func() ref.Val
+	// depth is how many steps of each rule's paths lead to the part.
+	depth int
+	near  jsontree.Path
+}
+
+func wholeObject(obj *jsontree.Value) frame {
+	return frame{object: obj, celObject: sync.OnceValue(func() ref.Val { return toCEL(obj) })}
+}
+
+func (r *rule) applyOneWay(part *jsontree.Value, f frame, t *trace) (out *jsontree.Value) {
+	defer func() { t.ran(r, part, out) }()
 	o := r.oneWay
-	celObject := sync.OnceValue(func() ref.Val { return toCEL(obj) })
 	var acted, failed bool
-	out := t.update(obj, o.items, nil, func(item *jsontree.Value, near jsontree.Path) *jsontree.Value {
-		v := visit{rule: r, trace: t, object: obj, celObject: celObject, item: item, near: near, field: r.field[len(o.items):]}
+	out = t.update(part, o.items[f.depth:], f.near, func(item *jsontree.Value, near jsontree.Path) *jsontree.Value {
+		v := visit{rule: r, trace: t, object: f.object, celObject: f.celObject, item: item, near: near, field: r.field[len(o.items):]}
 		if !o.applies(v) {
 			return item
 		}
@@ -54,7 +71,7 @@ func (r *rule) applyOneWay(obj *jsontree.Value, t *trace) *jsontree.Value {
 		}
 		if err != nil {
 			failed = true
-			v.note(converter.Manual, fmt.Sprintf(" cannot be converted by %s: %v", r, err), "correct the object, or convert it by hand")
+			v.fail(err)
 			return item
 		}
 		acted = acted || holds
@@ -64,12 +81,40 @@ func (r *rule) applyOneWay(obj *jsontree.Value, t *trace) *jsontree.Value {
 		return out
 	}
 	for _, field := range o.shared {
-		out = t.update(out, field, nil, func(v *jsontree.Value, _ jsontree.Path) *jsontree.Value {
+		out = t.update(out, field[f.depth:], nil, func(v *jsontree.Value, _ jsontree.Path) *jsontree.Value {
 			t.consumed(converter.Rewritten, v, " is now part of "+r.field.Pattern())
 			return nil
 		})
 	}
 	return out
+}
+
+// runBlock is the action of an in that has a condition. Its rules see the rest of the object as it was before the block.
+func runBlock(v visit) (*jsontree.Value, error) {
+	item := v.item
+	f := frame{object: v.object, celObject: v.celObject, depth: len(v.rule.field), near: v.near}
+	for i := 0; i < len(v.rule.block) && item != nil; i++ {
+		if f.depth == 0 {
+			f = wholeObject(item)
+		}
+		item = v.rule.block[i].applyOneWay(item, f, v.trace)
+	}
+	return item, nil
+}
+
+// fail notes that the rule's condition or action failed.
+func (v visit) fail(err error) {
+	if v.trace == nil {
+		return
+	}
+	remark := converter.Remark{Outcome: converter.Manual, Path: v.trace.locate(v.item, v.near, v.field)}
+	if v.rule.oneWay.onlyJudges {
+		remark.Code = finding.NotChecked
+		v.trace.add(remark, fmt.Sprintf(" cannot be checked by %s: %v", v.rule, err))
+		return
+	}
+	remark.Hint = "correct the object, or convert it by hand"
+	v.trace.add(remark, fmt.Sprintf(" cannot be converted by %s: %v", v.rule, err))
 }
 
 func (v visit) self() *jsontree.Value { return v.item.At(v.field) }
@@ -135,15 +180,16 @@ func setDefault(compute computation, reason string) func(visit) (*jsontree.Value
 	}
 }
 
-func drop(reason string) func(visit) (*jsontree.Value, error) {
+// drop takes the outcome [converter.Rewritten] for a value that means nothing, of which the user is not told.
+func drop(outcome converter.Outcome, reason string) func(visit) (*jsontree.Value, error) {
 	return func(v visit) (*jsontree.Value, error) {
-		v.trace.consumed(converter.Retired, v.self(), " is removed: "+reason)
+		v.trace.consumed(outcome, v.self(), " is removed: "+reason)
 		return v.item.Set(v.field, nil), nil
 	}
 }
 
 // ask leaves the item alone. It says nothing of a field inside one that a person must already see to.
-func ask(step ManualStep, predicate string) func(visit) (*jsontree.Value, error) {
+func ask(step ManualStep, code finding.Code, predicate string) func(visit) (*jsontree.Value, error) {
 	return func(v visit) (*jsontree.Value, error) {
 		if v.trace == nil {
 			return v.item, nil
@@ -155,7 +201,8 @@ func ask(step ManualStep, predicate string) func(visit) (*jsontree.Value, error)
 			}
 		}
 		v.trace.said[statement{converter.Manual, path.String()}] = true
-		v.trace.note(converter.Manual, path, predicate+step.Message, step.Hint)
+		hint := strings.Trim(step.Hint+"; "+v.rule.answers, "; ")
+		v.trace.add(converter.Remark{Outcome: converter.Manual, Code: code, Path: path, Hint: hint}, predicate+step.Message)
 		return v.item, nil
 	}
 }

@@ -5,75 +5,114 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
 )
 
-// Pack is a project whose kinds have rules. Each [Set] of it names it.
+// Pack is a project whose kinds have a lifecycle, and may have rules. Each [Set] of it names it.
 type Pack struct {
 	Name, Title string
+	// Guide is the address of the project's upgrade guide, or empty.
+	Guide string
 	// Releases is ordered, oldest first.
 	Releases []string
-	Place    Place
+	// Questions is keyed by the part of the ID that follows the pack's name.
+	Questions map[string]Question
+	Place     Place
 }
 
-// Check reports the versions of a kind whose releases the pack lacks, or has in another order.
-// [ParseFile] does that only for a pack and a kind in one file.
+// Reached reports whether an event, such as a version's removal, has happened by a release. An empty event never has.
+func (p Pack) Reached(event, release string) bool {
+	return event != "" && slices.Index(p.Releases, event) <= slices.Index(p.Releases, release)
+}
+
+// Check reports the releases and answers that a kind names and the pack lacks, and lifecycles that are out of order.
 func (p Pack) Check(s *Set) error {
-	var faults []error
+	faults := p.checkGuards(s.preconditions.written)
 	for _, name := range slices.Sorted(maps.Keys(s.Versions)) {
 		v := s.Versions[name]
-		previous := 0
-		for _, release := range []string{v.Introduced, v.Deprecated, v.Removed} {
-			switch i := slices.Index(p.Releases, release); {
-			case release == "":
-			case i < 0:
-				faults = append(faults, fmt.Errorf("%s: the lifecycle of %s names %q, which is no release of %s; add it at %s", v.Place, name, release, p.Name, p.Place))
-			case i < previous:
-				faults = append(faults, fmt.Errorf("%s: %s must be introduced, deprecated and removed in that order", v.Place, name))
-			default:
-				previous = i
-			}
+		faults = append(faults, p.checkGuards(v.written)...)
+		for a, lifecycle := range v.lifecycles {
+			faults = append(faults, p.checkAnswer(a, lifecycle.place), p.checkLifecycle(name, lifecycle))
 		}
 	}
-	return errors.Join(faults...)
+	faults = slices.DeleteFunc(faults, func(err error) bool { return err == nil })
+	return errors.Join(slices.CompactFunc(faults, func(a, b error) bool { return a.Error() == b.Error() })...)
+}
+
+func (p Pack) checkLifecycle(name string, l Lifecycle) error {
+	events := slices.DeleteFunc([]string{l.Introduced, l.Deprecated, l.Removed}, func(release string) bool { return release == "" })
+	named := slices.Concat(events, l.Backported, []string{l.Stored})
+	for _, field := range l.RemovedFields {
+		named = append(named, field.Release)
+	}
+	if err := p.checkReleases("the lifecycle of "+name, l.place, named...); err != nil {
+		return err
+	}
+	if !slices.IsSortedFunc(events, func(a, b string) int { return slices.Index(p.Releases, a) - slices.Index(p.Releases, b) }) {
+		return fmt.Errorf("%s: %s must be introduced, deprecated and removed in that order", l.place, name)
+	}
+	return nil
+}
+
+func (p Pack) checkReleases(what string, place Place, releases ...string) error {
+	for _, release := range releases {
+		if release != "" && !slices.Contains(p.Releases, release) {
+			return fmt.Errorf("%s: %s names %q, which is no release of %s; add it at %s", place, what, release, p.Name, p.Place)
+		}
+	}
+	return nil
+}
+
+func (p Pack) checkGuards(rules []rule) (faults []error) {
+	for _, r := range rules {
+		for _, g := range r.guards {
+			faults = append(faults, p.checkAnswer(g.answer, r.place), p.checkReleases("this rule", r.place, g.since, g.before))
+		}
+		faults = append(faults, p.checkGuards(r.block)...)
+	}
+	return faults
+}
+
+func (p Pack) checkAnswer(a answer, place Place) error {
+	question, declared := p.Questions[a.question]
+	switch {
+	case a.question == "":
+		return nil
+	case !declared:
+		return fmt.Errorf("%s: %s has no question %q; add it at %s", place, p.Name, a.question, p.Place)
+	case a.value != "" && question.Answers[a.value] == "":
+		return fmt.Errorf("%s: the question %s has no answer %q; add it at %s", place, a.question, a.value, p.Place)
+	}
+	return nil
 }
 
 func (p *parser) pack() Pack {
-	p.only(nil, "format", "pack", "title", "releases")
-	pack := Pack{Name: p.text(nil, "pack"), Title: p.text(nil, "title"), Place: p.place(jsontree.Keys("pack"))}
-	pack.Releases = p.distinctTexts("releases")
+	p.only(nil, "format", "pack", "title", "releases", "guide", "questions")
+	pack := Pack{Name: p.text(nil, "pack"), Title: p.text(nil, "title"), Guide: p.optionalText(nil, "guide"), Place: p.place(jsontree.Keys("pack"))}
+	pack.Releases = p.distinctTexts(jsontree.Keys("releases"))
+	pack.Questions = map[string]Question{}
+	for _, m := range p.members(jsontree.Keys("questions"), "names to questions") {
+		pack.Questions[m.Name] = p.declaredQuestion(jsontree.Keys("questions", m.Name))
+	}
 	return pack
 }
 
-// lifecycle reads the keys of a kind's document that tie it to a pack.
-func (p *parser) lifecycle(s *Set) {
-	s.Pack = p.optionalText(nil, "pack")
-	if at := jsontree.Keys("removal"); p.root.At(at) != nil {
-		p.only(at, "message", "hint")
-		step := p.manualStep(at)
-		s.Removal = &step
+func (p *parser) declaredQuestion(at jsontree.Path) Question {
+	p.only(at, "answers", "default")
+	q := Question{Answers: map[string]string{}, Default: p.optionalText(at, "default")}
+	answers := at.Child(jsontree.Key("answers"))
+	for _, m := range p.members(answers, "each answer to what it does") {
+		q.Answers[m.Name] = p.text(answers, m.Name)
 	}
-	switch lifecycle := p.root.Get("lifecycle"); {
-	case lifecycle == nil:
-	case s.Pack == "":
-		p.fail(jsontree.Keys("lifecycle"), "lifecycle names the releases of a pack; add pack: NAME")
-	case lifecycle.Kind() != jsontree.Object:
-		p.fail(jsontree.Keys("lifecycle"), "lifecycle must map versions to their releases")
+	switch {
+	case strings.ContainsAny(at.Last().Name, "/="):
+		p.fail(at, "a question's name cannot have / or =; users write the pack's name before it")
+	case len(q.Answers) == 0:
+		p.fail(at, "a question needs answers")
+	case q.Default != "" && q.Answers[q.Default] == "":
+		p.fail(at.Child(jsontree.Key("default")), "the default must be one of the answers")
 	}
-	for _, m := range p.root.Get("lifecycle").Members() {
-		at := jsontree.Keys("lifecycle", m.Name)
-		v := s.Versions[m.Name]
-		switch {
-		case v == nil:
-			p.fail(at, "%s is neither the hub nor under versions", m.Name)
-		case m.Value.Kind() != jsontree.Object:
-			p.fail(at, "%s must be a map with introduced, deprecated or removed", m.Name)
-		default:
-			p.only(at, "introduced", "deprecated", "removed")
-			v.Introduced = p.optionalText(at, "introduced")
-			v.Deprecated = p.optionalText(at, "deprecated")
-			v.Removed = p.optionalText(at, "removed")
-		}
-	}
+	return q
 }

@@ -22,30 +22,48 @@ type format int64
 const (
 	format1 format = 1
 	format2 format = 2
+	format3 format = 3
 )
 
 // Set is the rules of one kind. It is safe for concurrent use, and must not be changed.
 type Set struct {
 	schema.GroupKind
+	// Hub is empty only in a document that has just a Removal, until [Pack.Join] gives it its lifecycle.
 	Hub string
 	// Versions has the hub too. The key of a version in another group is GROUP/VERSION.
 	Versions map[string]*Version
 	// Pack names the [Pack] that the kind belongs to, or is empty.
 	Pack string
-	// Removal is nil unless the kind goes with no successor.
+	// Removal says what to do with an object that no rules lead on from: because the kind
+	// goes with no successor, or because its version is [Version.Manual]. It may be nil.
 	Removal *ManualStep
 	Place   Place
 	format  format
+
+	// preconditions has the rules that judge an object in the hub's version, and change nothing.
+	preconditions ruleList
+	// choices decides which of the written rules are in effect.
+	choices choices
+	// markers gives, by old version, what shows that an object of the hub's version is still in that version's form.
+	markers func() map[string][]marker
 }
+
+// ruleList is some rules as they were written, and those of them that are in effect under a set's choices.
+type ruleList struct{ written, rules []rule }
 
 // Version is the rules that lead from one version to the hub, in order.
 type Version struct {
 	// Moves is those of the rules that move a field, in both directions.
 	Moves move.Route
-	// The pack's first releases to serve the version, to deprecate it, and not to serve it. Each may be empty.
-	Introduced, Deprecated, Removed string
-	Place                           Place
-	rules                           []rule
+	// Lifecycle is the one that holds under the set's answers.
+	Lifecycle
+	// Manual says that only a lifecycle names the version. It has no rules, so nothing converts from it or to it.
+	Manual bool
+	Place  Place
+
+	ruleList
+	// lifecycles has the lifecycle under each answer that has one of its own, and the usual one under the zero answer.
+	lifecycles map[answer]Lifecycle
 	// named has the paths that the rules name, as the version spells them.
 	named []jsontree.Path
 }
@@ -62,8 +80,8 @@ type Place struct {
 
 func (p Place) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column) }
 
-// rule acts on each value that its field matches. It has up and down, or
-// oneWay, or neither if it only declares a difference.
+// rule acts on each value that its field matches. It has up and down, or oneWay, or
+// neither if it only declares a difference or acts only on the way back.
 type rule struct {
 	verb     string
 	field    jsontree.Path
@@ -73,8 +91,28 @@ type rule struct {
 	reshape reshape
 	place   Place
 	// text is equal for rules that are written alike.
-	text    string
-	touches []converter.Touch
+	text string
+	// touches is a function because it compiles the rule's expressions.
+	touches func() []converter.Touch
+	// block has the rules inside a back, or inside an in that has a condition.
+	block []rule
+	// guards must all hold for the rule to be in effect.
+	guards []guard
+	// answers lists the answers that would clear the rule's manual step, for its hint.
+	answers string
+	effect  effect
+}
+
+// effect is what a rule does to the fields of an object on the way to the hub. Its paths are patterns from the object's root.
+type effect struct {
+	// sources has the fields that the rule removes, rewrites or asks about.
+	sources []jsontree.Path
+	// target is the field that the rule writes, or nil.
+	target jsontree.Path
+	// isOld tells a value that the hub cannot have at the source, if the rule is about only some types or values.
+	isOld func(*jsontree.Value) bool
+	// certain says that the hub has no such source: the rule has no condition, and does not say stillValid.
+	certain bool
 }
 
 func (r *rule) String() string {
@@ -101,7 +139,14 @@ func (s *Set) ForPatches() *Set {
 // Trusting returns the set without the rules that only vet the values at some paths.
 func (s *Set) Trusting(paths []jsontree.Path) *Set {
 	return s.without(func(r rule) bool {
-		return slices.ContainsFunc(r.touches, func(t converter.Touch) bool { return slices.ContainsFunc(paths, t.Vets) })
+		return r.verb == "manual" && slices.ContainsFunc(r.touches(), func(t converter.Touch) bool { return slices.ContainsFunc(paths, t.Vets) })
+	})
+}
+
+// Without returns the set without each rule that has an unwanted touch.
+func (s *Set) Without(unwanted func(converter.Touch) bool) *Set {
+	return s.without(func(r rule) bool {
+		return r.verb != "in" && r.verb != "back" && slices.ContainsFunc(r.touches(), unwanted)
 	})
 }
 
@@ -110,10 +155,21 @@ func (s *Set) without(unwanted func(rule) bool) *Set {
 	out.Versions = map[string]*Version{}
 	for name, v := range s.Versions {
 		kept := *v
-		kept.rules = slices.DeleteFunc(slices.Clone(v.rules), unwanted)
+		kept.rules = filter(v.rules, func(r *rule) bool { return !unwanted(*r) })
 		out.Versions[name] = &kept
 	}
 	return &out
+}
+
+// filter returns copies of the rules that keep accepts, also inside blocks. keep may change the copy that it is given.
+func filter(rules []rule, keep func(*rule) bool) (kept []rule) {
+	for _, r := range rules {
+		if keep(&r) {
+			r.block = filter(r.block, keep)
+			kept = append(kept, r)
+		}
+	}
+	return kept
 }
 
 // Convert returns an object in another version, whose schema it may not yet fit.
@@ -138,7 +194,11 @@ func (s *Set) convert(obj *jsontree.Value, from, to string, t *trace) *jsontree.
 	up, down := s.between(from, to)
 	obj = applyRules(up, obj, t)
 	for i := range slices.Backward(down) {
-		obj = down[i].apply(obj, down[i].down, t)
+		if r := &down[i]; r.verb == "back" {
+			obj = applyRules(r.block, obj, t)
+		} else {
+			obj = r.apply(obj, r.down, t)
+		}
 	}
 	return obj
 }
@@ -146,11 +206,14 @@ func (s *Set) convert(obj *jsontree.Value, from, to string, t *trace) *jsontree.
 // applyRules takes an object towards the hub.
 func applyRules(up []rule, obj *jsontree.Value, t *trace) *jsontree.Value {
 	for i := range up {
-		if r := &up[i]; r.oneWay != nil {
-			obj = r.applyOneWay(obj, t)
-		} else {
-			obj = r.apply(obj, r.up, t)
+		r := &up[i]
+		if r.oneWay != nil {
+			obj = r.applyOneWay(obj, wholeObject(obj), t)
+			continue
 		}
+		out := r.apply(obj, r.up, t)
+		t.ran(r, obj, out)
+		obj = out
 	}
 	return obj
 }
@@ -165,6 +228,9 @@ func (r *rule) apply(obj *jsontree.Value, f change, t *trace) *jsontree.Value {
 		}
 		out, err := f(v)
 		t.failed(r, v, near, err)
+		if out == nil && err == nil {
+			t.consumed(converter.Rewritten, v, " is empty, and is left out")
+		}
 		return out
 	})
 }

@@ -90,8 +90,8 @@ func validate(schema *jsonschema.Schema, text []byte) error {
 
 func TestMistakesAreNamedWithTheirPlace(t *testing.T) {
 	for text, want := range map[string]string{
-		"group: g":                                           "r:1:1: format is not 1 or 2; start",
-		"format: 3":                                          "r:1:1: format is not 1 or 2; it needs a later crdshift",
+		"group: g":                                           "r:1:1: format is not 1, 2 or 3; start",
+		"format: 4":                                          "r:1:1: format is not 1, 2 or 3; it needs a later crdshift",
 		"format: 1\nhub: [":                                  "r:2:7: not valid YAML",
 		string(file(``)) + "  v1: []":                        "r:7:3: versions.v1 is written twice",
 		string(file(``)) + "  v2: []":                        "r:7:3: v2 is the hub",
@@ -121,7 +121,7 @@ func TestRulesAreCheckedAgainstTheSchemas(t *testing.T) {
 		{``, `a: ` + text, `b: ` + text, "warning a is in v1 but not in v2; warning b is in v2 but not in v1"},
 		{`{remainder: a}, {remainder: b}`, `a: ` + text, `b: ` + text, ""},
 		{`{move: o.a, to: b}`, `o: {type: object, properties: {a: ` + text + `}}`, `b: ` + text, ""},
-		{`{move: a, to: b}`, `a: ` + text, `b: ` + number, "warning b has the type string in v1, and integer in v2"},
+		{`{move: a, to: b}`, `a: ` + text, `b: ` + number, "error this rule does not fit v2: with it, b has the type string in v1, and integer in v2"},
 		{`{move: colur, to: b}`, `colour: ` + text, `b: ` + text, `error this rule does not fit v1: there is no colur; did you mean "colour"?`},
 		{`{move: a, to: b}`, `a: ` + text + `, b: ` + text, `b: ` + text, "error this rule does not fit v1: this version has its own b, which the move would hide; move that away first"},
 		{`{retype: a, from: integer, to: string}`, `a: ` + text, `a: ` + text, "error this rule does not fit v1: its type here is string, not integer"},

@@ -1,12 +1,8 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 	"sync"
-
-	"github.com/google/cel-go/common/types/ref"
 
 	"github.com/crdshift/crdshift/internal/engine/converter"
 	"github.com/crdshift/crdshift/internal/jsontree"
@@ -16,8 +12,11 @@ import (
 func (s *Set) Touches(from, to string) (touches []converter.Touch) {
 	up, down := s.between(from, to)
 	for i, r := range up {
-		for _, t := range r.touches {
-			if t.Conditional && !r.oneWay.when.readsSelf {
+		if r.verb == "back" {
+			continue
+		}
+		for _, t := range r.allTouches() {
+			if t.Conditional && !r.oneWay.when.readsSelf() {
 				t.Idle = func(obj *jsontree.Value) bool { return r.isIdle(applyRules(up[:i], obj, nil)) }
 			}
 			touches = append(touches, t)
@@ -25,11 +24,32 @@ func (s *Set) Touches(from, to string) (touches []converter.Touch) {
 	}
 	back := converter.Route(Converter{s}, to, from)
 	for _, r := range down {
-		for _, t := range r.touches {
+		if r.oneWay != nil {
+			continue
+		}
+		for _, t := range r.allTouches() {
 			t.Field = back.Path(t.Field)
-			if r.oneWay == nil {
-				touches = append(touches, t)
+			touches = append(touches, t)
+		}
+	}
+	return touches
+}
+
+// allTouches returns a rule's own touches or, for a block, those of its rules, which also depend on the block's condition.
+func (r *rule) allTouches() (touches []converter.Touch) {
+	if r.verb != "in" && r.verb != "back" {
+		return r.touches()
+	}
+	for _, inner := range r.block {
+		for _, t := range inner.allTouches() {
+			if r.verb == "in" {
+				condition := r.touches()[0]
+				t.Conditional = true
+				t.Limit = ""
+				t.Reads = slices.Concat(t.Reads, condition.Reads, condition.Own)
+				t.Tests = slices.Concat(t.Tests, condition.Tests)
 			}
+			touches = append(touches, t)
 		}
 	}
 	return touches
@@ -38,71 +58,70 @@ func (s *Set) Touches(from, to string) (touches []converter.Touch) {
 // isIdle reports whether the rule's condition is false for each item of an object.
 func (r *rule) isIdle(obj *jsontree.Value) bool {
 	idle := true
-	celObject := sync.OnceValue(func() ref.Val { return toCEL(obj) })
+	whole := wholeObject(obj)
 	obj.Update(r.oneWay.items, func(item *jsontree.Value) *jsontree.Value {
-		holds, err := visit{rule: r, object: obj, celObject: celObject, item: item, field: r.field[len(r.oneWay.items):]}.condition()
+		holds, err := visit{rule: r, object: obj, celObject: whole.celObject, item: item, field: r.field[len(r.oneWay.items):]}.condition()
 		idle = idle && !holds && err == nil
 		return item
 	})
 	return idle
 }
 
-// selection matches the fields that an expression selects from a variable, with a call round them or after them.
-var selection = regexp.MustCompile(`(has\()?\b(object|item|self)\b((?:\.\??\w+)*)(\(null\) [!=]= null|\()?`)
-
 // touches describes the rule that has just been built, given the fields that it names.
-func (b *builder) touches(named []jsontree.Path) (touches []converter.Touch) {
-	t := converter.Touch{Conditional: b.get("when") != nil}
-	switch verb := b.rule.verb; {
-	case verb == "remainder":
-		return nil
-	case verb == "default":
-		t.Action = converter.Defaults
-	case verb == "require":
-		t.Action = converter.Requires
-	case verb == "manual":
-		t.Action = converter.Refuses
-	case verb == "move" && !t.Conditional:
-		t.Action = converter.Moves
-	case verb == "drop" && !t.Conditional && b.get("is") == nil:
-		t.Action = converter.Drops
-	}
+func (b *builder) touches(named []jsontree.Path) func() []converter.Touch {
+	t := converter.Touch{Conditional: b.get("when") != nil, Action: b.action(), Values: b.get("is").Items()}
 	var own []jsontree.Path
 	if b.get("is") != nil {
 		own = []jsontree.Path{nil}
 	}
-	for _, key := range []string{"when", "expression", "each"} {
-		for _, match := range selection.FindAllStringSubmatch(b.get(key).Text(), -1) {
-			names := strings.Split(strings.ReplaceAll(match[3], "?", ""), ".")[1:]
-			if match[4] != "" && len(names) > 0 {
-				names = names[:len(names)-1]
-			}
-			path := jsontree.Keys(names...)
-			if match[2] == "self" {
-				own = append(own, path)
-				continue
-			}
-			if match[2] == "item" {
-				path = slices.Concat(b.items(), path)
-			}
-			path = b.version.Moves.Reverse().Path(path)
-			if match[1] != "" || strings.HasSuffix(match[4], "null") || strings.HasSuffix(match[3], ".hasValue") {
-				t.Tests = append(t.Tests, path)
-			} else {
-				t.Reads = append(t.Reads, path)
+	if b.rule.verb == "remainder" {
+		named = nil
+	}
+	expressions, items, moves, message := b.expressions, b.items(), b.version.Moves, b.get("message").Text()
+	return sync.OnceValue(func() (touches []converter.Touch) {
+		for _, e := range expressions {
+			for _, r := range e.reads() {
+				if r.variable == "self" {
+					own = append(own, r.path)
+					continue
+				}
+				if r.variable == "item" {
+					r.path = slices.Concat(items, r.path)
+				}
+				if path := moves.Reverse().Path(r.path); r.onlyPresence {
+					t.Tests = append(t.Tests, path)
+				} else {
+					t.Reads = append(t.Reads, path)
+				}
 			}
 		}
-	}
-	if t.Action == converter.Refuses && t.Conditional && len(t.Reads)+len(t.Tests) == 0 {
-		t.Limit = b.get("message").Text()
-	}
-	for _, field := range named {
-		t.Field = field
-		t.Own = nil
-		for _, part := range own {
-			t.Own = append(t.Own, field.Child(part...))
+		if t.Action == converter.Refuses && t.Conditional && len(t.Reads)+len(t.Tests) == 0 {
+			t.Limit = message
 		}
-		touches = append(touches, t)
+		for _, field := range named {
+			t.Field = field
+			t.Own = nil
+			for _, part := range own {
+				t.Own = append(t.Own, field.Child(part...))
+			}
+			touches = append(touches, t)
+		}
+		return touches
+	})
+}
+
+func (b *builder) action() converter.Action {
+	switch verb := b.rule.verb; {
+	case verb == "default":
+		return converter.Defaults
+	case verb == "require":
+		return converter.Requires
+	case verb == "manual":
+		return converter.Refuses
+	case verb == "move" && b.rule.oneWay == nil:
+		return converter.Moves
+	case verb == "drop" && b.certainty() == unconditional && b.get("is") == nil:
+		return converter.Drops
 	}
-	return touches
+	return converter.Rewrites
 }

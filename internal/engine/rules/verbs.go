@@ -8,9 +8,6 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 )
 
-// maxRules bounds what aliases and nested ins can multiply a version's rules to.
-const maxRules = 10_000
-
 // verb is the key that names a rule and its field. build reads the rule's other keys.
 type verb struct {
 	name  string
@@ -26,97 +23,85 @@ func verbs() []verb {
 		{"values", format1, []string{"pairs"}, (*builder).values},
 		{"listToMap", format1, []string{"key", "value"}, (*builder).listToMap},
 		{"mapToList", format1, []string{"key", "value"}, (*builder).mapToList},
-		{"toList", format1, nil, func(b *builder) { b.twoWay(toList, firstItem, asList) }},
-		{"fromList", format1, nil, func(b *builder) { b.twoWay(firstItem, toList, asItem) }},
+		{"toList", format1, nil, (*builder).toList},
+		{"fromList", format1, nil, (*builder).fromList},
 		{"cel", format1, []string{"toHub", "fromHub"}, (*builder).cel},
 		{"remainder", format1, nil, (*builder).remainder},
 		{"default", format2, []string{"value", "expression", "reason"}, (*builder).setDefault},
-		{"drop", format2, []string{"is", "reason"}, (*builder).drop},
+		{"drop", format2, []string{"is", "reason", "quiet"}, (*builder).drop},
 		{"merge", format2, []string{"to", "wins"}, (*builder).merge},
 		{"append", format2, []string{"to", "each"}, func(b *builder) { b.addToList(appending) }},
 		{"prepend", format2, []string{"to", "each"}, func(b *builder) { b.addToList(prepending) }},
 		{"set", format2, []string{"value", "expression", "replaces", "wins"}, (*builder).set},
-		{"manual", format2, []string{"is", "message", "hint"}, (*builder).manual},
+		{"manual", format2, []string{"is", "message", "hint", "code"}, (*builder).manual},
 		{"require", format2, []string{"message", "hint"}, (*builder).require},
+		{"dropEmpty", format3, []string{"is"}, (*builder).dropEmpty},
 	}
 }
 
-// builder reads one rule into a version.
+func preconditionVerbs() []verb {
+	return []verb{
+		{"forbid", format3, []string{"is", "message", "hint"}, (*builder).forbid},
+		{"require", format3, []string{"message", "hint"}, (*builder).require},
+	}
+}
+
+// builder reads one rule.
 type builder struct {
 	*parser
-	version *Version
-	rule    rule
-	// at is the rule's place in the document, and within the field that its paths start from.
-	at, within jsontree.Path
+	scope
+	rule rule
+	// at is the rule's place in the document.
+	at jsontree.Path
+	// expressions has those of the rule that can read other fields than its own.
+	expressions []*expression
 }
 
-// rules reads a list of rules, and the lists and ins inside it.
-func (p *parser) rules(v *Version, list, within jsontree.Path) {
-	for i, entry := range p.root.At(list).Items() {
-		switch at := list.Child(jsontree.Index(i)); {
-		case len(v.rules) > maxRules:
-			p.fail(list[:2], "this version has more than %d rules", maxRules)
-			return
-		case entry.Kind() == jsontree.Array:
-			if p.needsFormat2(at, "a list inside the list of rules") {
-				p.rules(v, at, within)
-			}
-		case entry.Get("in") != nil:
-			p.in(v, at, within)
-		default:
-			p.rule(v, at, within)
-		}
+// rule reads an entry that has a verb. It gives a rule for each of the entry's paths.
+func (p *parser) rule(at jsontree.Path, s scope) (rules []rule) {
+	known := verbs()
+	if s.isPrecondition {
+		known = preconditionVerbs()
 	}
-}
-
-func (p *parser) in(v *Version, at, within jsontree.Path) {
-	if !p.needsFormat2(at, "in") {
-		return
-	}
-	p.only(at, "in", "rules")
-	list := at.Child(jsontree.Key("rules"))
-	if len(p.root.At(list).Items()) == 0 {
-		p.fail(list, "in needs a list of rules")
-	}
-	for _, field := range p.paths(at, "in", within) {
-		if len(p.faults) == 0 || len(within) == 0 { // a faulty rule does not count towards maxRules
-			p.rules(v, list, field)
-		}
-	}
-}
-
-func (p *parser) rule(v *Version, at, within jsontree.Path) {
 	var names []string
-	for _, verb := range verbs() {
+	for _, verb := range known {
 		if verb.since <= p.format {
 			names = append(names, verb.name)
 		}
 		if p.root.At(at).Get(verb.name) == nil {
 			continue
 		}
-		if verb.since == format2 && !p.needsFormat2(at, verb.name) {
-			return
+		if !p.needs(verb.since, at, verb.name) {
+			return nil
 		}
-		p.onlyByFormat(at, append([]string{verb.name}, verb.keys...), "when")
-		for _, field := range p.paths(at, verb.name, within) {
-			b := &builder{parser: p, version: v, at: at, within: within}
-			b.rule = rule{verb: verb.name, field: field, place: p.place(at), text: within.Pattern() + " " + field.Pattern() + p.root.At(at).String()}
-			named := len(v.named)
-			b.record(field)
-			verb.build(b)
-			b.rule.touches = b.touches(v.named[named:])
-			v.rules = append(v.rules, b.rule)
+		p.only(at, slices.Concat([]string{verb.name}, verb.keys, []string{"when", "since", "before", "stillValid"})...)
+		s = p.guardedByRelease(at, s)
+		for _, field := range p.paths(at, verb.name, s.within) {
+			rules = append(rules, p.build(at, s, verb, field))
 		}
-		return
+		return rules
 	}
 	p.fail(at, "a rule needs one of the keys %s", strings.Join(names, ", "))
+	return nil
+}
+
+func (p *parser) build(at jsontree.Path, s scope, verb verb, field jsontree.Path) rule {
+	p.rulesRead++
+	b := &builder{parser: p, scope: s, at: at}
+	b.rule = rule{verb: verb.name, field: field, place: p.place(at), guards: s.guards, text: s.within.Pattern() + " " + field.Pattern() + p.root.At(at).String()}
+	b.rule.effect.certain = b.certainty() == unconditional && !p.flag(at, "stillValid")
+	named := len(s.version.named)
+	b.record(field)
+	verb.build(b)
+	b.rule.touches = b.touches(s.version.named[named:])
+	return b.rule
 }
 
 // paths reads a path or a list of them, less the faulty ones.
 func (p *parser) paths(at jsontree.Path, key string, within jsontree.Path) (paths []jsontree.Path) {
 	at = at.Child(jsontree.Key(key))
 	places := []jsontree.Path{at}
-	if items := p.root.At(at).Items(); len(items) > 0 && p.needsFormat2(at, "a list of paths") {
+	if items := p.root.At(at).Items(); len(items) > 0 && p.needs(format2, at, "a list of paths") {
 		places = nil
 		for i := range items {
 			places = append(places, at.Child(jsontree.Index(i)))
@@ -141,12 +126,21 @@ func (p *parser) path(at jsontree.Path, what string, within jsontree.Path) jsont
 	case text == "":
 	case err != nil:
 		p.fail(at, "%v", err)
-	case within == nil && kube.IsResourceField(path[0].Name):
+	case within == nil && kube.IsResourceField(path[0].Name) && !p.mayName(path):
 		p.fail(at, "a rule cannot change %s", path[0].Name)
 	default:
 		return within.Child(path...)
 	}
 	return nil
+}
+
+// mayName reports whether a rule may name a path under apiVersion, kind or metadata. A pack converts
+// manifests, whose labels and annotations are the author's own. A webhook must leave those alone.
+func (p *parser) mayName(path jsontree.Path) bool {
+	if p.format < format3 || p.packName == "" {
+		return false
+	}
+	return p.readsPreconditions || path.HasPrefix(jsontree.Keys("metadata", "annotations")) || path.HasPrefix(jsontree.Keys("metadata", "labels"))
 }
 
 func (b *builder) get(key string) *jsontree.Value { return b.root.At(b.at).Get(key) }
@@ -161,6 +155,9 @@ func (b *builder) record(field jsontree.Path) {
 func (b *builder) expression(key string, env environment) *expression {
 	text := b.text(b.at, key)
 	e := newExpression(env, b.format, text)
+	if key != "toHub" && key != "fromHub" {
+		b.expressions = append(b.expressions, e)
+	}
 	if text == "" || slices.Contains(b.options, LazyCEL) {
 		return e
 	}

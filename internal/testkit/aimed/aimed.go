@@ -13,7 +13,7 @@ import (
 	"github.com/crdshift/crdshift/internal/text/manifest"
 )
 
-// At returns the catalog for some targets, each a pack's NAME@RELEASE or a GROUP/VERSION.
+// At returns the catalog for some targets, each a pack's NAME@RELEASE or a GROUP/VERSION, and some answers, each ID=VALUE.
 func At(t testing.TB, targets ...string) *catalog.Catalog {
 	t.Helper()
 	check := func(err error) {
@@ -23,22 +23,22 @@ func At(t testing.TB, targets ...string) *catalog.Catalog {
 		}
 	}
 	library := &catalog.Library{BuiltIn: packs.Files()}
-	aim := &catalog.Aim{}
+	request := &catalog.Request{}
+	answers := map[string]string{}
 	for _, target := range targets {
-		name, release, isPack := strings.Cut(target, "@")
-		if !isPack {
-			aim.Versions = append(aim.Versions, target)
-			continue
+		if id, value, isAnswer := strings.Cut(target, "="); isAnswer {
+			answers[id] = value
+		} else if strings.Contains(target, "@") {
+			releases, err := library.Releases([]string{target}, catalog.Environment{})
+			check(err)
+			request.Releases = append(request.Releases, releases...)
+		} else {
+			request.Versions = append(request.Versions, target)
 		}
-		pack, err := library.Pack(name)
-		check(err)
-		next, err := catalog.OfPack(pack, release)
-		check(err)
-		aim.Releases = append(aim.Releases, next)
 	}
 	registry, err := conversion.NewRegistry(apis.Kinds()...)
 	check(err)
-	known, _, err := (*catalog.Catalog)(registry).Load(catalog.Sources{Packs: library, Aim: aim})
+	known, _, err := (*catalog.Catalog)(registry).Load(catalog.Sources{Packs: library, Request: request, Answers: answers})
 	check(err)
 	return known
 }

@@ -1,0 +1,63 @@
+package catalog
+
+import (
+	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/engine"
+	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/kube"
+)
+
+// This file has what a pack says of an object whose version the target serves. Each method takes a nil goal.
+
+// HasPreconditions reports whether [Goal.Unmet] can find anything, and so whether the kind's objects need to be read.
+func (g *Goal) HasPreconditions() bool {
+	return g != nil && g.preconditions != nil && g.preconditions.HasPreconditions()
+}
+
+// Unmet returns an error for each field of an object that the target's release fails on, although it serves the
+// object's version. A precondition that cannot be evaluated for the object is a not-checked warning.
+func (g *Goal) Unmet(obj *jsontree.Value) (findings []kube.Finding) {
+	if g == nil || g.preconditions == nil {
+		return nil
+	}
+	for _, r := range g.preconditions.Unmet(obj, g.kind.VersionOf(obj)) {
+		if r.Code == finding.NotChecked {
+			findings = append(findings, kube.NewFinding(finding.Warning, r.Code, r.Path, r.Message, r.Hint))
+		} else {
+			findings = append(findings, kube.NewFinding(finding.Error, finding.UnmetPrecondition, r.Path, r.Message, r.Hint))
+		}
+	}
+	return findings
+}
+
+// Leftovers returns an error for each field or value of an older version in an object
+// that has the newest apiVersion. Someone changed that by hand, and not the fields.
+func (g *Goal) Leftovers(obj *jsontree.Value) (findings []kube.Finding) {
+	if !g.isInHub(obj) {
+		return nil
+	}
+	for _, l := range g.rules.Leftovers(obj) {
+		f := kube.NewFinding(finding.Error, finding.UnknownField, l.Path, l.Message, "finish the migration: crdshift convert -w "+g.Flag+" FILE")
+		f.Cause = finding.OtherVersion
+		if l.IsValue {
+			f.Code = finding.InvalidValue
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+// Finish converts the [Goal.Leftovers] of an object. It returns the object itself if
+// there are none, and nil if a finding prevented it, as when the object can be read in two ways.
+func (g *Goal) Finish(obj *jsontree.Value) (*jsontree.Value, []kube.Finding) {
+	if !g.isInHub(obj) {
+		return obj, nil
+	}
+	out, remarks := g.rules.Finish(obj)
+	return out, engine.Findings(remarks...)
+}
+
+// isInHub reports whether a pack's rules convert the kind, and the object is in the version that they lead to.
+func (g *Goal) isInHub(obj *jsontree.Value) bool {
+	return g != nil && g.pack != nil && g.kind.Schemaless && g.kind.VersionOf(obj) == g.rules.Hub
+}
