@@ -130,8 +130,8 @@ func loadReference(c *cli.Context, l *loader, builtIn *conversion.Registry) (_ *
 		other.Packs, l.Packs = l.Packs, other.Packs
 	}
 	if c.IsSet("for") {
-		other.Aim = &catalog.Aim{}
-		if other.Aim.Releases, err = other.packReleases(c.StringSlice("for")...); err != nil {
+		other.Request = &catalog.Request{}
+		if other.Request.Releases, err = other.packReleases(c.StringSlice("for")...); err != nil {
 			return nil, usage(c, "--for: %w", err)
 		}
 	}

@@ -111,7 +111,7 @@ func (r *Registry) ConvertManifest(object []byte, version string, loss Loss) (Re
 	if err != nil {
 		return Result{}, err
 	}
-	out, findings, err := k.ConvertManifest(obj, catalog.VersionName(k, version), engine.LossPolicy(loss))
+	out, findings, err := k.DraftManifest(obj, catalog.VersionName(k, version), engine.LossPolicy(loss))
 	result := Result{Findings: kube.About(obj, findings)}
 	if out != nil {
 		result.Object = out.Append(nil)
