@@ -2,86 +2,113 @@ package cmd
 
 import (
 	"context"
-	"strings"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
-	"github.com/crdshift/crdshift/migrate/snapshot"
+	"github.com/crdshift/crdshift/internal/crd"
+	"github.com/crdshift/crdshift/internal/engine/rules"
 )
 
-func migrateSnapshot(c *cli.Context, registry *conversion.Registry) error {
-	o := snapshot.Options{CRDs: c.Args().Slice(), Version: c.String("to"), AllowLoss: c.Bool("allow-loss")}
-	if err := refuseFlags(c, "is for a cluster, not for --snapshot", "no-verify", "backup", "settle", "shard", "workers", "qps", "page-size", "kubeconfig", "context", "patience"); err != nil {
-		return err
+// status, check and convert hand over to these when they are given an etcd snapshot or a Velero backup. See [isOffline].
+
+func statusOffline(c *cli.Context, builtIn *conversion.Registry) (*finding.Report, string, error) {
+	if slices.ContainsFunc(c.Args().Slice(), isBackup) && !c.IsSet("snapshot") {
+		return backupStatus(c, builtIn)
 	}
-	if !c.Bool("dry-run") {
-		o.Out = c.String("out")
-		if o.Out == "" {
-			return usage(c, "give --out for the new snapshot, or --dry-run")
-		}
-	}
-	l, err := newLoader(c)
-	if err != nil {
-		return err
-	}
-	if err := l.addWebhooks(c); err != nil {
-		return err
-	}
-	defer l.Webhooks.Session.Close()
-	l.Webhooks.CRDs = o.CRDs
-	l.Webhooks.Versions = strings.Fields(o.Version)
-	return interruptible(c, "nothing was written", func(ctx context.Context) (*finding.Report, string, error) {
-		s, err := openSnapshot(ctx, c.String("snapshot"), l)
-		if err != nil {
-			return nil, "", err
-		}
-		defer s.Close()
-		if registry, err = l.load(registry); err != nil {
-			return nil, "", err
-		}
-		var r *finding.Report
-		err = l.throughWebhooks(ctx, registry, "nothing was written", func(ctx context.Context) (err error) {
-			r, err = s.Migrate(ctx, registry, o)
-			return err
-		})
-		if err != nil {
-			return nil, "", err
-		}
-		r.Add(l.warnings...)
-		return r, migrationHeadline(c, r), nil
-	})
+	return snapshotStatus(c, builtIn)
 }
 
-func convertArchive(c *cli.Context, registry *conversion.Registry) error {
-	if err := refuseFlags(c, "is for manifests; a backup keeps every field, and goes to --out", "write", "diff", "output", "allow-loss", "for", "cluster", "kubeconfig", "context", "webhook", "ca-file", "server-name"); err != nil {
-		return err
+func checkOffline(c *cli.Context, builtIn *conversion.Registry) (*finding.Report, error) {
+	if slices.ContainsFunc(c.Args().Slice(), isBackup) && !c.IsSet("snapshot") {
+		return checkBackup(c, builtIn)
 	}
-	version := append(c.StringSlice("to"), "")[0]
-	if len(c.StringSlice("to")) > 1 {
-		return usage(c, "give a backup one --to")
+	return checkSnapshot(c, builtIn)
+}
+
+func convertOffline(c *cli.Context, builtIn *conversion.Registry) error {
+	if path := snapshotPath(c); path != "" {
+		return usage(c, "%s is an etcd snapshot, which migrate --snapshot converts", path)
 	}
-	if c.String("out") == "" {
-		return usage(c, "give --out for the new archive")
-	}
+	return convertArchive(c, builtIn)
+}
+
+// newOfflineLoader returns a loader that calls no webhook but the one that --webhook names. The addresses in
+// a file's CRDs belong to a cluster that may be gone. The caller must close l.Webhooks.Session.
+func newOfflineLoader(c *cli.Context) (*loader, error) {
 	l, err := newLoader(c)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	archive, err := openArchive(c, l)
-	if err != nil {
-		return err
+	if err := l.addWebhooks(c); err != nil {
+		return nil, err
 	}
-	if registry, err = l.load(registry); err != nil {
-		return err
-	}
-	return interruptible(c, "nothing was written", func(ctx context.Context) (*finding.Report, string, error) {
-		r, err := archive.Convert(ctx, registry, version, c.String("out"))
-		if err != nil {
-			return nil, "", err
-		}
-		r.Add(l.warnings...)
-		return r, converted("converted", r), nil
-	})
+	l.Webhooks.Of = nil
+	return l, nil
 }
+
+// limitWebhook says that --webhook is only for those of a snapshot's or a backup's CRDs that have a webhook
+// and that the target is about. Such a file has the CRDs of every operator in the cluster.
+func (l *loader) limitWebhook(c *cli.Context, installed []*crd.CRD) error {
+	if l.Webhooks.Given == nil {
+		return nil
+	}
+	for _, definition := range installed {
+		if definition.HasWebhook() && l.isInTarget(definition) {
+			l.Webhooks.CRDs = append(l.Webhooks.CRDs, definition.Name)
+		}
+	}
+	if len(l.Webhooks.CRDs) == 0 {
+		return usage(c, "--webhook has nothing to convert: of the CRDs that the target is about, none here has a conversion webhook")
+	}
+	return nil
+}
+
+// isInTarget reports whether a release that --for names has a CRD's kind. With no --for, every kind counts.
+func (l *loader) isInTarget(definition *crd.CRD) bool {
+	if l.Request == nil || l.Request.Rest || len(l.Request.Releases) == 0 {
+		return true
+	}
+	for _, release := range l.Request.Releases {
+		if slices.ContainsFunc(release.CRDs, func(other *crd.CRD) bool { return other.Name == definition.Name }) {
+			return true
+		}
+		if release.Pack != nil && slices.ContainsFunc(release.Pack.Sets, func(set *rules.Set) bool { return set.GroupKind == definition.Defines() }) {
+			return true
+		}
+	}
+	return false
+}
+
+// setStatusTarget reads --for or, without that, takes the newest release of everything.
+func (l *loader) setStatusTarget(c *cli.Context) error {
+	releases := c.StringSlice("for")
+	if len(releases) == 0 {
+		releases = []string{allPacks}
+	}
+	if err := l.setTarget(c, nil, releases); err != nil {
+		return err
+	}
+	l.Request.Rest = !c.IsSet("for")
+	return nil
+}
+
+// runOffline loads the registry and does some work with it, which ends if --webhook stops answering.
+func (l *loader) runOffline(ctx context.Context, builtIn *conversion.Registry, work func(context.Context, *conversion.Registry) (*finding.Report, error)) (r *finding.Report, _ error) {
+	registry, err := l.load(builtIn)
+	if err != nil {
+		return nil, err
+	}
+	err = l.throughWebhooks(ctx, registry, nothingWritten, func(ctx context.Context) (err error) {
+		r, err = work(ctx, registry)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+const nothingWritten = "nothing was written"

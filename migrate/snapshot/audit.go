@@ -40,6 +40,7 @@ func (s *Snapshot) Audit(ctx context.Context, registry *conversion.Registry) (*f
 			return report, err
 		}
 	}
+	engine.CountStranded(report)
 	return report, nil
 }
 
@@ -98,7 +99,7 @@ type liveObjects struct {
 }
 
 func (l liveObjects) Each(_ context.Context, yield func(runner.Batch) bool) error {
-	for _, key := range slices.Sorted(maps.Keys(l.resource.objects)) {
+	for _, key := range l.resource.keys() {
 		if !yield(&object{resource: l.resource, kind: l.kind, key: key, Record: l.file.Get(l.resource.objects[key].revision)}) {
 			break
 		}

@@ -47,6 +47,7 @@ func (s *Snapshot) Migrate(ctx context.Context, registry *conversion.Registry, o
 	}
 	report := &finding.Report{}
 	report.Add(s.Unreadable(o.CRDs...)...)
+	report.Add(s.passedOver(plans, o)...)
 	run := func(put func(etcdfile.Record) error) error {
 		m := &migration{Snapshot: s, plans: plans, put: put}
 		if err := runner.Run(ctx, m, runner.Migrate(nil, nil, options), report); err != nil {
@@ -180,21 +181,8 @@ func (m *migration) finish(report *finding.Report) error {
 
 // trim makes a version the CRD's storage version, and its only stored one.
 func (m *migration) trim(r *resource, storage string) error {
-	if r.IsMigrated() && r.Storage() == storage {
-		return nil
-	}
-	record := m.file.Get(r.revision)
-	definition, err := decode(record.Value)
+	record, err := r.trimmed(m.file.Get(r.revision), storage)
 	if err != nil {
-		return err
-	}
-	if storage != r.Storage() {
-		definition = definition.Update(jsontree.Keys("spec", "versions").Child(jsontree.Any()), func(v *jsontree.Value) *jsontree.Value {
-			return v.With("storage", jsontree.NewBool(v.Get("name").Text() == storage))
-		})
-		definition = definition.Set(jsontree.Keys("metadata", "generation"), jsontree.NewInt(int(r.Generation)+1))
-	}
-	if record, err = withObject(record, withStoredVersions(definition, []string{storage})); err != nil {
 		return err
 	}
 	return m.put(record)

@@ -16,6 +16,8 @@ import (
 // plan is one CRD's migration.
 type plan struct {
 	finding.Migration
+	// asked is the storage version that the CRD is to have. It keeps its own if its objects are left alone.
+	asked    string
 	kind     *engine.Kind // nil if the objects are left alone
 	findings []finding.Finding
 	// stale counts the old revisions that stay in an old version.
@@ -61,8 +63,31 @@ func (s *Snapshot) choose(registry *conversion.Registry, o Options) (map[*resour
 	return plans, nil
 }
 
+// passedOver reports the CRDs that a user may expect to be migrated, and that are not.
+func (s *Snapshot) passedOver(plans map[*resource]*plan, o Options) (findings []finding.Finding) {
+	if len(o.CRDs) > 0 {
+		return nil
+	}
+	if o.Version == "" && len(plans) == 0 {
+		return []finding.Finding{{
+			Severity: finding.Note, Code: finding.NothingMatched, Message: "every object is already in the storage version of its CRD",
+			Hint: "to switch a storage version, give --for with --set-storage, or --to",
+		}}
+	}
+	for _, r := range s.resources {
+		wanted := catalog.VersionName(engine.NewKind(r.Defines()), o.Version)
+		isSwitched := plans[r] != nil && plans[r].asked == wanted
+		if r.Version(wanted) != nil && !isSwitched && catalog.CompareVersions(r.Storage(), wanted) < 0 {
+			findings = append(findings, crd.Finding(r.Name, finding.Warning, finding.OldVersion,
+				fmt.Sprintf("it has %s, but still stores %s, because nothing here converts its objects", wanted, r.Storage()),
+				"give --rules or --webhook, or name the CRD to relabel its objects"))
+		}
+	}
+	return findings
+}
+
 func newPlan(r *resource, k *engine.Kind) *plan {
-	p := &plan{Migration: finding.Migration{CRD: r.Name, StorageVersion: k.Storage, StoredVersions: r.Status.StoredVersions}, kind: k}
+	p := &plan{Migration: finding.Migration{CRD: r.Name, StorageVersion: k.Storage, StoredVersions: r.Status.StoredVersions}, asked: k.Storage, kind: k}
 	counts, _ := r.census()
 	for _, version := range r.found() {
 		switch {

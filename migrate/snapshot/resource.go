@@ -22,17 +22,26 @@ import (
 type resource struct {
 	*crd.CRD
 	revision etcdfile.Revision
+	folder
+}
+
+// folder is the objects of one kind that exist.
+type folder struct {
+	// prefix is what their keys start with, such as /registry/example.org/widgets.
+	prefix string
 	// objects is by namespace/name, or by name.
 	objects map[string]entry
 }
 
+func (f *folder) keys() []string { return slices.Sorted(maps.Keys(f.objects)) }
+
 // entry is an object's last revision.
 type entry struct {
 	revision etcdfile.Revision
-	version  unique.Handle[string] // "" if it cannot be read
+	version  unique.Handle[string] // of a custom resource; "" if it cannot be read
 }
 
-func newResource(record etcdfile.Record) (*resource, error) {
+func newResource(record etcdfile.Record, cluster string) (*resource, error) {
 	value, err := decode(record.Value)
 	if err != nil {
 		return nil, err
@@ -44,7 +53,8 @@ func newResource(record etcdfile.Record) (*resource, error) {
 	case definition.Storage() == "":
 		return nil, errors.New("it has no storage version")
 	}
-	return &resource{CRD: definition, revision: record.Revision, objects: map[string]entry{}}, nil
+	prefix := cluster + "/" + definition.Spec.Group + "/" + definition.Spec.Names.Plural
+	return &resource{CRD: definition, revision: record.Revision, folder: folder{prefix: prefix, objects: map[string]entry{}}}, nil
 }
 
 // census counts the objects by the version that they are stored in, and those that cannot be read.
@@ -73,6 +83,30 @@ func (r *resource) kind(registry *conversion.Registry, storage string) (*engine.
 		v.Served = v.Served || slices.Contains(found, v.Name)
 	}
 	return (*catalog.Catalog)(registry).Installed(definition)
+}
+
+// asFound returns the CRD's JSON. Its storedVersions also has any version that an object is found in.
+func (r *resource) asFound() []byte {
+	versions := slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.Status.StoredVersions, r.found()))))
+	return withStoredVersions(r.Tree(), versions).Append(nil)
+}
+
+// trimmed returns the CRD's record with a version as its storage version, and as its only stored one.
+func (r *resource) trimmed(record etcdfile.Record, storage string) (etcdfile.Record, error) {
+	if r.IsMigrated() && r.Storage() == storage {
+		return record, nil
+	}
+	definition, err := decode(record.Value)
+	if err != nil {
+		return record, err
+	}
+	if storage != r.Storage() {
+		definition = definition.Update(jsontree.Keys("spec", "versions").Child(jsontree.Any()), func(v *jsontree.Value) *jsontree.Value {
+			return v.With("storage", jsontree.NewBool(v.Get("name").Text() == storage))
+		})
+		definition = definition.Set(jsontree.Keys("metadata", "generation"), jsontree.NewInt(int(r.Generation)+1))
+	}
+	return withObject(record, withStoredVersions(definition, []string{storage}))
 }
 
 // withStoredVersions returns a CRD's JSON, in either of its API versions, with other storedVersions.

@@ -71,12 +71,12 @@ func (s *Snapshot) index(ctx context.Context) error {
 	for _, key := range slices.Sorted(maps.Keys(crds)) {
 		prefix := strings.TrimSuffix(path.Dir(key)+"/", crdKeys)
 		s.prefixes = slices.Compact(append(s.prefixes, prefix))
-		r, err := newResource(s.file.Get(crds[key]))
+		r, err := newResource(s.file.Get(crds[key]), prefix)
 		if err != nil {
 			s.faults = append(s.faults, crd.Finding(path.Base(key), finding.Error, finding.Unreadable, err.Error()+", so its objects are left out", hintFor(err)))
 			continue
 		}
-		s.byPrefix[prefix+"/"+r.Spec.Group+"/"+r.Spec.Names.Plural] = r
+		s.byPrefix[r.prefix] = r
 		s.resources = append(s.resources, r)
 	}
 	slices.SortStableFunc(s.resources, func(a, b *resource) int { return cmp.Compare(a.Name, b.Name) })
@@ -110,8 +110,7 @@ func (s *Snapshot) resourceOf(record etcdfile.Record) (*resource, string) {
 // CRDs returns the JSON of each CRD that can be read. Its storedVersions also has any version that an object is found in.
 func (s *Snapshot) CRDs() (crds [][]byte, _ error) {
 	for _, r := range s.resources {
-		versions := slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.Status.StoredVersions, r.found()))))
-		crds = append(crds, withStoredVersions(r.Tree(), versions).Append(nil))
+		crds = append(crds, r.asFound())
 	}
 	return crds, nil
 }

@@ -12,6 +12,7 @@ import (
 	"cmp"
 	"compress/gzip"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -22,6 +23,11 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/internal/crd"
 	"github.com/crdshift/crdshift/internal/text/manifest"
 )
@@ -35,10 +41,34 @@ const (
 
 // Archive is a backup that has been read through once. The file is only ever read.
 type Archive struct {
+	// Loss says what [Archive.Convert] does about a field that has no place in the new version, if no remainder can keep it.
+	Loss conversion.Loss
+
 	path string
 	crds map[string]*crd.CRD // by name
+	// heads has each object by its entry in the folder "", even if only its preferred folder holds it.
+	heads map[entry]head
 	// folders has, for each object in the folder "", the version folders that hold it too.
 	folders map[entry][]string
+}
+
+// head identifies an object, in the version that Velero restores by default. It has no type if the object is not JSON.
+type head struct {
+	gvk schema.GroupVersionKind
+	uid types.UID
+	// folder is where it was read: "", or else the preferred version's.
+	folder string
+}
+
+func readHead(e entry, data []byte) head {
+	var obj struct {
+		metav1.TypeMeta
+		Metadata struct {
+			UID types.UID `json:"uid"`
+		} `json:"metadata"`
+	}
+	_ = json.Unmarshal(data, &obj) // whoever needs the object reports that it is broken
+	return head{obj.GroupVersionKind(), obj.Metadata.UID, e.folder}
 }
 
 // entry is a place in the layout. folder is "", VERSION or VERSION-preferredversion, and rest names the object.
@@ -64,15 +94,14 @@ func parseName(name string) entry {
 
 // Open fails if the archive is damaged or no backup, or has an entry that is too large or that could lead out of it.
 func Open(ctx context.Context, file string) (*Archive, error) {
-	a := &Archive{path: file, crds: map[string]*crd.CRD{}, folders: map[entry][]string{}}
+	a := &Archive{path: file, crds: map[string]*crd.CRD{}, heads: map[entry]head{}, folders: map[entry][]string{}}
 	var crdBytes, objects int
 	err := a.each(ctx, func(header *tar.Header, e entry, data []byte) error {
-		if e.resource != "" {
-			objects++
+		if e.resource == "" {
+			return nil
 		}
-		if e.folder != "" && strings.Contains(e.resource, ".") {
-			a.folders[e.in("")] = append(a.folders[e.in("")], e.folder)
-		}
+		objects++
+		a.index(e, data)
 		if e.resource != crdResource || e.folder != "" {
 			return nil
 		}
@@ -93,6 +122,22 @@ func Open(ctx context.Context, file string) (*Archive, error) {
 		return nil, fmt.Errorf("%s has no object under resources/, so it is no Velero backup; if it holds manifests, unpack it", file)
 	}
 	return a, nil
+}
+
+func (a *Archive) index(e entry, data []byte) {
+	if e.folder != "" {
+		a.folders[e.in("")] = append(a.folders[e.in("")], e.folder)
+	}
+	_, isKnown := a.heads[e.in("")]
+	if e.folder == "" || (strings.HasSuffix(e.folder, preferred) && !isKnown) {
+		a.heads[e.in("")] = readHead(e, data)
+	}
+}
+
+// isMain reports whether an entry is the copy that stands for its object.
+func (a *Archive) isMain(e entry) bool {
+	h, isObject := a.heads[e.in("")]
+	return isObject && h.folder == e.folder
 }
 
 // CRDs returns the JSON of the CRDs in the backup.

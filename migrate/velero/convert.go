@@ -6,44 +6,47 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/catalog"
 	"github.com/crdshift/crdshift/internal/engine"
+	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/kube"
 	"github.com/crdshift/crdshift/migrate/internal/atomicfile"
 	"github.com/crdshift/crdshift/migrate/internal/runner"
 	"github.com/crdshift/crdshift/migrate/internal/stored"
+	"github.com/crdshift/crdshift/migrate/internal/upgrade"
 )
 
-var errUnconverted = errors.New("an object cannot be converted")
+var errUnconverted = errors.New("the backup cannot be converted")
 
-// Convert writes a new archive, readable by its owner only, with each object that the registry can convert in a
-// version: v1, example.org/v1, or "" for each kind's newest. They get the remainder, as from the webhook. All
-// other entries stay byte for byte. If one object cannot be converted, that is a finding and nothing is written.
+// Convert writes a new archive, readable by its owner only, with each object that the registry can convert in a version:
+// v1, example.org/v1, or "" for the registry's target, which by default is each kind's newest version. If the target is a
+// release, ownerReferences and Helm releases are converted too. All other entries stay byte for byte.
+//
+// If one object cannot be converted, or if the target is about none, that is an error finding and nothing is written.
 func (a *Archive) Convert(ctx context.Context, registry *conversion.Registry, version, out string) (*finding.Report, error) {
-	known := (*catalog.Catalog)(registry)
-	target, err := known.Target(version)
+	c, err := a.newConverter(ctx, registry, version)
 	if err != nil {
 		return nil, err
 	}
-	task := runner.Migrate(known, target, stored.Options{Schemas: stored.OfAnyCluster})
-	c := &converter{Archive: a, target: target, kinds: byResource(task), warned: map[string]bool{}}
-	if c.values, err = a.countValues(ctx, c.kinds); err != nil {
-		return nil, err
-	}
 	report := &finding.Report{}
+	if hasRelease(c.catalog) {
+		if err := c.moveReferences(ctx, report); err != nil {
+			return nil, err
+		}
+	}
 	err = atomicfile.Create(out, func(file *os.File) error {
 		zipped := gzip.NewWriter(file)
 		c.out = tar.NewWriter(zipped)
-		err := errors.Join(runner.Run(ctx, source{a, c.prepare}, task, report), c.out.Close(), zipped.Close())
-		if err == nil && c.blocked {
-			return errUnconverted
-		}
-		return err
+		return errors.Join(c.run(ctx, report), c.out.Close(), zipped.Close())
 	})
 	switch {
 	case errors.Is(err, errUnconverted):
@@ -52,108 +55,106 @@ func (a *Archive) Convert(ctx context.Context, registry *conversion.Registry, ve
 	case err != nil:
 		return nil, err
 	}
+	engine.CountStranded(report)
 	return report, nil
 }
 
-// converter writes the new archive.
+// converter decides what becomes of each entry, and writes the new archive.
 type converter struct {
 	*Archive
-	target catalog.Target
-	kinds  map[string]*engine.Kind // by resource
-	values map[entry]int
+	catalog *catalog.Catalog
+	target  catalog.Target
+	// versions are those that the user asked for, such as v1 or example.org/v1.
+	versions []string
+	kinds    map[string]*engine.Kind // those of the target, by resource
+	values   map[entry]int
+	draft    *draft // nil unless the target is a release
 
-	out     *tar.Writer
-	warned  map[string]bool // by resource
+	out    *tar.Writer
+	warned map[string]bool // by resource
+	// matched says that some object is in the target's version, or was converted to it.
+	matched bool
 	blocked bool
 }
 
-// rewrite is an entry as a [runner.Batch] that goes into the new archive.
-type rewrite struct {
-	*file
-	converter *converter
-	// kept is the name under which the entry's own bytes are written, or "".
-	kept string
-	// converted has the names under which its converted object is.
-	converted []string
-	// duplicate says that another entry has the same object, and is the one to report on.
-	duplicate bool
+func (a *Archive) newConverter(ctx context.Context, registry *conversion.Registry, version string) (_ *converter, err error) {
+	c := &converter{Archive: a, catalog: (*catalog.Catalog)(registry), versions: strings.Fields(version), warned: map[string]bool{}}
+	if request := c.catalog.Request(); request != nil && version == "" {
+		c.versions = request.Versions
+	}
+	if c.target, err = c.catalog.Target(version); err != nil {
+		return nil, err
+	}
+	c.kinds = a.kindsIn(c.catalog)
+	maps.DeleteFunc(c.kinds, func(_ string, k *engine.Kind) bool { return c.target[k.GroupKind] == nil })
+	c.values, err = a.countValues(ctx, c.kinds)
+	return c, err
 }
 
-// prepare decides what becomes of an entry.
-func (c *converter) prepare(f *file) runner.Batch {
-	r := &rewrite{file: f, converter: c}
-	k := c.kinds[f.resource]
-	if k == nil {
-		// Velero takes every folder for a version that it could restore, and writes none that is empty.
-		parts := strings.Split(path.Clean(f.header.Name), "/")
-		if f.header.Typeflag != tar.TypeDir || len(parts) <= 2 || c.kinds[parts[1]] == nil {
-			r.kept = f.header.Name
-		}
-		return r
+// moveReferences fixes in a draft what the plan has a remedy for, and reports the rest.
+func (c *converter) moveReferences(ctx context.Context, report *finding.Report) error {
+	d, plan, err := c.scan(ctx, c.catalog)
+	if err != nil {
+		return err
 	}
-	target := c.target[k.GroupKind].Version
-	best := c.bestFolder(f.entry, target, c.values)
-	newPreferred := f.in(target + preferred).String()
-	switch usesPreferred := best == c.preferredFolder(f.entry); {
-	case usesPreferred && f.folder == "":
-		r.converted = []string{f.header.Name}
-	case usesPreferred && f.folder == best:
-		r.converted = []string{newPreferred}
-		r.duplicate = true
-	case f.folder == "":
-	case f.folder == best:
-		r.converted = []string{newPreferred, f.in("").String()}
-		if f.version() != target {
-			r.kept = f.header.Name
-		}
-	case f.version() == target:
-		r.kept = path.Join("replaced", f.header.Name) // where Velero does not look
-	case f.folder != f.version():
-		r.kept = f.in(f.version()).String()
-	default:
-		r.kept = f.header.Name
+	c.draft = d
+	if err := stored.MoveReferences(ctx, plan, d, upgrade.Permissions{}.Permits, report); err != nil {
+		return err
 	}
-	if r.converted != nil {
-		f.kind = k
-	}
-	return r
-}
-
-func (r *rewrite) Write(_ context.Context, report *finding.Report) error {
-	c := r.converter
-	if r.resource != "" && r.folder == "" && c.kinds[r.resource] == nil {
-		report.Skip(r.resource)
-	}
-	if r.kept != "" {
-		if err := c.write(*r.header, r.kept, r.data); err != nil {
+	if c.matched = len(d.changed) > 0; c.matched {
+		if plan, err = upgrade.Scan(ctx, d, c.catalog, plan.Options); err != nil {
 			return err
 		}
 	}
-	if r.kind == nil {
+	for _, p := range references(plan) {
+		if !p.CanWait() {
+			report.Add(c.placed(p))
+		}
+	}
+	return nil
+}
+
+func (c *converter) run(ctx context.Context, report *finding.Report) error {
+	prepare := func(f *file) runner.Batch { return c.prepare(f) }
+	if err := runner.Run(ctx, source{c.Archive, prepare}, c.task(), report); err != nil {
+		return err
+	}
+	if !c.matched && !c.blocked {
+		report.Add(finding.Finding{
+			Severity: finding.Error, Code: finding.NothingMatched, File: c.path,
+			Message: "no object in the backup can be converted to the target, or is in it already",
+			Hint:    "crdshift status BACKUP lists its old versions; name a release with --for, or give --to GROUP/VERSION with the CRDs that have that version",
+		})
+	}
+	if !c.matched || c.blocked {
+		return errUnconverted
+	}
+	if c.draft == nil {
 		return nil
 	}
-	out := r.result.Object
-	if !r.duplicate || out == nil && !c.blocked {
-		r.report(report)
-	}
-	if out == nil {
-		c.blocked = true
-		return nil
-	}
-	data := r.data
-	if out != r.value {
-		data = out.AppendCanonical(nil)
-	}
-	if !r.duplicate && (out != r.value || r.folder != "") {
-		report.Summary.Converted++
-		c.warnOfCRD(report, r.kind)
-	}
-	for _, name := range r.converted {
-		if err := c.write(*r.header, name, data); err != nil {
+	added := c.draft.added()
+	for _, name := range slices.Sorted(maps.Keys(added)) {
+		if err := c.write(tar.Header{Typeflag: tar.TypeReg, Mode: 0o755, ModTime: time.Now()}, name, added[name]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (c *converter) task() runner.Task {
+	return runner.Transform(func(k *engine.Kind, obj *jsontree.Value) (*jsontree.Value, []kube.Finding, error) {
+		goal := c.target[k.GroupKind]
+		from := k.VersionOf(obj)
+		// The goal sees only the newest CRD, which may have dropped its webhook along with the old version.
+		isGuess := k.Relabels() && c.hadWebhook(k.Name) && c.catalog.Answer("crd/relabel") == ""
+		if to := stored.Destination(goal, from); to != from && isGuess {
+			return nil, []kube.Finding{kube.NewFinding(finding.Error, finding.ManualStep, jsontree.Keys("apiVersion"),
+				fmt.Sprintf("the backup's CRD has a conversion webhook, so a field of %s may mean something else in %s", from, to),
+				"give --webhook or --rules; if the upgrade guide says that only apiVersion changes, pass --answer crd/relabel=accept")}, nil
+		}
+		out, findings := stored.ForRestore(k, goal, obj, engine.LossPolicy(c.Loss))
+		return out, findings, nil
+	})
 }
 
 func (c *converter) write(header tar.Header, name string, data []byte) error {
@@ -171,8 +172,7 @@ func (c *converter) write(header tar.Header, name string, data []byte) error {
 }
 
 // warnOfCRD says, once, if the CRD in the backup would not take the converted objects.
-func (c *converter) warnOfCRD(report *finding.Report, k *engine.Kind) {
-	version := c.target[k.GroupKind].Version
+func (c *converter) warnOfCRD(report *finding.Report, k *engine.Kind, version string) {
 	if definition := c.crds[k.Name]; !c.warned[k.Name] && definition != nil && !definition.Serves(version) {
 		report.Add(finding.Finding{
 			Severity: finding.Warning, Code: finding.UnknownVersion, File: c.path,
@@ -180,4 +180,32 @@ func (c *converter) warnOfCRD(report *finding.Report, k *engine.Kind) {
 		})
 	}
 	c.warned[k.Name] = true
+}
+
+// reportLeftBehind says, once for each resource, that objects stay in an older version than the user asked for, since nothing here knows that version of their kind.
+func (c *converter) reportLeftBehind(report *finding.Report, e entry) {
+	gvk := c.heads[e.in("")].gvk
+	for _, wanted := range c.versions {
+		group, version := path.Split(wanted)
+		isNamed := group == gvk.Group+"/"
+		mayBeMeant := isNamed || (group == "" && c.crds[e.resource] == nil && gvk.Group != "" && !isStable(gvk.Version))
+		if c.warned[e.resource] || !mayBeMeant || catalog.CompareVersions(gvk.Version, version) >= 0 {
+			continue
+		}
+		f := finding.Finding{
+			Severity: finding.Warning, Code: finding.NoSchema, File: c.path,
+			Message: fmt.Sprintf("the objects of %s are not converted: they are in %s, and no CRD here has their kind in %s", e.resource, gvk.Version, version),
+			Hint:    "give the CRDs of both versions with --crd",
+		}
+		if isNamed && c.crds[e.resource] == nil { // nothing says that the kind lacks that version
+			f.Severity = finding.Error
+			c.blocked = true
+		}
+		report.Add(f)
+		c.warned[e.resource] = true
+	}
+}
+
+func isStable(version string) bool {
+	return !strings.Contains(version, "alpha") && !strings.Contains(version, "beta")
 }

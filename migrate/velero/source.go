@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/catalog"
 	"github.com/crdshift/crdshift/internal/engine"
@@ -16,25 +15,17 @@ import (
 	"github.com/crdshift/crdshift/migrate/internal/runner"
 )
 
-// Check runs [conversion.Registry.Audit] on each object, once for each version that the backup has it in.
-// Objects of kinds that the registry lacks are counted as skipped.
-func (a *Archive) Check(ctx context.Context, registry *conversion.Registry) (*finding.Report, error) {
-	task := runner.Check((*catalog.Catalog)(registry), (*engine.Kind).Audit)
-	kinds := byResource(task)
-	report := &finding.Report{}
-	return report, runner.Run(ctx, source{a, func(f *file) runner.Batch {
-		if k := kinds[f.resource]; k != nil && k.HasSchema() && !strings.HasSuffix(f.folder, preferred) {
-			f.kind = k
-		}
-		return f
-	}}, task, report)
-}
-
-// byResource has the task's kinds by the name of their folder in a backup.
-func byResource(task runner.Task) map[string]*engine.Kind {
+// kindsIn returns the catalog's kinds by the name of their folder in the backup.
+func (a *Archive) kindsIn(known *catalog.Catalog) map[string]*engine.Kind {
 	kinds := map[string]*engine.Kind{}
-	for _, k := range task.Kinds() {
+	for _, k := range known.Kinds() {
 		kinds[k.Name] = k
+	}
+	// Without a CRD a kind's plural is only a guess, and a kind may be in a group that it has left.
+	for e, h := range a.heads {
+		if k := known.Lookup(h.gvk.GroupKind()); k != nil && kinds[e.resource] == nil {
+			kinds[e.resource] = k
+		}
 	}
 	return kinds
 }
@@ -81,7 +72,7 @@ func (f *file) Read(_ context.Context, task runner.Task) {
 		f.result.Findings = []kube.Finding{kube.NewFinding(finding.Error, finding.Unreadable, nil, fmt.Sprint("the object is not JSON: ", err), "")}
 		return
 	}
-	if found := kube.Type(f.value).GroupKind(); found != f.kind.GroupKind {
+	if found := kube.Type(f.value).GroupKind(); !isOfKind(f.value, f.kind) {
 		f.result.Findings = []kube.Finding{kube.NewFinding(finding.Error, finding.Unreadable, nil, fmt.Sprintf("it is a %s, in the folder of %s", found, f.kind.GroupKind), "")}
 		return
 	}
@@ -91,11 +82,17 @@ func (f *file) Read(_ context.Context, task runner.Task) {
 	}
 }
 
+// isOfKind also takes an object in a group that the kind has left.
+func isOfKind(obj *jsontree.Value, k *engine.Kind) bool {
+	found := kube.Type(obj)
+	return found.Kind == k.Kind && (found.Group == k.Group || k.Version(k.VersionOf(obj)) != nil)
+}
+
 func (f *file) Write(_ context.Context, report *finding.Report) error {
 	switch {
 	case f.kind != nil:
 		f.report(report)
-	case f.resource != "" && !strings.HasSuffix(f.folder, preferred):
+	case f.resource != "" && !f.isDuplicate():
 		report.Skip(f.resource)
 	}
 	return nil
@@ -105,4 +102,9 @@ func (f *file) report(report *finding.Report) {
 	name := f.archive.path + "/" + f.header.Name
 	report.Subjects = append(report.Subjects, name)
 	f.result.Report(report, f.value, name)
+}
+
+// isDuplicate reports whether the entry is the second copy of an object in its preferred version.
+func (f *file) isDuplicate() bool {
+	return strings.HasSuffix(f.folder, preferred) && !f.archive.isMain(f.entry)
 }

@@ -81,7 +81,7 @@ func run(t *testing.T, status int, archive []byte, args ...string) (output strin
 
 func TestConvert(t *testing.T) {
 	old := fmt.Sprintf(object, "v1beta1", fmt.Sprintf(owner, "v1beta1"), `"cores":1.5`)
-	converted := fmt.Sprintf(object, "v1beta2", `"annotations":{"crdshift.dev/spec":"{\"format\":1,\"versions\":{\"v1beta1\":{\"saved\":[{\"path\":[\"spec\",\"executor\",\"cores\"],\"value\":1.5}]}}}"},`+
+	converted := fmt.Sprintf(object, "v1beta2", `"annotations":{"crdshift.dev/spec":"{\"format\":1,\"revision\":2,\"versions\":{\"v1beta1\":{\"saved\":[{\"path\":[\"spec\",\"executor\",\"cores\"],\"value\":1.5}]}}}"},`+
 		fmt.Sprintf(owner, "v1beta2"), `"cores":1`)
 	clusters := fmt.Sprintf(object, "v1beta2", "", `"memoryLimit":"3g"`)
 	const a = "namespaces/cluster/a.json"
@@ -121,7 +121,7 @@ func TestFindings(t *testing.T) {
 	// The backup's own CRD counts, and that one keeps any field.
 	entries[crd] = oldCRD
 	run(t, 0, pack(entries), "check")
-	if out, _ := run(t, 0, pack(entries), "convert", "--out", "new.tgz"); !strings.Contains(out, "does not serve v1beta2") || !strings.Contains(fmt.Sprint(unpack(t, "new.tgz")), `memry\"],\"value\":\"1g`) {
+	if out, _ := run(t, 0, pack(entries), "convert", "--out", "new.tgz"); !strings.Contains(out, "does not serve v1beta2") || !strings.Contains(fmt.Sprint(unpack(t, "new.tgz")), `memry\"],\"stranded\":true,\"value\":\"1g`) {
 		t.Error(out, unpack(t, "new.tgz"))
 	}
 	entries[apps+"namespaces/cluster/b.json"] = "{"

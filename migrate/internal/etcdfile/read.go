@@ -160,6 +160,31 @@ func (r Record) WithValue(value []byte) (_ Record, err error) {
 	return r, err
 }
 
+// LastRevision returns the number of the snapshot's last write. Compaction may have removed its record.
+func (f *File) LastRevision() int64 {
+	last, _ := f.tx.Bucket([]byte(keyBucket)).Cursor().Last()
+	names := [][]byte{last}
+	if meta := f.tx.Bucket([]byte("meta")); meta != nil {
+		names = append(names, meta.Get([]byte("scheduledCompactRev")), meta.Get([]byte("finishedCompactRev")))
+	}
+	var number int64
+	for _, name := range names {
+		if len(name) >= len(Revision{}) {
+			number = max(number, int64(binary.BigEndian.Uint64(name)))
+		}
+	}
+	return number
+}
+
+// NewRecord returns the creation of a key. Its number must be higher than [File.LastRevision].
+func NewRecord(number int64, key string, value []byte) (Record, error) {
+	r := Record{KeyValue: &mvccpb.KeyValue{Key: []byte(key), CreateRevision: number, ModRevision: number, Version: 1}}
+	binary.BigEndian.PutUint64(r.Revision[:], uint64(number))
+	r.Revision[8] = '_'
+	r.name = bytes.Clone(r.Revision[:])
+	return r.WithValue(value)
+}
+
 // Close ends the use of the file, and of its records.
 func (f *File) Close() (err error) {
 	if f.tx != nil {

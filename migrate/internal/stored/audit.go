@@ -37,14 +37,13 @@ func Audit(k *engine.Kind, obj *jsontree.Value) ([]kube.Finding, error) {
 
 // oldOwners finds the managedFields that another migrator left behind. While storedVersions lists their version, a migration has yet to come.
 func oldOwners(k *engine.Kind, obj *jsontree.Value) (findings []kube.Finding) {
-	managedFields := jsontree.Keys("metadata", "managedFields")
-	for _, entry := range obj.At(managedFields).Items() {
+	for _, entry := range obj.At(managedFieldsPath()).Items() {
 		version := kube.Version(entry)
 		if entry.Get("apiVersion") == nil || version == k.Storage || slices.Contains(k.StoredVersions(), version) {
 			continue
 		}
 		message := fmt.Sprintf("the field manager %q names %s, so server-side apply fails once that version is gone", entry.Get("manager").Text(), version)
-		f := kube.NewFinding(finding.Error, finding.OldOwner, managedFields, message, "it is gone; run migrate with the name "+k.Name)
+		f := kube.NewFinding(finding.Error, finding.OldOwner, managedFieldsPath(), message, "it is gone; run migrate with the name "+k.Name)
 		if v := k.Version(version); v != nil && v.Installed() {
 			f.Severity = finding.Warning
 			f.Hint = "before you remove it, run migrate with the name " + k.Name

@@ -4,7 +4,6 @@ package stored
 
 import (
 	"fmt"
-	"path"
 	"slices"
 
 	"github.com/crdshift/crdshift/conversion/finding"
@@ -15,117 +14,159 @@ import (
 	"github.com/crdshift/crdshift/internal/engine/remainder"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
-	"github.com/crdshift/crdshift/internal/kube/ownership"
 )
 
 // Options says how to move an object.
 type Options struct {
 	// Loss is for a kind with no converter, whose new version lacks a field, and for one whose own webhook loses it.
-	// What is allowed to be lost is held in the remainder.
-	Loss    engine.LossPolicy
-	Schemas Schemas
+	Loss engine.LossPolicy
 }
-
-// Schemas says how far the kind's CRD can be trusted.
-type Schemas int
-
-const (
-	// OfTheCluster is the CRD under which the objects were stored.
-	OfTheCluster Schemas = iota
-	// OfAnyCluster need not be. So its strategy says nothing, and an object that keeps its version keeps its fields.
-	OfAnyCluster
-)
 
 // Reaches reports whether an object can be moved from one version to the other: by the converter or, if the CRD has no webhook, by a new label.
 func Reaches(k *engine.Kind, from, to string) bool {
-	return k.Converts(from, to) || (from == to || !k.HasWebhook()) && hasSchema(k, to)
+	return hasConverter(k, from, to) || ((from == to || !k.HasWebhook()) && hasSchema(k, to))
 }
+
+// hasConverter reports whether something knows more about two versions than their names.
+func hasConverter(k *engine.Kind, from, to string) bool { return !k.Relabels() && k.Converts(from, to) }
 
 func hasSchema(k *engine.Kind, version string) bool {
 	return k.Version(version) != nil && k.Version(version).Schema != nil
 }
 
-// Move returns an object as a migration would store it in a version: with defaults, with its managedFields
-// moved, and with its hidden fields in the remainder. That is obj itself if nothing changes, and nil
-// after an error finding. An error means that a schema is missing or broken.
-func Move(k *engine.Kind, obj *jsontree.Value, to string, options Options) (*jsontree.Value, []kube.Finding, error) {
+// Move returns an object in a version, for a migration that has no target. It uses the kind's converter if
+// there is one, whatever the CRD's strategy is. The result has defaults, its managedFields are moved, and its
+// hidden fields are in the remainder, as is any field that is allowed to be lost.
+//
+// It returns obj itself if nothing changes, and nil after an error finding. An error means that the CRD is missing.
+func Move(k *engine.Kind, obj *jsontree.Value, to string, o Options) (*jsontree.Value, []kube.Finding, error) {
 	if _, err := k.CRD(); err != nil {
 		return nil, nil, err
 	}
-	m := &move{Options: options, kind: k, from: kube.Version(obj), to: to}
-	out, err := m.run(obj)
-	if err != nil {
-		m.findings = append(m.findings, engine.Failure(err, "it is left as it is"))
-	}
-	if kube.HasError(m.findings) {
-		return nil, slices.DeleteFunc(m.findings, func(f kube.Finding) bool { return f.Severity != finding.Error }), nil
-	}
-	if options.Schemas == OfTheCluster || m.from == to {
-		return out, m.findings, nil
-	}
-	// It is yet to be created, by a restore. That the CRD must serve the version is said once, not of each object.
-	verdict, err := k.Check(out)
-	verdict = slices.DeleteFunc(verdict, func(f kube.Finding) bool { return f.Code == finding.UnknownVersion })
-	return out, append(m.findings, verdict...), err
+	m := newMove(k, obj, to, o.Loss)
+	m.holdsLosses = true
+	m.checksLastApplied = true
+	out := m.run(obj, m.asWebhookWould())
+	return out, m.findings, nil
 }
 
+// Sweep is [Move] for an object that an upgrade's plan has judged. It stores what the API server would: if the CRD has no
+// webhook, the object is only relabelled and pruned, and the plan has already reported what that removes.
+func Sweep(k *engine.Kind, obj *jsontree.Value, to string, policy engine.LossPolicy) (*jsontree.Value, []kube.Finding) {
+	m := newMove(k, obj, to, policy)
+	if k.HasWebhook() {
+		out := m.run(obj, m.asWebhookWould())
+		return out, m.findings
+	}
+	out := m.run(obj, m.prune)
+	return out, slices.DeleteFunc(m.findings, func(f kube.Finding) bool { return f.Code == finding.DroppedOwner })
+}
+
+// move takes one object from its version to another, which may be the same one.
 type move struct {
-	Options
-	kind           *engine.Kind
-	from, to       string
+	kind     *engine.Kind
+	from, to string
+	policy   engine.LossPolicy
+	// holdsLosses keeps in the remainder the values that the policy allows to be lost.
+	holdsLosses bool
+	// checksLastApplied warns about kubectl's annotation. With a target, the plan converts the annotation instead.
+	checksLastApplied bool
+
+	// source and target accept anything if the version has no schema.
 	source, target *shape.Node
 	findings       []kube.Finding
 }
 
-func (m *move) run(obj *jsontree.Value) (out *jsontree.Value, err error) {
-	converts := m.from != m.to && m.kind.Converts(m.from, m.to)
-	if !Reaches(m.kind, m.from, m.to) || m.Schemas == OfAnyCluster && m.from != m.to && !converts {
-		return nil, fmt.Errorf("nothing here converts %s from %s to %s", m.kind.GroupKind, m.from, m.to)
+// method converts an object that has its defaults, and no managedFields.
+type method func(*jsontree.Value) (*jsontree.Value, error)
+
+func newMove(k *engine.Kind, obj *jsontree.Value, to string, policy engine.LossPolicy) *move {
+	return &move{kind: k, from: k.VersionOf(obj), to: to, policy: policy}
+}
+
+// asWebhookWould returns the method that best stands in for the CRD's conversion.
+func (m *move) asWebhookWould() method {
+	switch {
+	case !Reaches(m.kind, m.from, m.to):
+		return m.refuse
+	case m.from == m.to:
+		return m.stay
+	case !hasConverter(m.kind, m.from, m.to):
+		return m.relabel
+	case m.kind.Remote() != nil:
+		return m.throughWebhook
+	case m.kind.Schemaless:
+		return m.byPack
 	}
+	return m.withRemainder
+}
+
+// run returns nil, and keeps only the errors among the findings, if the object must stay as it is.
+func (m *move) run(obj *jsontree.Value, convert method) *jsontree.Value {
+	out, err := m.apply(obj, convert)
+	if err != nil {
+		m.findings = append(m.findings, engine.Failure(err, "it is left as it is"))
+	}
+	if kube.HasError(m.findings) {
+		m.findings = slices.DeleteFunc(m.findings, func(f kube.Finding) bool { return !isError(f) })
+		return nil
+	}
+	return out
+}
+
+func isError(f kube.Finding) bool { return f.Severity == finding.Error }
+
+func (m *move) apply(obj *jsontree.Value, convert method) (*jsontree.Value, error) {
 	if err := m.loadSchemas(); err != nil {
 		return nil, err
 	}
-	managedFields := jsontree.Keys("metadata", "managedFields")
-	input := obj.Set(managedFields, nil)
+	input := obj.Set(managedFieldsPath(), nil)
 	if m.from != m.to { // the server fills in a version's defaults when it reads an object, and again when it writes one
 		input = m.source.WithDefaults(input)
 	}
-	switch {
-	case converts && m.kind.Remote() != nil:
-		out, err = m.throughWebhook(input)
-	case converts:
-		m.pruneHidden(input)
-		out, err = m.convert(input, m.to)
-	case m.Schemas == OfAnyCluster:
-		out = input
-	default:
-		out, err = m.relabel(input)
-	}
-	if err != nil {
+	out, err := convert(input)
+	if out == nil || err != nil {
 		return nil, err
 	}
 	if m.from != m.to {
 		out = m.target.WithDefaults(out)
 	}
-	managed, err := m.moveOwners(obj.At(managedFields), input, out)
-	if out == input && managed == obj.At(managedFields) {
+	managed, err := m.moveOwners(obj.At(managedFieldsPath()), input, out)
+	if out == input && managed == obj.At(managedFieldsPath()) {
 		return obj, err
 	}
-	return out.Set(managedFields, managed), err
+	return out.Set(managedFieldsPath(), managed), err
 }
 
 func (m *move) loadSchemas() (err error) {
-	m.source = shape.Anything() // of a version that the CRD has lost, nothing is known to be hidden
-	if hasSchema(m.kind, m.from) {
-		if m.source, err = m.kind.Version(m.from).Shape(); err != nil {
-			return err
-		}
+	if m.source, err = m.shapeOf(m.from); err != nil {
+		return err
 	}
-	m.target, err = m.kind.Version(m.to).Shape()
+	m.target, err = m.shapeOf(m.to)
 	return err
 }
 
-// pruneHidden reports and returns the stored fields that the object's own schema lacks, and returns the object without them.
+func (m *move) shapeOf(version string) (*shape.Node, error) {
+	if !hasSchema(m.kind, version) {
+		return shape.Anything(), nil
+	}
+	return m.kind.Version(version).Shape()
+}
+
+func (m *move) add(severity finding.Severity, code finding.Code, path jsontree.Path, message, hint string) {
+	m.findings = append(m.findings, kube.NewFinding(severity, code, path, message, hint))
+}
+
+// addLoss adds an error or, if the policy allows the loss, a warning.
+func (m *move) addLoss(code finding.Code, path jsontree.Path, message, hint string) {
+	if m.policy == engine.RefuseLoss {
+		m.add(finding.Error, code, path, message, hint)
+		return
+	}
+	m.add(finding.Warning, code, path, message, "")
+}
+
+// pruneHidden returns the object without the stored fields that its own schema lacks. It reports and returns those fields.
 func (m *move) pruneHidden(obj *jsontree.Value) (*jsontree.Value, []shape.Misfit) {
 	shown, hidden := m.source.PruneUnknown(obj)
 	for _, field := range hidden {
@@ -135,31 +176,6 @@ func (m *move) pruneHidden(obj *jsontree.Value) (*jsontree.Value, []shape.Misfit
 		}
 	}
 	return shown, hidden
-}
-
-func (m *move) add(severity finding.Severity, code finding.Code, path jsontree.Path, message, hint string) {
-	m.findings = append(m.findings, kube.NewFinding(severity, code, path, message, hint))
-}
-
-func (m *move) convert(obj *jsontree.Value, version string) (*jsontree.Value, error) {
-	if m.kind.Remote() != nil {
-		return m.reply(obj, path.Base(version))
-	}
-	out, _, err := m.kind.Convert(obj, path.Base(version), converter.Cached)
-	return out, err
-}
-
-// relabel changes only the apiVersion, and holds in the remainder what the server would then prune.
-func (m *move) relabel(obj *jsontree.Value) (*jsontree.Value, error) {
-	out, held := m.pruneHidden(obj)
-	if m.from != m.to {
-		shown := out.With("apiVersion", jsontree.NewString(m.kind.Group+"/"+m.to))
-		var pruned []shape.Misfit
-		out, pruned = m.target.PruneUnknown(shown)
-		held = append(held, pruned...)
-		m.reportRelabelled(shown, out)
-	}
-	return m.hold(out, held)
 }
 
 // hold returns an object with some values of its old version in the remainder.
@@ -172,58 +188,87 @@ func (m *move) hold(out *jsontree.Value, held []shape.Misfit) (*jsontree.Value, 
 	return engine.PutRemainder(kept, out, m.from)
 }
 
-func (m *move) reportRelabelled(before, after *jsontree.Value) {
-	_, mistyped := m.target.Fit(after)
+func (m *move) convert(obj *jsontree.Value, version string) (*jsontree.Value, error) {
+	if m.kind.Remote() != nil {
+		return m.reply(obj, version)
+	}
+	out, _, err := m.kind.Convert(obj, version, converter.Cached)
+	return out, err
+}
+
+func (m *move) withLabel(obj *jsontree.Value) *jsontree.Value {
+	if m.from == m.to {
+		return obj
+	}
+	return obj.With("apiVersion", jsontree.NewString(m.kind.APIVersion(m.to)))
+}
+
+// The methods follow.
+
+func (m *move) refuse(*jsontree.Value) (*jsontree.Value, error) {
+	return nil, fmt.Errorf("nothing here converts %s from %s to %s", m.kind.GroupKind, m.from, m.to)
+}
+
+// stay keeps the version, and stores each stranded value where the converter now puts it.
+func (m *move) stay(obj *jsontree.Value) (*jsontree.Value, error) {
+	out, err := m.hold(m.pruneHidden(obj))
+	if err != nil {
+		return nil, err
+	}
+	return m.kind.Promote(out)
+}
+
+// withRemainder converts as crdshift's own webhook does.
+func (m *move) withRemainder(obj *jsontree.Value) (*jsontree.Value, error) {
+	m.pruneHidden(obj) // only to report them, since the engine holds them
+	return m.convert(obj, m.to)
+}
+
+// prune changes only the apiVersion, and removes what the new version lacks.
+func (m *move) prune(obj *jsontree.Value) (*jsontree.Value, error) {
+	shown, hidden := m.pruneHidden(obj)
+	out, _ := m.target.PruneUnknown(m.withLabel(shown))
+	return m.hold(out, hidden)
+}
+
+// relabel is [move.prune], but reports what it removes, and holds that in the remainder.
+func (m *move) relabel(obj *jsontree.Value) (*jsontree.Value, error) {
+	shown, held := m.pruneHidden(obj)
+	shown = m.withLabel(shown)
+	out, pruned := m.target.PruneUnknown(shown)
+	_, mistyped := m.target.Fit(out)
 	for _, field := range mistyped {
 		m.add(finding.Warning, finding.InvalidValue, field.Path, fmt.Sprintf("%s has the wrong type for %s, and the CRD has no converter", field.Path, m.to),
 			"give --rules; server-side apply fails on it as it is")
 	}
-	for _, l := range loss.OfData(before, after) {
-		message := fmt.Sprintf("%s has no place in %s, and the CRD has no converter", l.Path, m.to)
-		if m.Loss == engine.RefuseLoss {
-			m.add(finding.Error, finding.DroppedField, l.Path, message, "give --rules, or pass --allow-loss to leave its value only in an annotation")
-		} else {
-			m.add(finding.Warning, finding.DroppedField, l.Path, message, "")
-		}
+	for _, l := range loss.OfData(shown, out) {
+		m.addLoss(finding.DroppedField, l.Path, fmt.Sprintf("%s has no place in %s, and the CRD has no converter", l.Path, m.to),
+			"give --rules, or pass --allow-loss to leave its value only in an annotation")
 	}
+	return m.hold(out, append(held, pruned...))
 }
 
-// moveOwners returns the managedFields for out, which is input in the new version.
-func (m *move) moveOwners(managed, input, out *jsontree.Value) (*jsontree.Value, error) {
-	owners := ownership.Move{
-		APIVersion: m.kind.Group + "/" + m.to, Shape: m.target, Always: len(m.kind.Convertible) > 0,
-		Forms: func(apiVersion string) (_, _ *jsontree.Value, _ error) {
-			return m.forms(input, out, path.Base(apiVersion))
-		},
-	}
-	moved, dropped, err := owners.Apply(managed)
-	if err != nil {
+// byPack lets a pack's rules stand in for the operator's webhook. That webhook would never read a remainder, so none is saved.
+func (m *move) byPack(obj *jsontree.Value) (*jsontree.Value, error) {
+	shown, hidden := m.pruneHidden(obj)
+	converted, err := m.asManifest(shown)
+	if converted == nil || err != nil {
 		return nil, err
 	}
-	for _, d := range dropped {
-		m.findings = append(m.findings, kube.Resolve(input, d.Finding(m.to))...)
+	out, _ := m.target.PruneUnknown(converted)
+	for _, l := range loss.OfData(converted, out) {
+		m.addLoss(finding.DroppedField, l.Path, fmt.Sprintf("%s has no place in %s, and the pack has no rule for it", l.Path, m.to),
+			"give the operator's own webhook with --webhook, or pass --allow-loss")
 	}
-	warnings, _ := owners.CheckLastApplied(input) // with no way to convert the annotation, there is nothing to say of it
-	m.findings = append(m.findings, kube.Resolve(input, warnings...)...)
-	switch {
-	case moved == nil:
-		return managed, nil
-	case len(moved.Items()[0].Members()) == 0: // which tells a server to clear them
-		return nil, nil
-	}
-	return moved, nil
+	return m.hold(out, hidden)
 }
 
-// forms returns the object in a field manager's version, and in the new one.
-func (m *move) forms(input, out *jsontree.Value, version string) (from, to *jsontree.Value, err error) {
-	_, bare := remainder.Take(input)
-	switch {
-	case version == m.from && bare == input:
-		return input, out, nil
-	case m.kind.Converts(m.from, version) && m.kind.Converts(version, m.to):
-		return ownership.Forms(m.convert, input, version, m.to)
-	case (m.kind.HasWebhook() || m.Schemas == OfAnyCluster) && hasSchema(m.kind, version):
-		return nil, nil, fmt.Errorf("its managedFields name %s, and nothing here converts that to %s", version, m.to)
+// asManifest converts as convert does for a file, with the same manual steps. It returns nil if a finding prevents that.
+func (m *move) asManifest(obj *jsontree.Value) (*jsontree.Value, error) {
+	out, findings, err := m.kind.ConvertManifest(obj, m.to, m.policy)
+	if out != nil { // any error is the server's verdict on the result, which the callers get for themselves
+		findings = slices.DeleteFunc(findings, isError)
 	}
-	return nil, out, nil
+	m.findings = append(m.findings, findings...)
+	return out, err
 }

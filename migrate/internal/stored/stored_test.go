@@ -70,11 +70,9 @@ func TestMoveWithoutAConverter(t *testing.T) {
 }
 
 func TestMoveRelabelsOnlyWhereTheServerWould(t *testing.T) {
-	for strategy, schemas := range map[string]stored.Schemas{"Webhook": stored.OfTheCluster, "None": stored.OfAnyCluster} {
-		out, findings, err := stored.Move(widgets(t, strategy), widget(t, "v1", "", `{}`), "v2", stored.Options{Schemas: schemas})
-		if err != nil || out != nil || !kube.HasError(findings) {
-			t.Errorf("%s: got %s, %q, %v", strategy, out, describe(findings), err)
-		}
+	out, findings, err := stored.Move(widgets(t, "Webhook"), widget(t, "v1", "", `{}`), "v2", stored.Options{})
+	if err != nil || out != nil || !kube.HasError(findings) {
+		t.Errorf("got %s, %q, %v", out, describe(findings), err)
 	}
 }
 

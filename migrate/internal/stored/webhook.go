@@ -26,7 +26,9 @@ func (m *move) throughWebhook(obj *jsontree.Value) (*jsontree.Value, error) {
 	}
 	for _, l := range loss.OfData(kube.Body(shown), kube.Body(back)) {
 		m.reportLost(l)
-		held = append(held, shape.Misfit{Path: l.Path, Value: l.Before})
+		if m.holdsLosses {
+			held = append(held, shape.Misfit{Path: l.Path, Value: l.Before})
+		}
 	}
 	for _, l := range loss.OfKeys(shown, back) {
 		m.reportLost(l)
@@ -56,9 +58,19 @@ func (m *move) reportLost(l loss.Loss) {
 		code = finding.ChangedValue
 		message = fmt.Sprintf("storing it as %s changes the value of %s", m.to, l.Path)
 	}
-	if m.Loss == engine.RefuseLoss {
-		m.add(finding.Error, code, l.Path, message, "if the operator means that, pass --allow-loss")
-	} else {
-		m.add(finding.Warning, code, l.Path, message, "")
+	m.addLoss(code, l.Path, message, "if the operator means that, pass --allow-loss")
+}
+
+// Show returns an object as the API server would give it in a version, through an operator's
+// own webhook. If the webhook cannot convert it, the object stays in its own version.
+func Show(k *engine.Kind, obj *jsontree.Value, version string) *jsontree.Value {
+	m := newMove(k, obj, version, engine.RefuseLoss)
+	if m.from == m.to || !k.Converts(m.from, m.to) {
+		return obj
 	}
+	out, err := m.reply(obj.Set(managedFieldsPath(), nil), version)
+	if err != nil {
+		return obj
+	}
+	return out.Set(managedFieldsPath(), obj.At(managedFieldsPath()))
 }

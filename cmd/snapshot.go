@@ -1,0 +1,158 @@
+package cmd
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/crdshift/crdshift/conversion"
+	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/text/report"
+	"github.com/crdshift/crdshift/migrate/snapshot"
+)
+
+// takeSnapshot makes a snapshot that is given as a path the value of --snapshot. It fails if anything else is to be examined too.
+func takeSnapshot(c *cli.Context) error {
+	if wantsCluster(c) || slices.Contains(c.StringSlice("for"), theCluster) || c.NArg() > 1 || (c.IsSet("snapshot") && c.Args().Present()) {
+		return usage(c, "--snapshot takes no paths and no cluster")
+	}
+	if !c.IsSet("snapshot") {
+		return c.Set("snapshot", snapshotPath(c))
+	}
+	return nil
+}
+
+func snapshotStatus(c *cli.Context, builtIn *conversion.Registry) (*finding.Report, string, error) {
+	scope, err := scopeOf(c)
+	if err != nil {
+		return nil, "", err
+	}
+	if err := cmp.Or(takeSnapshot(c), refuseFlags(c, "is for files", "exclude")); err != nil {
+		return nil, "", err
+	}
+	return planSnapshot(c.Context, c, builtIn, func(ctx context.Context, s *snapshot.Snapshot, registry *conversion.Registry) (*finding.Report, error) {
+		return s.Status(ctx, registry, scope)
+	})
+}
+
+// planSnapshot does the work of status or of migrate --for, which both end in a verdict on an upgrade.
+func planSnapshot(ctx context.Context, c *cli.Context, builtIn *conversion.Registry, work func(context.Context, *snapshot.Snapshot, *conversion.Registry) (*finding.Report, error)) (*finding.Report, string, error) {
+	if err := refuseBlindness(c); err != nil {
+		return nil, "", err
+	}
+	l, err := newOfflineLoader(c)
+	if err != nil {
+		return nil, "", err
+	}
+	defer l.Webhooks.Session.Close()
+	s, err := openSnapshotAsCluster(c, l)
+	if err != nil {
+		return nil, "", err
+	}
+	defer s.Close()
+	if err := l.setStatusTarget(c); err != nil {
+		return nil, "", err
+	}
+	if err := l.limitWebhook(c, l.Cluster.CRDs); err != nil {
+		return nil, "", err
+	}
+	r, err := l.runOffline(ctx, builtIn, func(ctx context.Context, registry *conversion.Registry) (*finding.Report, error) {
+		l.forgetTargetFiles()
+		return work(ctx, s, registry)
+	})
+	if err != nil {
+		return nil, "", err
+	}
+	l.qualify(r)
+	advise(c, r)
+	return r, "examined " + report.Count(r.Summary.Objects, "object"), nil
+}
+
+func checkSnapshot(c *cli.Context, builtIn *conversion.Registry) (*finding.Report, error) {
+	if c.IsSet("snapshot") && c.Args().Present() {
+		return nil, usage(c, "give either --snapshot or paths")
+	}
+	err := cmp.Or(
+		refuseFlags(c, "does not go with --snapshot, which has its own CRDs; diff --snapshot tries a new one", "cluster", "kubeconfig", "context", "crd", "reference-crd", "exclude"),
+		refuseFlags(c, "is for manifests or a backup; status --snapshot says what blocks an upgrade", "for", "answer"),
+		refuseFlags(c, "is for a cluster's objects, so give --cluster and no paths", "namespace", "selector"),
+		takeSnapshot(c))
+	if err != nil {
+		return nil, err
+	}
+	l, err := newOfflineLoader(c)
+	if err != nil {
+		return nil, err
+	}
+	defer l.Webhooks.Session.Close()
+	s, err := openSnapshot(c.Context, c.String("snapshot"), l)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	r, err := l.runOffline(c.Context, builtIn, s.Audit)
+	if err != nil {
+		return nil, err
+	}
+	r.Add(l.warnings...)
+	return r, nil
+}
+
+func migrateSnapshot(c *cli.Context, builtIn *conversion.Registry) error {
+	err := refuseFlags(c, "is for a cluster, not for --snapshot",
+		"no-verify", "backup", "no-backup", "helm-release", "settle", "shard", "workers", "qps", "page-size", "kubeconfig", "context", "patience")
+	if err != nil {
+		return err
+	}
+	out := ""
+	if !c.Bool("dry-run") {
+		if out = c.String("out"); out == "" {
+			return usage(c, "give --out for the new snapshot, or --dry-run")
+		}
+	}
+	if c.IsSet("for") {
+		return upgradeSnapshot(c, builtIn, out)
+	}
+	o := snapshot.Options{Out: out, CRDs: c.Args().Slice(), Version: c.String("to"), AllowLoss: c.Bool("allow-loss")}
+	l, err := newOfflineLoader(c)
+	if err != nil {
+		return err
+	}
+	defer l.Webhooks.Session.Close()
+	l.Webhooks.CRDs = o.CRDs
+	l.Webhooks.Versions = strings.Fields(o.Version)
+	return interruptible(c, nothingWritten, func(ctx context.Context) (*finding.Report, string, error) {
+		s, err := openSnapshot(ctx, c.String("snapshot"), l)
+		if err != nil {
+			return nil, "", err
+		}
+		defer s.Close()
+		r, err := l.runOffline(ctx, builtIn, func(ctx context.Context, registry *conversion.Registry) (*finding.Report, error) {
+			return s.Migrate(ctx, registry, o)
+		})
+		if err != nil {
+			return nil, "", err
+		}
+		r.Add(l.warnings...)
+		return r, migrationHeadline(c, r), nil
+	})
+}
+
+// upgradeSnapshot is migrate --snapshot --for.
+func upgradeSnapshot(c *cli.Context, builtIn *conversion.Registry, out string) error {
+	if c.Bool("all") || c.Args().Present() || c.IsSet("to") {
+		return usage(c, "--for chooses the CRDs and their versions, so give no names, no --all and no --to")
+	}
+	if err := takeSnapshot(c); err != nil {
+		return err
+	}
+	o := snapshot.UpgradeOptions{Out: out, SetStorage: c.Bool("set-storage"), Rewrite: c.Bool("rewrite"), AllowLoss: c.Bool("allow-loss")}
+	return interruptible(c, nothingWritten, func(ctx context.Context) (*finding.Report, string, error) {
+		return planSnapshot(ctx, c, builtIn, func(ctx context.Context, s *snapshot.Snapshot, registry *conversion.Registry) (*finding.Report, error) {
+			return s.Upgrade(ctx, registry, o)
+		})
+	})
+}
