@@ -20,6 +20,10 @@ type Touch struct {
 	Own []jsontree.Path
 	// Limit is set for a refusal that only vets the field's own value, and says what that must be.
 	Limit string
+	// TakesPlaceholders says that the rule may read a placeholder in a value as plain text: it is right whatever fills that in.
+	TakesPlaceholders bool
+	// IfEmpty says that the action is taken only for a field that has no content, so that what lies inside one is of no concern.
+	IfEmpty bool
 	// Idle, if set, reports whether its condition is false throughout an object, whatever the field's own value is.
 	Idle func(obj *jsontree.Value) bool
 }
