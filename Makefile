@@ -2,7 +2,7 @@ GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 ACTIONLINT ?= actionlint
 
-.PHONY: build test fixtures demo race soak bench generate lint current compatible dist installable verify
+.PHONY: build test fixtures demo race soak bench pack generate lint current compatible dist installable verify
 
 build: ## Build bin/crdshift.
 	$(GO) build -o bin/crdshift ./cmd/crdshift
@@ -49,6 +49,10 @@ soak: ## Take over a million generated objects through the laws. It needs the co
 bench: ## Measure the figures in docs/benchmarks.md.
 	$(GO) test -run '^$$' -bench . -benchtime 10s ./conversion/webhook
 	$(GO) test -run '^$$' -bench . -benchtime 1x -timeout 60m ./e2e
+
+pack: ## Refresh a pack's lifecycle from its project's tags: make pack NAME=flux
+	$(GO) -C tools run ./lifecycle $(NAME)
+	$(GO) test ./apis/packs -run TableOfPacks -update
 
 # The generators are pinned in tools/go.mod, outside the product's dependencies. Go keeps their binaries in its build cache.
 tool = "$$($(GO) -C "$(CURDIR)/tools" tool -n $(1))"

@@ -99,7 +99,7 @@ func Run(ctx context.Context, app *cli.App, args []string) int {
 
 // untilSignal is for commands that have something to finish. A second signal ends the process.
 func untilSignal(c *cli.Context) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop
 }

@@ -28,7 +28,7 @@ func checkCommand(registry *conversion.Registry) *cli.Command {
 		Flags: slices.Concat(
 			[]cli.Flag{forFlag(), answerFlag(), crdFlag(), rulesFlag(), referenceFlag(), switchFlag("cluster", "use the installed CRDs; with no paths, audit the stored objects"),
 				fileFlag("snapshot", "audit the objects in the etcd snapshot `FILE`")},
-			scopeFlags(), repositoryFlags(), clusterFlags(readPatience), reportFlags()),
+			webhookFlags("in a backup or a snapshot, convert through the operator's own webhook at `URL`"), scopeFlags(), repositoryFlags(), clusterFlags(readPatience), reportFlags()),
 		Before: applyConfig,
 		Action: func(c *cli.Context) error {
 			return reported(c, c.App.Writer, func() (*finding.Report, string, error) {
@@ -43,6 +43,12 @@ func checkCommand(registry *conversion.Registry) *cli.Command {
 }
 
 func check(c *cli.Context, builtIn *conversion.Registry) (*finding.Report, error) {
+	if isOffline(c) {
+		return checkOffline(c, builtIn)
+	}
+	if err := refuseFlags(c, "is for a backup or a snapshot", "webhook", "ca-file", "server-name"); err != nil {
+		return nil, err
+	}
 	l, err := newLoader(c)
 	if err != nil {
 		return nil, err
@@ -57,28 +63,9 @@ func check(c *cli.Context, builtIn *conversion.Registry) (*finding.Report, error
 		}
 	}
 	var run func(context.Context, *conversion.Registry) (*finding.Report, error)
-	switch isArchived := slices.ContainsFunc(c.Args().Slice(), isArchive); {
-	case c.IsSet("for") && (!c.Args().Present() || isArchived):
+	switch {
+	case c.IsSet("for") && !c.Args().Present():
 		return nil, usage(c, "--for is for manifests; give a file or a folder")
-	case c.IsSet("snapshot"):
-		if c.Args().Present() {
-			return nil, usage(c, "give either --snapshot or paths")
-		}
-		if err := refuseFlags(c, "does not go with --snapshot, which has its own CRDs; diff --snapshot tries a new one", "cluster", "kubeconfig", "context", "crd", "reference-crd", "exclude"); err != nil {
-			return nil, err
-		}
-		s, err := openSnapshot(c.Context, c.String("snapshot"), l)
-		if err != nil {
-			return nil, err
-		}
-		defer s.Close()
-		run = s.Audit
-	case isArchived:
-		archive, err := openArchive(c, l)
-		if err != nil {
-			return nil, err
-		}
-		run = archive.Check
 	case c.Args().Present() || !wantsCluster(c):
 		set, err := openFiles(c, l)
 		if err != nil {

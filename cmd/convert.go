@@ -42,8 +42,8 @@ func convertCommand(registry *conversion.Registry) *cli.Command {
 }
 
 func convert(c *cli.Context, registry *conversion.Registry) error {
-	if slices.ContainsFunc(c.Args().Slice(), isArchive) {
-		return convertArchive(c, registry)
+	if isOffline(c) {
+		return convertOffline(c, registry)
 	}
 	options, err := convertOptions(c)
 	if err != nil {

@@ -18,7 +18,7 @@ var suggestedCommand = regexp.MustCompile(`\bcrdshift (status|convert|check|migr
 // completeHints makes the commands in hints fit to paste: they get the program's own
 // name, and those flags of this run that say where the schemas, the rules and the cluster are.
 func completeHints(c *cli.Context, findings []finding.Finding) {
-	flags := map[string][]string{"status": {"crd", "rules"}, "convert": {"crd", "rules", "webhook", "ca-file", "server-name"}, "check": {"crd", "rules"}, "migrate": {"rules", "kubeconfig", "context"}}
+	flags := map[string][]string{"status": {"answer", "crd", "rules"}, "convert": {"answer", "crd", "rules", "webhook", "ca-file", "server-name"}, "check": {"answer", "crd", "rules"}, "migrate": {"answer", "rules", "kubeconfig", "context"}}
 	for i, f := range findings {
 		at := suggestedCommand.FindStringSubmatchIndex(f.Hint)
 		if at == nil {

@@ -29,7 +29,7 @@ Examples:
 		Flags: slices.Concat([]cli.Flag{
 			forFlag(), answerFlag(), switchFlag("all", "in text, also list each place"), crdFlag(), rulesFlag(),
 			switchFlag("cluster", "with no paths, examine the cluster; with paths, use its CRDs"), fileFlag("snapshot", "examine the etcd snapshot `FILE`"),
-		}, scopeFlags(), repositoryFlags(), clusterFlags(readPatience), reportFlags()),
+		}, webhookFlags("in a backup or a snapshot, convert through the operator's own webhook at `URL`"), scopeFlags(), repositoryFlags(), clusterFlags(readPatience), reportFlags()),
 		Before: applyConfig,
 		Action: func(c *cli.Context) error {
 			return reported(c, c.App.Writer, func() (*finding.Report, string, error) { return status(c, registry) })
@@ -38,11 +38,17 @@ Examples:
 }
 
 func status(c *cli.Context, builtIn *conversion.Registry) (*finding.Report, string, error) {
+	if isOffline(c) {
+		return statusOffline(c, builtIn)
+	}
+	if err := refuseFlags(c, "is for a backup or a snapshot", "webhook", "ca-file", "server-name"); err != nil {
+		return nil, "", err
+	}
 	l, err := newLoader(c)
 	if err != nil {
 		return nil, "", err
 	}
-	if c.IsSet("snapshot") || wantsCluster(c) && !c.Args().Present() {
+	if wantsCluster(c) && !c.Args().Present() {
 		return clusterStatus(c, l, builtIn)
 	}
 	if err := refuseFlags(c, "is for a cluster's objects, so give --cluster and no paths", "namespace", "selector"); err != nil {
@@ -94,7 +100,7 @@ func convertCommandFor(c *cli.Context, uses []finding.VersionUse) string {
 	slices.SortFunc(targets, func(a, b string) int {
 		return cmp.Or(catalog.CompareVersions(versionIn(a), versionIn(b)), strings.Compare(a, b))
 	})
-	words := slices.Concat([]string{c.App.HelpName, "convert"}, slices.Compact(targets), flagWords(c, "crd", "rules", "exclude", "kubeconfig", "context"))
+	words := slices.Concat([]string{c.App.HelpName, "convert"}, slices.Compact(targets), flagWords(c, "answer", "crd", "rules", "exclude", "kubeconfig", "context"))
 	if !slices.Contains(c.Args().Slice(), "-") {
 		words = slices.Insert(words, 2, "-w")
 	}

@@ -133,6 +133,7 @@ func (f *follower) take(at jsontree.Path, kind *engine.Kind, obj *jsontree.Value
 	}
 	switch {
 	case f.surveys && move.Goal.Standing(move.From) == nil:
+		d.add(at, obj, move.Goal.Unmet(obj)...)
 	case isNamed && strings.Contains(d.Text, yttComment):
 		result, _ = f.convert(move, obj, append(template.Placeholders(obj, anyPlaceholder), template.Blanks(obj)...))
 	case isNamed && (strings.Contains(d.Text, "$") || strings.Contains(d.Text, "__")):

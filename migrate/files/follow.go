@@ -96,7 +96,7 @@ func (f *follower) isPatchAt(path jsontree.Path) bool {
 
 // inside converts what a value holds.
 func (f *follower) inside(path jsontree.Path, v *jsontree.Value) *jsontree.Value {
-	if v.Get("kind").Text() == "CustomResourceDefinition" {
+	if kind := v.Get("kind").Text(); kind == "CustomResourceDefinition" || kind == "ClusterClass" {
 		return v
 	}
 	return v.Map(func(step jsontree.Step, child *jsontree.Value) *jsontree.Value {

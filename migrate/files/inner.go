@@ -89,6 +89,9 @@ func (r reading) innerDocument(doc *manifest.Document) *document {
 		r.relabel(d, fault)
 		return d
 	}
+	if value.Kind() == jsontree.String { // which would be read as the same text again
+		return d
+	}
 	value = withoutEncryption(d, value)
 	out := r.follower(d, value).value(nil, value, nil)
 	d.conclude(value, out)

@@ -29,7 +29,7 @@ func CheckManifests(c *catalog.Catalog) Task {
 		return []kube.Finding{*f}
 	}
 	t := Check(c, func(k *engine.Kind, obj *jsontree.Value) ([]kube.Finding, error) {
-		findings := standing(k, k.VersionOf(obj))
+		findings := append(standing(k, k.VersionOf(obj)), c.Goal(k.GroupKind).Unmet(obj)...)
 		// A CRD that lacks the version of a pack's kind is older or newer than the target, which has spoken.
 		if v := k.Version(k.VersionOf(obj)); kube.HasError(findings) || k.Schemaless && (v == nil || !v.Served) {
 			return findings, nil

@@ -51,20 +51,33 @@ func JSONJudge(judge func(object []byte) ([]finding.Finding, error)) Judge {
 func Convert(c *catalog.Catalog, target catalog.Target, policy engine.LossPolicy) Task {
 	return Task{Catalog: c, Target: target, do: func(k *engine.Kind, obj *jsontree.Value) (*jsontree.Value, []kube.Finding, error) {
 		goal := target[k.GroupKind]
-		version := k.VersionOf(obj)
-		// Only a kind's own converter vouches for its schemas, by which even an object that stays is judged.
-		if goal.Keeps(version) && (version != goal.Version || k.Schemaless || k.Relabels() || len(k.Convertible) == 0) {
-			return obj, nil, nil
+		out, findings, err := toGoal(k, goal, obj, policy)
+		if out == nil || err != nil {
+			return out, findings, err
 		}
-		switch obstacle := goal.Obstacle(version); {
-		case obstacle == nil:
-			return k.ConvertManifest(obj, goal.Version, policy)
-		case obstacle.Severity == finding.Error:
-			return nil, []kube.Finding{*obstacle}, nil
-		default:
-			return obj, []kube.Finding{*obstacle}, nil
+		unmet := goal.Unmet(out)
+		if kube.HasError(unmet) {
+			out = nil
 		}
+		return out, append(findings, unmet...), nil
 	}}
+}
+
+func toGoal(k *engine.Kind, goal *catalog.Goal, obj *jsontree.Value, policy engine.LossPolicy) (*jsontree.Value, []kube.Finding, error) {
+	version := k.VersionOf(obj)
+	// Only a kind's own converter vouches for its schemas, by which even an object that stays is judged.
+	hasOwnConverter := !k.Schemaless && !k.Relabels() && len(k.Convertible) > 0
+	if goal.Keeps(version) && (version != goal.Version || !hasOwnConverter) {
+		return obj, nil, nil
+	}
+	switch obstacle := goal.Obstacle(version); {
+	case obstacle == nil:
+		return k.ConvertManifest(obj, goal.Version, policy)
+	case obstacle.Severity == finding.Error:
+		return nil, []kube.Finding{*obstacle}, nil
+	default:
+		return obj, []kube.Finding{*obstacle}, nil
+	}
 }
 
 // Migrate returns a task that converts stored objects, as an API server and its webhook would.

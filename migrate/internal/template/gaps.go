@@ -144,8 +144,15 @@ func owners(text string, node *manifest.Node, offset, column int) (paths []jsont
 
 // Hides reports whether what fills the gap can change what a conversion does to an object.
 func (g Gap) Hides(obj *jsontree.Value, t converter.Touch) bool {
+	if t.TakesPlaceholders && g.filler == value {
+		// A placeholder may still stand for a whole map, unless it is inside a text of several lines.
+		return g.isAbove(obj, t.Field) && !strings.Contains(obj.At(g.Path).Text(), "\n")
+	}
 	if g.isAbove(obj, t.Field) {
 		return true
+	}
+	if t.IfEmpty && !t.Conditional && g.Path.HasPrefix(t.Field) {
+		return g.isAllOf(obj, t.Field) || (g.filler == value && len(g.Path) == len(t.Field))
 	}
 	isCondition := slices.ContainsFunc(t.Reads, func(read jsontree.Path) bool {
 		isCopied := t.Action == converter.Defaults && g.filler != entries && len(g.Path) > len(read)
