@@ -1,0 +1,3 @@
+repository: https://github.com/Dynatrace/dynatrace-operator
+first: "0.8"
+paths: [config/crd/bases]

@@ -1,0 +1,3 @@
+repository: https://github.com/grafana/grafana-operator
+first: "4.10"
+paths: [config/crd/bases]

@@ -1,0 +1,3 @@
+repository: https://github.com/nmstate/kubernetes-nmstate
+first: "0.47"
+paths: [deploy/crds]
