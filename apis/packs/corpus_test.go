@@ -1,6 +1,7 @@
 package packs_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"path/filepath"
@@ -22,50 +23,89 @@ import (
 	"github.com/crdshift/crdshift/internal/engine/rules"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
+	"github.com/crdshift/crdshift/internal/testkit/aimed"
 	"github.com/crdshift/crdshift/internal/testkit/corpus"
 )
 
 var objects = flag.Int("objects", 40, "objects to generate for each old version") //nolint:gochecknoglobals // a test flag
 
 // The built-in kinds have no CRDs. Their judges are k8s.io/api, in kubernetes_test.go, and kube-apiserver, in e2e.
+//
+// A document in testdata/PACK with corpusAnswers gives the answers under which the pack is tested.
 func TestPacksAgainstTheirCRDs(t *testing.T) {
+	corpus.Files(t, "releases/*") // skips the test if there is no corpus
 	forEachPack(t, func(t *testing.T, pack *catalog.Pack) {
-		if pack.Name == "kubernetes" {
-			t.Skip("it has no CRDs")
+		var answers *jsontree.Value
+		for _, doc := range documents(t, pack, "corpusAnswers") {
+			answers = doc.Get("corpusAnswers")
 		}
 		// Each version is taken as the last release that serves it has it.
 		schemas := map[schema.GroupVersionKind]*crd.Version{}
 		history := history{}
-		for _, dir := range corpus.Files(t, "releases/"+pack.Name+"/*") {
-			release := must(pack.Release(filepath.Base(dir)))
-			for _, definition := range crdsOf(t, "releases/"+pack.Name+"/"+filepath.Base(dir)+"/*") {
-				checkLifecycle(t, pack, release, definition)
+		for _, folder := range foldersOf(t, pack) {
+			for _, definition := range crdsOf(t, folder.path+"/*") {
+				checkLifecycle(t, pack, folder.release, answersOf(cmp.Or(folder.answers, answers)), definition)
 				for _, name := range definition.Served() {
 					schemas[definition.Defines().WithVersion(name)] = definition.Version(name)
 					history.add(definition.Defines().WithVersion(name), definition.Version(name))
 				}
 			}
 		}
-		known, _, err := new(catalog.Catalog).Load(catalog.Sources{Aim: &catalog.Aim{Releases: []catalog.Release{must(catalog.OfPack(pack, ""))}}})
-		must(0, err)
+		known := aimed.At(t, append(texts(answers), pack.Name+"@")...)
 		for _, set := range pack.Sets {
 			versions := map[string]*crd.Version{}
-			for name := range set.Versions {
-				if v := schemas[schema.GroupVersionKind{Group: set.Group, Version: name, Kind: set.Kind}]; v != nil {
+			for name, version := range set.Versions {
+				if v := schemas[versionType(set, name)]; v != nil && !version.Manual {
 					versions[name] = v
 				}
 			}
 			if len(versions) < 2 || versions[set.Hub] == nil {
 				continue
 			}
+			set = set.WithAnswers(answersOf(answers))
 			t.Run(set.Kind+"/differences", func(t *testing.T) { checkDifferences(t, set, versions, history) })
 			for name, v := range versions {
 				if name != set.Hub {
-					t.Run(set.Kind+"/"+name, func(t *testing.T) { convertGenerated(t, pack, known.Lookup(set.GroupKind), v, versions[set.Hub]) })
+					t.Run(set.Kind+"/"+name, func(t *testing.T) {
+						convertGenerated(t, pack, known, set, versionType(set, name), v, versions[set.Hub])
+					})
 				}
 			}
 		}
 	})
+}
+
+// crdFolder is a folder of the corpus with the CRDs of one release.
+type crdFolder struct {
+	path, release string
+	answers       *jsontree.Value
+}
+
+// foldersOf lists a pack's folders, oldest first. A folder is named after its release, unless a document in testdata/PACK
+// has its name as folder, and gives its release. That document may also give the answers that select these CRDs.
+func foldersOf(t *testing.T, pack *catalog.Pack) (folders []crdFolder) {
+	for _, path := range slices.Concat(corpus.Files(t, "releases/*/*"), corpus.Files(t, "other-crds/*/*")) {
+		project, name := filepath.Dir(path), filepath.Base(path)
+		if filepath.Base(project) != pack.Name {
+			continue
+		}
+		folder := crdFolder{path: filepath.Join(filepath.Base(filepath.Dir(project)), pack.Name, name), release: name}
+		for _, doc := range documents(t, pack, "folder") {
+			if doc.Get("folder").Text() == name {
+				folder.release = cmp.Or(doc.Get("release").Text(), name)
+				folder.answers = doc.Get("answers")
+			}
+		}
+		folder.release = must(pack.Release(folder.release))
+		folders = append(folders, folder)
+	}
+	if len(folders) == 0 {
+		t.Skip("the corpus has no CRDs of this pack")
+	}
+	slices.SortStableFunc(folders, func(a, b crdFolder) int {
+		return slices.Index(pack.Releases, a.release) - slices.Index(pack.Releases, b.release)
+	})
+	return folders
 }
 
 func crdsOf(t *testing.T, glob string) (crds []*crd.CRD) {
@@ -77,15 +117,22 @@ func crdsOf(t *testing.T, glob string) (crds []*crd.CRD) {
 	return crds
 }
 
-func checkLifecycle(t *testing.T, pack *catalog.Pack, release string, definition *crd.CRD) {
-	i := slices.IndexFunc(pack.Sets, func(set *rules.Set) bool { return set.GroupKind == definition.Defines() })
+func checkLifecycle(t *testing.T, pack *catalog.Pack, release string, answers map[string]string, definition *crd.CRD) {
+	kind := definition.Defines()
+	i := slices.IndexFunc(pack.Sets, func(set *rules.Set) bool { return set.GroupKind == kind || slices.Contains(set.FormerGroups(), kind) })
 	if i < 0 {
-		t.Errorf("%s has %s, which the pack lacks", release, definition.Defines())
+		t.Errorf("%s has %s, which the pack lacks", release, kind)
 		return
 	}
-	got := slices.Sorted(slices.Values(pack.Served(pack.Sets[i], release)))
+	var got []string
+	for _, name := range pack.Served(pack.Sets[i].WithAnswers(answers), release) {
+		if gvk := versionType(pack.Sets[i], name); gvk.Group == kind.Group {
+			got = append(got, gvk.Version)
+		}
+	}
+	slices.Sort(got)
 	if want := slices.Sorted(slices.Values(definition.Served())); !slices.Equal(got, want) {
-		t.Errorf("%s serves %s in %v, and the pack says %v", release, definition.Defines(), want, got)
+		t.Errorf("%s serves %s in %v, and the pack says %v", release, kind, want, got)
 	}
 }
 
@@ -94,11 +141,17 @@ func checkDifferences(t *testing.T, set *rules.Set, versions map[string]*crd.Ver
 	for name, v := range versions {
 		shapes[name] = must(v.Shape())
 		if name != set.Hub {
-			shapes[name] = history.shape(set.WithVersion(name))
+			shapes[name] = history.shape(versionType(set, name))
 		}
 	}
 	for _, f := range set.Check(shapes) {
-		t.Errorf("%s:%d: %s", f.File, f.Line, f.Message)
+		// A field that a release takes out of the hub blocks as a precondition, and needs no rule.
+		isRemoved := func(removed rules.RemovedField) bool {
+			return strings.HasPrefix(f.Message, removed.Field.Pattern()+" is in ")
+		}
+		if !slices.ContainsFunc(set.Versions[set.Hub].RemovedFields, isRemoved) {
+			t.Errorf("%s:%d: %s", f.File, f.Line, f.Message)
+		}
 	}
 }
 
@@ -107,7 +160,14 @@ func checkDifferences(t *testing.T, set *rules.Set, versions map[string]*crd.Ver
 //
 // A document in testdata/PACK with a kind and a list of regular expressions as tightened names the validation
 // that the new version adds and that the pack leaves to the API server. The pack's page must list those.
-func convertGenerated(t *testing.T, pack *catalog.Pack, k *engine.Kind, from, to *crd.Version) {
+// One with a kind and notGenerated says why no valid object of that kind can be made.
+func convertGenerated(t *testing.T, pack *catalog.Pack, known *catalog.Catalog, set *rules.Set, old schema.GroupVersionKind, from, to *crd.Version) {
+	k := known.Lookup(set.GroupKind)
+	for _, doc := range documents(t, pack, "notGenerated") {
+		if doc.Get("kind").Text() == k.Kind {
+			t.Skip(doc.Get("notGenerated").Text())
+		}
+	}
 	var tightened []*regexp.Regexp
 	for _, doc := range documents(t, pack, "tightened") {
 		for _, pattern := range doc.Get("tightened").Items() {
@@ -120,7 +180,7 @@ func convertGenerated(t *testing.T, pack *catalog.Pack, k *engine.Kind, from, to
 	faults := map[string]string{}
 	var valid, converted int
 	for seed := range uint64(*objects) {
-		obj := generateValid(from, k, seed, pinned)
+		obj := generateValid(from, old, seed, pinned)
 		if obj == nil {
 			continue
 		}
@@ -132,6 +192,9 @@ func convertGenerated(t *testing.T, pack *catalog.Pack, k *engine.Kind, from, to
 					faults[f.Path.Pattern()] = fmt.Sprintf("seed %d: it is refused with no manual step: %s", seed, f.Message)
 				}
 			}
+			continue
+		}
+		if len(known.Goal(set.GroupKind).Unmet(out)) > 0 {
 			continue
 		}
 		converted++
@@ -181,7 +244,7 @@ func pinnedFields(t *testing.T, pack *catalog.Pack, kind string) []jsontree.Memb
 }
 
 // generateValid makes a dense object, and takes out what the schema's CEL rules refuse. It returns nil if that does not help.
-func generateValid(v *crd.Version, k *engine.Kind, seed uint64, pinned []jsontree.Member) *jsontree.Value {
+func generateValid(v *crd.Version, gvk schema.GroupVersionKind, seed uint64, pinned []jsontree.Member) *jsontree.Value {
 	g := generate.New(seed)
 	validator := must(v.Validator())
 	for density := []float64{0.15, 0.4, 0.7}[seed%3]; density > 0.01; density /= 2 {
@@ -194,7 +257,7 @@ func generateValid(v *crd.Version, k *engine.Kind, seed uint64, pinned []jsontre
 				count++
 				return fmt.Sprintf("u%dx", count)
 			},
-		}, k.APIVersion(v.Name), k.Kind)
+		}, gvk.GroupVersion().String(), gvk.Kind)
 		for _, field := range pinned {
 			obj = obj.Set(jsontree.Path{jsontree.Key("spec"), jsontree.Key(field.Name)}, field.Value)
 		}

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -21,7 +22,6 @@ import (
 	"github.com/crdshift/crdshift/internal/catalog"
 	"github.com/crdshift/crdshift/internal/engine"
 	"github.com/crdshift/crdshift/internal/engine/converter"
-	"github.com/crdshift/crdshift/internal/engine/rules"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
 	"github.com/crdshift/crdshift/internal/testkit/aimed"
@@ -42,13 +42,6 @@ func readKubernetesPack(t *testing.T) kubernetesPack {
 	}
 	library := catalog.Library{BuiltIn: packs.Files()}
 	return kubernetesPack{Pack: must(library.Pack("kubernetes")), types: scheme.AllKnownTypes()}
-}
-
-func kubernetesKind(set *rules.Set, version string) schema.GroupVersionKind {
-	if strings.Contains(version, "/") {
-		return schema.FromAPIVersionAndKind(version, set.Kind)
-	}
-	return set.WithVersion(version)
 }
 
 // declaredRelease calls an APILifecycle method. It gives "" if the type lacks it.
@@ -80,7 +73,7 @@ func TestKubernetesLifecycleAgreesWithTheGoTypes(t *testing.T) {
 	listed := map[schema.GroupVersionKind]bool{}
 	for _, set := range pack.Sets {
 		for name, version := range set.Versions {
-			kind := kubernetesKind(set, name)
+			kind := versionType(set, name)
 			listed[kind] = true
 			goType := pack.types[kind]
 			if goType == nil || declaredRelease(goType, "Introduced") == "" {
@@ -115,7 +108,7 @@ func TestKubernetesRulesCoverEveryFieldThatWent(t *testing.T) {
 	compared := 0
 	for _, set := range pack.Sets {
 		for name := range set.Versions {
-			kind := kubernetesKind(set, name)
+			kind := versionType(set, name)
 			oldType := pack.types[kind]
 			hubType := pack.types[set.WithVersion(set.Hub)]
 			if oldType == nil || hubType == nil || name == set.Hub {
@@ -148,7 +141,7 @@ func TestKubernetesObjectsConvertOrAreRefused(t *testing.T) {
 	var generated, converted int
 	for _, set := range pack.Sets {
 		for name := range set.Versions {
-			kind := kubernetesKind(set, name)
+			kind := versionType(set, name)
 			hubType := pack.types[set.WithVersion(set.Hub)]
 			if pack.types[kind] == nil || hubType == nil || name == set.Hub {
 				continue
@@ -258,4 +251,25 @@ func fieldsLackedBy(full, value *jsontree.Value, at jsontree.Path) (paths []json
 		paths = append(paths, fieldsLackedBy(full.Items()[0], item, at.Child(jsontree.Any()))...)
 	}
 	return paths
+}
+
+// A default that the old version had, and that the new one merely changes, is the user's choice. One that the new version requires is not.
+func TestNewDefaultsLeaveOnlyWhatTheNewVersionNeeds(t *testing.T) {
+	t.Parallel()
+	needed := regexp.MustCompile(`selector|pathType|ReviewVersions|parameterNotFoundAction|validationActions|^spec\.(scope|usages|validation)|\.schema|^status`)
+	changed := 0
+	for _, fixture := range documents(t, readKubernetesPack(t).Pack, "output") {
+		report, _ := crdshift(t, fixture.Get("input").String(), "convert", "--for=kubernetes@"+fixture.Get("for").Text(), "--answer=kubernetes/defaults=new")
+		for _, f := range report.Findings {
+			if f.Severity == finding.Error || (f.Code == finding.DefaultChanged && !needed.MatchString(f.Field)) {
+				t.Errorf("%s: %s", fixture.Get("name"), f.Message)
+			}
+		}
+		if len(report.Findings) < len(fixture.Get("findings").Items()) {
+			changed++
+		}
+	}
+	if changed < 8 {
+		t.Errorf("the answer changed only %d fixtures", changed)
+	}
 }

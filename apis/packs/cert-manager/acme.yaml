@@ -1,13 +1,8 @@
-format: 2
+format: 3
 pack: cert-manager
 group: acme.cert-manager.io
 kind: Order
 hub: v1
-lifecycle:
-  v1alpha2: {deprecated: "1.4", removed: "1.6"}
-  v1alpha3: {deprecated: "1.4", removed: "1.6"}
-  v1beta1: {introduced: "0.16", deprecated: "1.4", removed: "1.6"}
-  v1: {introduced: "1.0"}
 versions:
   v1beta1: []
   v1alpha3: &v1alpha3
@@ -15,23 +10,14 @@ versions:
     - {move: spec.csr, to: spec.request}
   v1alpha2: *v1alpha3
 ---
-format: 2
+format: 3
 pack: cert-manager
 group: acme.cert-manager.io
 kind: Challenge
 hub: v1
-lifecycle:
-  v1alpha2: {deprecated: "1.4", removed: "1.6"}
-  v1alpha3: {deprecated: "1.4", removed: "1.6"}
-  v1beta1: {introduced: "0.16", deprecated: "1.4", removed: "1.6"}
-  v1: {introduced: "1.0"}
 versions:
   v1beta1: &v1beta1
-    - in: spec.solver.dns01
-      rules:
-        - {move: acmedns, to: acmeDNS}
-        - {move: azuredns, to: azureDNS}
-        - {move: clouddns, to: cloudDNS}
+    - {use: dnsSolvers, in: spec.solver.dns01}
   v1alpha3: &v1alpha3
     - {require: spec, message: newer versions require it, hint: "add one, or delete the object"}
     - {move: spec.authzURL, to: spec.authorizationURL}

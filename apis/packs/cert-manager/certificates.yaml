@@ -1,13 +1,8 @@
-format: 2
+format: 3
 pack: cert-manager
 group: cert-manager.io
 kind: Certificate
 hub: v1
-lifecycle:
-  v1alpha2: {deprecated: "1.4", removed: "1.6"}
-  v1alpha3: {deprecated: "1.4", removed: "1.6"}
-  v1beta1: {introduced: "0.16", deprecated: "1.4", removed: "1.6"}
-  v1: {introduced: "1.0"}
 versions:
   v1beta1: &v1beta1
     - {move: spec.emailSANs, to: spec.emailAddresses}
@@ -24,16 +19,11 @@ versions:
     - {move: spec.organization, to: spec.subject.organizations}
     - *v1alpha3
 ---
-format: 2
+format: 3
 pack: cert-manager
 group: cert-manager.io
 kind: CertificateRequest
 hub: v1
-lifecycle:
-  v1alpha2: {deprecated: "1.4", removed: "1.6"}
-  v1alpha3: {deprecated: "1.4", removed: "1.6"}
-  v1beta1: {introduced: "0.16", deprecated: "1.4", removed: "1.6"}
-  v1: {introduced: "1.0"}
 versions:
   v1beta1: []
   v1alpha3: &v1alpha3
@@ -41,24 +31,25 @@ versions:
     - {move: spec.csr, to: spec.request}
   v1alpha2: *v1alpha3
 ---
-format: 2
+format: 3
 pack: cert-manager
 group: cert-manager.io
 kinds: [Issuer, ClusterIssuer]
 hub: v1
-lifecycle:
-  v1alpha2: {deprecated: "1.4", removed: "1.6"}
-  v1alpha3: {deprecated: "1.4", removed: "1.6"}
-  v1beta1: {introduced: "0.16", deprecated: "1.4", removed: "1.6"}
-  v1: {introduced: "1.0"}
 versions:
   v1beta1: &v1beta1
-    - in: spec.acme.solvers[*].dns01
-      rules:
-        - {move: acmedns, to: acmeDNS}
-        - {move: azuredns, to: azureDNS}
-        - {move: clouddns, to: cloudDNS}
+    - {use: dnsSolvers, in: "spec.acme.solvers[*].dns01"}
   v1alpha3: &v1alpha3
     - {require: spec, message: newer versions require it, hint: "add one, or delete the object"}
     - *v1beta1
   v1alpha2: *v1alpha3
+---
+format: 3
+pack: cert-manager
+group: certmanager.k8s.io
+kinds: [Certificate, CertificateRequest, Challenge, ClusterIssuer, Issuer, Order]
+removal:
+  message: cert-manager 0.11 moved to the group cert-manager.io, and renamed its annotations too
+  hint: >-
+    move any ACME configuration to the issuer's spec.acme.solvers, change the apiVersion to cert-manager.io/v1alpha2 and convert again;
+    see https://cert-manager.io/docs/releases/upgrading/upgrading-0.10-0.11/

@@ -1,12 +1,8 @@
-format: 2
+format: 3
 pack: external-secrets
 group: external-secrets.io
 kinds: [SecretStore, ClusterSecretStore]
 hub: v1
-lifecycle:
-  v1alpha1: {deprecated: "0.15", removed: "0.16"}
-  v1beta1: {removed: "0.17"}
-  v1: {introduced: "0.16"}
 versions:
   v1beta1: &v1beta1
     - in: spec.provider.fake.data[*]
@@ -24,3 +20,14 @@ versions:
         - {move: serviceAccount.audiences, to: audiences}
         - {require: name, message: later versions require it, hint: name the ServiceAccount to log in with}
     - *v1beta1
+# Later releases validate more within v1.
+preconditions:
+  - in: spec.provider
+    since: "2.8"
+    rules:
+      - {forbid: conjur.auth, when: size(self) != 1, message: it takes exactly one way to log in, hint: keep the one that you use}
+      - forbid: [secretserver.username, secretserver.password]
+        when: has(self.value) == has(self.secretRef)
+        message: it takes either a value or a secretRef
+        hint: keep exactly one of them
+      - {require: [kubernetes.auth.cert.clientCert, kubernetes.auth.cert.clientKey, kubernetes.auth.token.bearerToken], message: 2.8 requires it}

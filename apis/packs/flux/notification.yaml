@@ -1,12 +1,8 @@
-format: 2
+format: 3
 pack: flux
 group: notification.toolkit.fluxcd.io
 kind: Alert
 hub: v1beta3
-lifecycle:
-  v1beta1: {deprecated: "2.2", removed: "2.7"}
-  v1beta2: {deprecated: "2.2", removed: "2.9"}
-  v1beta3: {introduced: "2.2"}
 versions:
   v1beta2: &v1beta2
     - {drop: status, reason: an Alert no longer has a status}
@@ -15,15 +11,11 @@ versions:
     - {manual: spec.summary, when: size(self) > 255, message: later versions take 255 characters at most, hint: shorten it}
     - *v1beta2
 ---
-format: 2
+format: 3
 pack: flux
 group: notification.toolkit.fluxcd.io
 kind: Provider
 hub: v1beta3
-lifecycle:
-  v1beta1: {deprecated: "2.2", removed: "2.7"}
-  v1beta2: {deprecated: "2.2", removed: "2.9"}
-  v1beta3: {introduced: "2.2"}
 versions:
   v1beta2: &v1beta2
     - {drop: status, reason: a Provider no longer has a status}
@@ -34,15 +26,11 @@ versions:
       hint: move it to the Secret that spec.secretRef names
     - *v1beta2
 ---
-format: 2
+format: 3
 pack: flux
 group: notification.toolkit.fluxcd.io
 kind: Receiver
 hub: v1
-lifecycle:
-  v1beta1: {deprecated: "2.0", removed: "2.7"}
-  v1beta2: {deprecated: "2.0", removed: "2.9"}
-  v1: {}
 versions:
   v1beta2: &v1beta2
     - {require: spec.secretRef, message: v1 requires it, hint: name the Secret that holds the token}

@@ -1,52 +1,70 @@
-# Releases are those of the experimental channel, which has every kind and serves old versions longest.
-format: 2
+format: 3
 pack: gateway-api
 group: gateway.networking.k8s.io
-kinds: [Gateway, GatewayClass, HTTPRoute]
+kind: GatewayClass
 hub: v1
-lifecycle:
-  v1alpha2: {deprecated: "0.6", removed: "0.8"}
-  v1beta1: {}
-  v1: {introduced: "1.0"}
 versions:
   v1alpha2: []
   v1beta1: []
 ---
-format: 2
+format: 3
+pack: gateway-api
+group: gateway.networking.k8s.io
+kind: Gateway
+hub: v1
+versions:
+  v1alpha2: []
+  v1beta1: []
+preconditions:
+  - {use: experimental, in: spec.defaultScope}
+  - {use: experimental, in: spec.infrastructure, before: "1.2"}
+  - {use: experimental, in: [spec.backendTLS, "spec.listeners[*].tls.frontendValidation"], before: "1.4"}
+  - {use: experimental, in: [spec.allowedListeners, spec.tls], before: "1.5"}
+---
+format: 3
+pack: gateway-api
+group: gateway.networking.k8s.io
+kind: HTTPRoute
+hub: v1
+versions:
+  v1alpha2: []
+  v1beta1: []
+preconditions:
+  - {use: experimental, in: [spec.useDefaultGateways, "spec.rules[*].retry", "spec.rules[*].sessionPersistence"]}
+  - {use: experimental, in: ["spec.rules[*].filters[*].externalAuth", "spec.rules[*].backendRefs[*].filters[*].externalAuth"]}
+  - {use: experimental, in: "spec.parentRefs[*].port", before: "1.1"}
+  - {use: experimental, in: "spec.rules[*].timeouts", before: "1.2"}
+  - {use: experimental, in: "spec.rules[*].name", before: "1.4"}
+  - {use: experimental, in: ["spec.rules[*].filters[*].cors", "spec.rules[*].backendRefs[*].filters[*].cors"], before: "1.5"}
+---
+format: 3
 pack: gateway-api
 group: gateway.networking.k8s.io
 kind: GRPCRoute
 hub: v1
-lifecycle:
-  v1alpha2: {introduced: "0.6", deprecated: "1.1", removed: "1.2"}
-  v1: {introduced: "1.1"}
 versions:
   v1alpha2:
     - {require: spec, message: v1 requires it, hint: "add one, or delete the route"}
     - {require: "status.parents[*].conditions", message: v1 requires it, hint: "remove status, which the controller writes"}
+preconditions:
+  - {use: experimental, in: [spec.useDefaultGateways, "spec.rules[*].sessionPersistence"]}
+  - {use: experimental, in: "spec.rules[*].name", before: "1.4"}
 ---
-format: 2
+format: 3
 pack: gateway-api
 group: gateway.networking.k8s.io
 kind: ReferenceGrant
 hub: v1
-lifecycle:
-  v1alpha2: {deprecated: "0.8", removed: "1.2"}
-  v1beta1: {introduced: "0.6"}
-  v1: {introduced: "1.5"}
 versions:
   v1beta1: &v1beta1
     - {require: spec, message: v1 requires it, hint: "add one, or delete the grant"}
   v1alpha2: *v1beta1
 ---
-format: 2
+format: 3
 pack: gateway-api
 group: gateway.networking.k8s.io
 kinds: [TCPRoute, UDPRoute]
 hub: v1
-lifecycle:
-  v1alpha2: {deprecated: "1.6"}
-  v1: {introduced: "1.6"}
 versions:
   v1alpha2:
     - manual: spec.rules
@@ -54,16 +72,14 @@ versions:
       message: v1 allows only one rule
       hint: join the backendRefs in one rule, with weights, or write a route for each rule
     - {require: "spec.rules[*].backendRefs", message: v1 requires a backend, hint: "name one, or delete the route"}
+preconditions:
+  - {use: experimental, in: spec.useDefaultGateways}
 ---
-format: 2
+format: 3
 pack: gateway-api
 group: gateway.networking.k8s.io
 kind: TLSRoute
 hub: v1
-lifecycle:
-  v1alpha2: {deprecated: "1.5"}
-  v1alpha3: {introduced: "1.4", deprecated: "1.5"}
-  v1: {introduced: "1.5"}
 versions:
   v1alpha3: []
   v1alpha2:
@@ -80,16 +96,14 @@ versions:
       message: newer versions allow only one rule
       hint: join the backendRefs in one rule, with weights, or write a route for each rule
     - {require: "spec.rules[*].backendRefs", message: newer versions require a backend, hint: "name one, or delete the route"}
+preconditions:
+  - {use: experimental, in: spec.useDefaultGateways}
 ---
-format: 2
+format: 3
 pack: gateway-api
 group: gateway.networking.k8s.io
 kind: BackendTLSPolicy
 hub: v1
-lifecycle:
-  v1alpha2: {introduced: "1.0", removed: "1.1"}
-  v1alpha3: {introduced: "1.1", deprecated: "1.4"}
-  v1: {introduced: "1.4"}
 versions:
   v1alpha3: []
   v1alpha2:
@@ -106,83 +120,54 @@ versions:
     - {move: spec.validation.wellKnownCACerts, to: spec.validation.wellKnownCACertificates}
     - {require: "status.ancestors[*].conditions", message: v1 requires it, hint: "remove status, which the controller writes"}
 ---
-format: 2
-pack: gateway-api
-group: gateway.networking.k8s.io
-kind: ListenerSet
-hub: v1
-lifecycle:
-  v1: {introduced: "1.5"}
-versions: {}
----
-format: 2
+format: 3
 pack: gateway-api
 group: gateway.networking.k8s.io
 kind: ReferencePolicy
-hub: v1alpha2
-lifecycle:
-  v1alpha2: {deprecated: "0.5", removed: "0.6"}
-versions: {}
 removal:
   message: ReferencePolicy is now ReferenceGrant
   hint: change the kind, which has the same fields, and convert again
 ---
-format: 2
+format: 3
 pack: gateway-api
 group: gateway.networking.k8s.io
 kind: BackendLBPolicy
-hub: v1alpha2
-lifecycle:
-  v1alpha2: {introduced: "1.1", removed: "1.3"}
-versions: {}
 removal:
   message: BackendLBPolicy is now XBackendTrafficPolicy
   hint: change the kind, and the apiVersion to gateway.networking.x-k8s.io/v1alpha1; the fields stay
 ---
-format: 2
+format: 3
 pack: gateway-api
 group: gateway.networking.x-k8s.io
 kind: XListenerSet
-hub: v1alpha1
-lifecycle:
-  v1alpha1: {introduced: "1.3", removed: "1.5"}
-versions: {}
 removal:
   message: XListenerSet is now ListenerSet
   hint: change it, and each route's parentRefs, to ListenerSet in gateway.networking.k8s.io/v1, and give every listener a port
 ---
-format: 2
+# The project's first group. 0.4 is the last release that has it.
+format: 3
 pack: gateway-api
-group: gateway.networking.x-k8s.io
-kind: XBackendTrafficPolicy
-hub: v1alpha1
-lifecycle:
-  v1alpha1: {introduced: "1.3"}
-versions: {}
+group: networking.x-k8s.io
+lifecycles:
+  BackendPolicy:
+    v1alpha1: {removed: "0.5"}
+  Gateway:
+    v1alpha1: {removed: "0.5"}
+  GatewayClass:
+    v1alpha1: {removed: "0.5"}
+  HTTPRoute:
+    v1alpha1: {removed: "0.5"}
+  TCPRoute:
+    v1alpha1: {removed: "0.5"}
+  TLSRoute:
+    v1alpha1: {removed: "0.5"}
+  UDPRoute:
+    v1alpha1: {removed: "0.5"}
 ---
-format: 2
+format: 3
 pack: gateway-api
-group: gateway.networking.x-k8s.io
-kind: XMesh
-hub: v1alpha1
-lifecycle:
-  v1alpha1: {introduced: "1.4"}
-versions: {}
----
-format: 2
-pack: gateway-api
-group: gateway.networking.x-k8s.io
-kind: XBackend
-hub: v1alpha1
-lifecycle:
-  v1alpha1: {introduced: "1.6"}
-versions: {}
----
-format: 2
-pack: gateway-api
-group: gateway.networking.x-k8s.io
-kind: XTelemetryPolicy
-hub: v1alpha1
-lifecycle:
-  v1alpha1: {introduced: "1.7"}
-versions: {}
+group: networking.x-k8s.io
+kinds: [BackendPolicy, Gateway, GatewayClass, HTTPRoute, TCPRoute, TLSRoute, UDPRoute]
+removal:
+  message: Gateway API moved to the group gateway.networking.k8s.io, where routes attach to gateways in another way
+  hint: rewrite it in that group; a route now names its Gateway in parentRefs, and a listener lists its allowedRoutes

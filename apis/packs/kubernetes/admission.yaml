@@ -1,4 +1,4 @@
-format: 2
+format: 3
 pack: kubernetes
 group: admissionregistration.k8s.io
 kinds: [MutatingWebhookConfiguration, ValidatingWebhookConfiguration]
@@ -10,9 +10,12 @@ versions:
   v1beta1:
     - in: webhooks[*]
       rules:
-        - {default: failurePolicy, value: Ignore, reason: v1 defaults to Fail}
-        - {default: matchPolicy, value: Exact, reason: v1 defaults to Equivalent}
-        - {default: timeoutSeconds, value: 30, reason: v1 defaults to 10}
+        - question: defaults
+          answers:
+            old:
+              - {default: failurePolicy, value: Ignore, reason: v1 defaults to Fail}
+              - {default: matchPolicy, value: Exact, reason: v1 defaults to Equivalent}
+              - {default: timeoutSeconds, value: 30, reason: v1 defaults to 10}
         - {drop: admissionReviewVersions, is: [[]], reason: it is empty}
         - {default: admissionReviewVersions, value: [v1beta1], reason: "v1 requires it, and this is what the webhook was sent"}
         - require: sideEffects
@@ -24,7 +27,7 @@ versions:
           message: v1 requires each webhook to have a name of its own
           hint: rename one
 ---
-format: 2
+format: 3
 pack: kubernetes
 group: admissionregistration.k8s.io
 kind: ValidatingAdmissionPolicy
@@ -35,7 +38,7 @@ lifecycle:
   v1: {introduced: "1.30"}
 versions: {v1alpha1: [], v1beta1: []}
 ---
-format: 2
+format: 3
 pack: kubernetes
 group: admissionregistration.k8s.io
 kind: ValidatingAdmissionPolicyBinding
@@ -50,7 +53,7 @@ versions:
     - {default: spec.validationActions, value: [Deny], reason: "later versions require it, and a binding without it denied"}
   v1beta1: []
 ---
-format: 2
+format: 3
 pack: kubernetes
 group: admissionregistration.k8s.io
 kind: MutatingAdmissionPolicy
@@ -61,7 +64,7 @@ lifecycle:
   v1: {introduced: "1.36"}
 versions: {v1alpha1: [], v1beta1: []}
 ---
-format: 2
+format: 3
 pack: kubernetes
 group: admissionregistration.k8s.io
 kind: MutatingAdmissionPolicyBinding

@@ -17,6 +17,10 @@ versions:
           when: type(self) == string && self.matches("^[0-9]+$")
           message: in quotes it is a port's name, and no name is all digits
           hint: remove the quotes
+        - manual: servicePort
+          when: type(self) == string && !self.matches("^[a-z0-9]+(-[a-z0-9]+)*$")
+          message: it is not a valid port name, so it is taken for a placeholder, which may stand for a number or a name
+          hint: convert this Ingress by hand, with the placeholder under service.port.number or service.port.name
         - {move: serviceName, to: service.name}
         - {move: servicePort, to: service.port}
         - cel: service.port
@@ -26,9 +30,14 @@ versions:
       value: ImplementationSpecific
       reason: v1 requires it, and this leaves the matching to the controller as before
     - manual: spec.tls[*].secretName
-      when: self.contains("/")
-      message: v1 takes only the name of a Secret in the Ingress's own namespace
-      hint: copy the Secret here, or name its namespace in the way that your controller offers
+      when: self != "" && (size(self) > 253 || !self.matches(r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"))
+      message: v1 takes only the valid name of a Secret in the Ingress's own namespace
+      hint: correct the name; for a Secret in another namespace, copy it here or use what your controller offers
+    # The beta versions did not validate the paths of a wildcard host. For any other host this path was never valid.
+    - manual: spec.rules[*].http.paths[*].path
+      when: self != "" && !self.startsWith("/")
+      message: v1 takes only a path that starts with /
+      hint: put / in front of it
   extensions/v1beta1: *v1beta1
 ---
 format: 2
@@ -105,3 +114,13 @@ versions:
     - {require: addressType, message: &family it must name one family of addresses, hint: &families "write IPv4 or IPv6, with a slice for each"}
     - {manual: addressType, is: [IP], message: *family, hint: *families}
     - *v1beta1
+---
+format: 3
+pack: kubernetes
+group: ""
+kind: Endpoints
+lifecycle:
+  v1: {deprecated: "1.33"}
+removal:
+  message: EndpointSlice replaces Endpoints
+  hint: write an EndpointSlice for each subset and address family, with the label kubernetes.io/service-name

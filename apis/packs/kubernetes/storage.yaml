@@ -47,7 +47,13 @@ lifecycle:
   v1alpha1: {introduced: "1.9", deprecated: "1.21", removed: "1.24"}
   v1beta1: {introduced: "1.10", deprecated: "1.19", removed: "1.22"}
   v1: {introduced: "1.13"}
-versions: {v1alpha1: [], v1beta1: []}
+versions:
+  v1beta1: &v1beta1
+    - manual: spec.attacher
+      when: size(self) > 63 || !self.matches(r"(?i)^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$")
+      message: v1 takes only the name of a CSI driver
+      hint: write the name that the driver registers, such as disk.csi.example.org
+  v1alpha1: *v1beta1
 ---
 format: 2
 pack: kubernetes

@@ -1,4 +1,4 @@
-format: 2
+format: 3
 pack: kubernetes
 group: apps
 kind: Deployment
@@ -10,11 +10,7 @@ lifecycle:
   v1: {introduced: "1.9"}
 definitions:
   - &common
-    - default: spec.selector
-      expression: '{"matchLabels": object.spec.template.metadata.labels}'
-      when: "!(object.spec.?template.?metadata.?labels.orValue(null) in [null, {}])"
-      reason: the old version took it from the pod template's labels, and in v1 it can never be changed
-    - {require: spec.selector, message: v1 requires it, hint: label the pod template and select those labels}
+    - use: templateLabels
     - manual: spec.rollbackTo
       message: v1 cannot ask for a rollback in the spec
       hint: remove it, and write the pod template that you want or run kubectl rollout undo
@@ -22,20 +18,26 @@ definitions:
 versions:
   extensions/v1beta1:
     - *common
-    - {default: spec.progressDeadlineSeconds, value: 2147483647, reason: "that means no deadline, and v1 defaults to 600"}
-    - {default: spec.revisionHistoryLimit, value: 2147483647, reason: "that keeps every revision, and v1 defaults to 10"}
-    - {default: spec.strategy, value: {rollingUpdate: {maxSurge: 1, maxUnavailable: 1}}, reason: v1 defaults both to 25%}
-    - default: spec.strategy.rollingUpdate
-      value: {maxSurge: 1, maxUnavailable: 1}
-      when: object.spec.strategy.?type.orValue("") != "Recreate"
-      reason: v1 defaults both to 25%
-    - {default: [spec.strategy.rollingUpdate.maxSurge, spec.strategy.rollingUpdate.maxUnavailable], value: 1, reason: v1 defaults to 25%}
+    - question: defaults
+      answers:
+        old:
+          - {default: spec.progressDeadlineSeconds, value: 2147483647, reason: "that means no deadline, and v1 defaults to 600"}
+          - {default: spec.revisionHistoryLimit, value: 2147483647, reason: "that keeps every revision, and v1 defaults to 10"}
+          - {default: spec.strategy, value: {rollingUpdate: {maxSurge: 1, maxUnavailable: 1}}, reason: v1 defaults both to 25%}
+          - default: spec.strategy.rollingUpdate
+            value: {maxSurge: 1, maxUnavailable: 1}
+            when: object.spec.strategy.?type.orValue("") != "Recreate"
+            reason: v1 defaults both to 25%
+          - {default: [spec.strategy.rollingUpdate.maxSurge, spec.strategy.rollingUpdate.maxUnavailable], value: 1, reason: v1 defaults to 25%}
   v1beta1:
     - *common
-    - {default: spec.revisionHistoryLimit, value: 2, reason: v1 defaults to 10}
+    - question: defaults
+      answers:
+        old:
+          - {default: spec.revisionHistoryLimit, value: 2, reason: v1 defaults to 10}
   v1beta2: []
 ---
-format: 2
+format: 3
 pack: kubernetes
 group: apps
 kind: DaemonSet
@@ -46,18 +48,12 @@ lifecycle:
   v1: {introduced: "1.9"}
 versions:
   extensions/v1beta1:
-    - default: spec.selector
-      expression: '{"matchLabels": object.spec.template.metadata.labels}'
-      when: "!(object.spec.?template.?metadata.?labels.orValue(null) in [null, {}])"
-      reason: the old version took it from the pod template's labels, and in v1 it can never be changed
-    - {require: spec.selector, message: v1 requires it, hint: label the pod template and select those labels}
-    - {drop: spec.updateStrategy.type, is: [""], reason: it is empty}
-    - {default: spec.updateStrategy, value: {type: OnDelete}, reason: v1 defaults to RollingUpdate}
-    - {default: spec.updateStrategy.type, value: OnDelete, reason: v1 defaults to RollingUpdate}
+    - use: templateLabels
+    - use: onDelete
     - {drop: spec.templateGeneration, reason: the API server keeps this count itself}
   v1beta2: []
 ---
-format: 2
+format: 3
 pack: kubernetes
 group: apps
 kind: StatefulSet
@@ -68,17 +64,11 @@ lifecycle:
   v1: {introduced: "1.9"}
 versions:
   v1beta1:
-    - default: spec.selector
-      expression: '{"matchLabels": object.spec.template.metadata.labels}'
-      when: "!(object.spec.?template.?metadata.?labels.orValue(null) in [null, {}])"
-      reason: the old version took it from the pod template's labels, and in v1 it can never be changed
-    - {require: spec.selector, message: v1 requires it, hint: label the pod template and select those labels}
-    - {drop: spec.updateStrategy.type, is: [""], reason: it is empty}
-    - {default: spec.updateStrategy, value: {type: OnDelete}, reason: v1 defaults to RollingUpdate}
-    - {default: spec.updateStrategy.type, value: OnDelete, reason: v1 defaults to RollingUpdate}
+    - use: templateLabels
+    - use: onDelete
   v1beta2: []
 ---
-format: 2
+format: 3
 pack: kubernetes
 group: apps
 kind: ReplicaSet
@@ -89,14 +79,10 @@ lifecycle:
   v1: {introduced: "1.9"}
 versions:
   extensions/v1beta1:
-    - default: spec.selector
-      expression: '{"matchLabels": object.spec.template.metadata.labels}'
-      when: "!(object.spec.?template.?metadata.?labels.orValue(null) in [null, {}])"
-      reason: the old version took it from the pod template's labels, and in v1 it can never be changed
-    - {require: spec.selector, message: v1 requires it, hint: label the pod template and select those labels}
+    - use: templateLabels
   v1beta2: []
 ---
-format: 2
+format: 3
 pack: kubernetes
 group: apps
 kind: ControllerRevision
@@ -107,7 +93,7 @@ lifecycle:
   v1: {introduced: "1.9"}
 versions: {v1beta1: [], v1beta2: []}
 ---
-format: 2
+format: 3
 pack: kubernetes
 group: batch
 kind: CronJob
@@ -118,12 +104,15 @@ lifecycle:
   v1: {introduced: "1.21"}
 versions:
   v2alpha1:
-    - default: [spec.successfulJobsHistoryLimit, spec.failedJobsHistoryLimit]
-      value: 2147483647
-      reason: v2alpha1 kept every finished Job
+    - question: defaults
+      answers:
+        old:
+          - default: [spec.successfulJobsHistoryLimit, spec.failedJobsHistoryLimit]
+            value: 2147483647
+            reason: v2alpha1 kept every finished Job
   v1beta1: []
 ---
-format: 2
+format: 3
 pack: kubernetes
 group: policy
 kind: PodDisruptionBudget
@@ -140,7 +129,7 @@ versions:
       when: *unlabelled
       reason: an empty selector matched no pod, and in v1 would match every pod
 ---
-format: 2
+format: 3
 pack: kubernetes
 group: policy
 kind: PodSecurityPolicy
@@ -153,7 +142,7 @@ removal:
   message: PodSecurityPolicy has no successor
   hint: label each namespace for Pod Security Admission, or use an admission policy, and then delete this; see https://kubernetes.io/docs/tasks/configure-pod-container/migrate-from-psp/
 ---
-format: 2
+format: 3
 pack: kubernetes
 group: settings.k8s.io
 kind: PodPreset

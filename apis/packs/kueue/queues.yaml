@@ -1,11 +1,8 @@
-format: 2
+format: 3
 pack: kueue
 group: kueue.x-k8s.io
 kind: ClusterQueue
 hub: v1beta2
-lifecycle:
-  v1beta1: {deprecated: "0.16", removed: "0.20"}
-  v1beta2: {introduced: "0.15"}
 versions:
   v1beta1:
     - {move: spec.cohort, to: spec.cohortName}
@@ -25,6 +22,10 @@ versions:
     - cel: spec.admissionChecksStrategy.admissionChecks[*].onFlavors
       when: size(self.distinct()) < size(self)
       toHub: self.distinct()
+    - manual: [spec.admissionChecksStrategy.admissionChecks, "spec.admissionChecksStrategy.admissionChecks[*].onFlavors"]
+      when: size(self) > 64
+      message: v1beta2 allows 64 items
+      hint: shorten the list
     - {values: spec.flavorFungibility.whenCanBorrow, pairs: [[MayStopSearch, MayStopSearch], [Borrow, MayStopSearch]]}
     - {values: spec.flavorFungibility.whenCanPreempt, pairs: [[MayStopSearch, MayStopSearch], [Preempt, MayStopSearch]]}
     - manual: spec.admissionScope.admissionMode
@@ -34,28 +35,21 @@ versions:
     - {drop: status.pendingWorkloadsStatus, reason: the visibility API now lists pending workloads}
     - {drop: status.fairSharing.admissionFairSharingStatus, reason: Kueue never filled it for this kind}
 ---
-format: 2
+format: 3
 pack: kueue
 group: kueue.x-k8s.io
 kind: LocalQueue
 hub: v1beta2
-lifecycle:
-  v1beta1: {deprecated: "0.16", removed: "0.20"}
-  v1beta2: {introduced: "0.15"}
 versions:
   v1beta1:
     - {move: status.flavorUsage, to: status.flavorsUsage}
     - {drop: status.flavors, reason: Kueue no longer reports it}
 ---
-format: 2
+format: 3
 pack: kueue
 group: kueue.x-k8s.io
 kind: Cohort
 hub: v1beta2
-lifecycle:
-  v1alpha1: {introduced: "0.9", removed: "0.13"}
-  v1beta1: {introduced: "0.13", deprecated: "0.16", removed: "0.20"}
-  v1beta2: {introduced: "0.15"}
 versions:
   v1beta1: &v1beta1
     - {drop: status.fairSharing.admissionFairSharingStatus, reason: Kueue never filled it for this kind}
@@ -63,37 +57,29 @@ versions:
     - {move: spec.parent, to: spec.parentName}
     - *v1beta1
 ---
-format: 2
+format: 3
 pack: kueue
 group: kueue.x-k8s.io
 kind: AdmissionCheck
 hub: v1beta2
-lifecycle:
-  v1beta1: {deprecated: "0.16", removed: "0.20"}
-  v1beta2: {introduced: "0.15"}
 versions:
   v1beta1:
     - {drop: spec.retryDelayMinutes, reason: Kueue ignores it}
+    - {manual: spec.controllerName, when: size(self) == 0 || size(self) > 253, message: v1beta2 takes 1 to 253 characters, hint: name the controller}
 ---
-format: 2
+format: 3
 pack: kueue
 group: kueue.x-k8s.io
 kind: ResourceFlavor
 hub: v1beta2
-lifecycle:
-  v1beta1: {deprecated: "0.16", removed: "0.20"}
-  v1beta2: {introduced: "0.15"}
 versions:
   v1beta1: []
 ---
-format: 2
+format: 3
 pack: kueue
 group: kueue.x-k8s.io
 kind: ProvisioningRequestConfig
 hub: v1beta2
-lifecycle:
-  v1beta1: {deprecated: "0.16", removed: "0.20"}
-  v1beta2: {introduced: "0.15"}
 versions:
   v1beta1:
     - manual: spec.podSetUpdates.nodeSelector
@@ -101,41 +87,30 @@ versions:
       message: v1beta2 allows each key once
       hint: keep one item for each key
 ---
-format: 2
+format: 3
 pack: kueue
 group: kueue.x-k8s.io
 kind: Topology
 hub: v1beta2
-lifecycle:
-  v1alpha1: {introduced: "0.9", removed: "0.14"}
-  v1beta1: {introduced: "0.14", deprecated: "0.16", removed: "0.20"}
-  v1beta2: {introduced: "0.15"}
 versions:
   v1beta1: []
   v1alpha1: []
 ---
-format: 2
+format: 3
 pack: kueue
 group: kueue.x-k8s.io
 kind: MultiKueueConfig
 hub: v1beta2
-lifecycle:
-  v1alpha1: {removed: "0.9"}
-  v1beta1: {introduced: "0.9", removed: "0.20"}
-  v1beta2: {introduced: "0.15"}
 versions:
-  v1beta1: []
-  v1alpha1: []
+  v1beta1: &v1beta1
+    - {manual: "spec.clusters[*]", when: size(self) > 256, message: v1beta2 allows 256 characters, hint: name a MultiKueueCluster}
+  v1alpha1: *v1beta1
 ---
-format: 2
+format: 3
 pack: kueue
 group: kueue.x-k8s.io
 kind: MultiKueueCluster
 hub: v1beta2
-lifecycle:
-  v1alpha1: {removed: "0.9"}
-  v1beta1: {introduced: "0.9", deprecated: "0.16", removed: "0.20"}
-  v1beta2: {introduced: "0.15"}
 versions:
   v1beta1: &v1beta1
     # v1beta1 requires kubeConfig, so a cluster that has a profile leaves its location empty.

@@ -1,23 +1,17 @@
-format: 2
+format: 3
 pack: kueue
 group: kueue.x-k8s.io
 kind: WorkloadPriorityClass
 hub: v1beta2
-lifecycle:
-  v1beta1: {deprecated: "0.16", removed: "0.20"}
-  v1beta2: {introduced: "0.15"}
 versions:
   v1beta1:
     - {manual: description, when: size(self) > 2048, message: v1beta2 allows 2048 characters, hint: shorten it}
 ---
-format: 2
+format: 3
 pack: kueue
 group: kueue.x-k8s.io
 kind: Workload
 hub: v1beta2
-lifecycle:
-  v1beta1: {deprecated: "0.16", removed: "0.20"}
-  v1beta2: {introduced: "0.15"}
 versions:
   v1beta1:
     - set: spec.priorityClassRef
@@ -35,6 +29,11 @@ versions:
       message: v1beta2 needs a known source together with a priorityClassName
       hint: set both, or neither
     - {drop: spec.priorityClassName, reason: without a priorityClassSource it refers to nothing}
+    - in: spec.podSets[*].topologyRequest
+      rules:
+        - {manual: [required, preferred, podSetSliceRequiredTopology], when: size(self) > 63, message: v1beta2 allows 63 characters, hint: shorten it}
+        - {manual: podSetGroupName, when: size(self) > 256, message: v1beta2 allows 256 characters, hint: shorten it}
+        - {manual: [podIndexLabel, subGroupIndexLabel], when: size(self) > 317, message: v1beta2 allows 317 characters, hint: shorten it}
     - {move: status.accumulatedPastExexcutionTimeSeconds, to: status.accumulatedPastExecutionTimeSeconds}
     # Rows of domains become one slice of columns. A column is one value, if all agree. Otherwise it is the roots between
     # the longest common prefix and suffix, and where those overlap the prefix is cut short.

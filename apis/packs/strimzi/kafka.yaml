@@ -1,11 +1,8 @@
-format: 2
+format: 3
 pack: strimzi
 group: kafka.strimzi.io
 kind: Kafka
 hub: v1
-lifecycle:
-  v1beta2: {deprecated: "0.49", removed: "1.0"}
-  v1: {introduced: "0.49"}
 versions:
   v1beta2:
     - {require: spec, message: v1 requires it}
@@ -44,10 +41,33 @@ versions:
     - manual: spec.kafka.resources
       message: v1 sets resources only in node pools
       hint: copy it to spec.resources of each KafkaNodePool that has none, and remove it here
+    # A Kafka's node pools may be in another repository, so only the Kafka itself or the user can say that they exist.
+    - manual: 'metadata.annotations["strimzi.io/kraft"]'
+      is: [disabled, migration, rollback]
+      message: &zookeeper this cluster still needs ZooKeeper, which no release with v1 supports
+      hint: &kraft finish the migration to KRaft on Strimzi 0.45, and convert again
+    - {manual: status.kafkaMetadataState, when: self != "KRaft", message: *zookeeper, hint: *kraft}
     - drop: spec.zookeeper
-      reason: Strimzi ignores it since 0.46; a cluster that still runs on ZooKeeper must first move to KRaft
+      when: >-
+        object.?metadata.?annotations[?"strimzi.io/kraft"].orValue("") == "enabled" ||
+        object.?status.?kafkaMetadataState.orValue("") == "KRaft"
+      reason: the cluster runs on KRaft
     - drop: [spec.kafka.replicas, spec.kafka.storage]
-      reason: Strimzi ignores it since 0.46; the cluster's KafkaNodePools must set it
+      when: >-
+        object.?metadata.?annotations[?"strimzi.io/node-pools"].orValue("") == "enabled" ||
+        size(object.?status.?kafkaNodePools.orValue([])) > 0
+      reason: the cluster's KafkaNodePools set it
+    - question: node-pools
+      answers:
+        exist:
+          - {drop: [spec.zookeeper, spec.kafka.replicas, spec.kafka.storage], reason: the cluster runs on KRaft with KafkaNodePools}
+      unanswered:
+        - manual: spec.zookeeper
+          message: v1 has no ZooKeeper, and nothing shows that this cluster has moved to KRaft
+          hint: migrate it to KRaft on Strimzi 0.45 first
+        - manual: [spec.kafka.replicas, spec.kafka.storage]
+          message: v1 sets it only in a KafkaNodePool, and nothing shows that this cluster has one
+          hint: write a KafkaNodePool named kafka with these replicas and this storage, so that the brokers keep their disks
     - {drop: spec.kafka.template.statefulset, reason: the brokers run in StrimziPodSets}
     - {drop: spec.jmxTrans, reason: Strimzi no longer runs JmxTrans}
     - {drop: spec.kafkaExporter.template.service, reason: the exporter has no Service}
@@ -69,77 +89,60 @@ versions:
     - drop: [status.kafkaMetadataState, status.registeredNodeIds, "status.listeners[*].type"]
       reason: the operator no longer writes it
 ---
-format: 2
+format: 3
 pack: strimzi
 group: kafka.strimzi.io
 kind: KafkaNodePool
 hub: v1
-lifecycle:
-  v1beta2: {deprecated: "0.49", removed: "1.0"}
-  v1: {introduced: "0.49"}
 versions:
   v1beta2:
     - {require: spec, message: v1 requires it}
     - drop: [spec.storage.overrides, "spec.storage.volumes[*].overrides"]
       reason: Strimzi ignores it since 0.46; give each storage class a node pool of its own
 ---
-format: 2
+format: 3
 pack: strimzi
 group: kafka.strimzi.io
 kind: KafkaRebalance
 hub: v1
-lifecycle:
-  v1beta2: {deprecated: "0.49", removed: "1.0"}
-  v1: {introduced: "0.49"}
 versions:
   v1beta2:
     - {require: spec, message: v1 requires it, hint: "write spec: {} to keep the defaults"}
 ---
-format: 2
+format: 3
 pack: strimzi
 group: kafka.strimzi.io
 kind: KafkaTopic
 hub: v1
-lifecycle:
-  v1alpha1: {deprecated: "0.49", removed: "1.0"}
-  v1beta1: {deprecated: "0.49", removed: "1.0"}
-  v1beta2: {deprecated: "0.49", removed: "1.0"}
-  v1: {introduced: "0.49"}
 versions:
   v1beta2: &v1beta2
     - {require: spec, message: v1 requires it, hint: "write spec: {} to keep the defaults"}
   v1beta1: *v1beta2
   v1alpha1: *v1beta2
 ---
-format: 2
+format: 3
 pack: strimzi
 group: kafka.strimzi.io
 kind: KafkaUser
 hub: v1
-lifecycle:
-  v1alpha1: {deprecated: "0.49", removed: "1.0"}
-  v1beta1: {deprecated: "0.49", removed: "1.0"}
-  v1beta2: {deprecated: "0.49", removed: "1.0"}
-  v1: {introduced: "0.49"}
 versions:
   v1beta2: &v1beta2
     - {require: spec, message: v1 requires it, hint: "write spec: {} to keep the defaults"}
     - in: spec.authorization.acls[*]
       rules:
-        - {append: operation, to: operations, when: "size(item.?operations.orValue([])) == 0"}
-        - {drop: operation, reason: operations takes its place}
+        - {append: operation, to: operations, when: "!has(item.operations)"}
+        - manual: operation
+          message: the operator rejects a rule that also has operations, so converting it would grant access that is not granted now
+          hint: list what the rule should cover in operations, and remove this field
         - {require: operations, message: v1 requires it, hint: list the operations that this rule allows or denies}
   v1beta1: *v1beta2
   v1alpha1: *v1beta2
 ---
-format: 2
+format: 3
 pack: strimzi
 group: core.strimzi.io
 kind: StrimziPodSet
 hub: v1
-lifecycle:
-  v1beta2: {deprecated: "0.49", removed: "1.0"}
-  v1: {introduced: "0.49"}
 versions:
   v1beta2:
     - {require: spec, message: v1 requires it}

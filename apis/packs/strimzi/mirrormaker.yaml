@@ -1,11 +1,8 @@
-format: 2
+format: 3
 pack: strimzi
 group: kafka.strimzi.io
 kind: KafkaMirrorMaker2
 hub: v1
-lifecycle:
-  v1beta2: {deprecated: "0.49", removed: "1.0"}
-  v1: {introduced: "0.49"}
 versions:
   v1beta2:
     - {require: spec, message: v1 requires it}
@@ -57,34 +54,19 @@ versions:
           message: v1 mirrors only into the cluster that Connect runs on
           hint: give this mirror a KafkaMirrorMaker2 of its own
         - {drop: targetCluster, reason: every mirror goes to spec.target}
-        - {drop: heartbeatConnector, reason: "v1 runs no heartbeat connector; if you need heartbeats, run it as a KafkaConnector"}
+        - manual: heartbeatConnector
+          message: v1 runs no heartbeat connector, so the heartbeats would stop
+          hint: run MirrorHeartbeatConnector as a KafkaConnector if you need them, and remove this field
         - {merge: topicsBlacklistPattern, to: topicsExcludePattern, wins: target}
         - {merge: groupsBlacklistPattern, to: groupsExcludePattern, wins: target}
     - in: ["spec.mirrors[*].sourceConnector", "spec.mirrors[*].checkpointConnector"]
       rules:
         - {set: state, value: paused, replaces: pause, when: item.pause && !has(item.state)}
         - {drop: pause, reason: "state decides, and running is its default"}
-    - in: [spec.target.authentication, "spec.mirrors[*].source.authentication"]
-      rules:
-        - manual: .
-          when: self.?type.orValue("") == "oauth"
-          message: v1 has no type oauth
-          hint: use the type custom, with the OAuth login module and callback handler in its config
-        - {manual: type, is: [oauth], message: v1 has no type oauth}
-        - manual: [
-            accessToken, accessTokenIsJwt, accessTokenLocation, audience, clientAssertion, clientAssertionLocation,
-            clientAssertionType, clientId, clientSecret, connectTimeoutSeconds, disableTlsHostnameVerification, enableMetrics,
-            grantType, httpRetries, httpRetryPauseMs, includeAcceptHeader, maxTokenExpirySeconds, readTimeoutSeconds,
-            refreshToken, saslExtensions, scope, tlsTrustedCertificates, tokenEndpointUri]
-          message: only the type oauth reads it, and v1 has neither
-          hint: remove it
+    - {use: clientAuthentication, in: [spec.target.authentication, "spec.mirrors[*].source.authentication"]}
 ---
-format: 2
+format: 3
 pack: strimzi
 group: kafka.strimzi.io
 kind: KafkaMirrorMaker
-hub: v1beta2
-lifecycle:
-  v1beta2: {removed: "0.46"}
-versions: {}
 removal: {message: Strimzi no longer runs MirrorMaker 1, hint: write a KafkaMirrorMaker2 in its place}

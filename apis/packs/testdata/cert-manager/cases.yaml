@@ -196,3 +196,11 @@ input:
   metadata: {name: a}
 findings:
   - error manual-step spec
+---
+name: the first group blocks
+object: {apiVersion: certmanager.k8s.io/v1alpha1, kind: ClusterIssuer, metadata: {name: a}, spec: {selfSigned: {}}}
+findings: [error removed-version apiVersion]
+---
+name: a v1beta1 issuer of 1.5.1 already has the new names
+input: {apiVersion: cert-manager.io/v1beta1, kind: Issuer, metadata: {name: a}, spec: &spec {acme: {solvers: [{dns01: {cloudDNS: {project: p}}}]}}}
+output: {apiVersion: cert-manager.io/v1, kind: Issuer, metadata: {name: a}, spec: *spec}

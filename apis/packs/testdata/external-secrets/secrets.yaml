@@ -79,3 +79,8 @@ output:
   kind: PushSecret
   metadata: {name: a}
   spec: {refreshInterval: 1h}
+---
+name: two operations in one rewrite
+for: "0.19"
+input: {apiVersion: external-secrets.io/v1beta1, kind: ExternalSecret, metadata: {name: a}, spec: {dataFrom: [{rewrite: [{regexp: {}, transform: {}}]}]}}
+findings: ["error unmet-precondition spec.dataFrom[0].rewrite[0]"]

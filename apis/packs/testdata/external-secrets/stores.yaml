@@ -40,3 +40,27 @@ input:
   spec: {provider: {fake: {data: [{key: a, value: v, valueMap: {user: u}}]}}}
 findings:
   - error manual-step spec.provider.fake.data[0].valueMap
+---
+name: a provider that 2.0 removed from v1
+for: "2.0"
+input: {apiVersion: external-secrets.io/v1beta1, kind: SecretStore, metadata: {name: a}, spec: {provider: {alibaba: {regionID: x}}}}
+findings: [error unmet-precondition spec.provider.alibaba]
+---
+name: a removed provider blocks a store that is already v1
+object: {apiVersion: external-secrets.io/v1, kind: ClusterSecretStore, metadata: {name: a}, spec: {provider: {device42: {host: x}}}}
+findings: [error unmet-precondition spec.provider.device42]
+---
+name: 1.3 still has the provider
+for: "1.3"
+object: {apiVersion: external-secrets.io/v1, kind: SecretStore, metadata: {name: a}, spec: {provider: {alibaba: {regionID: x}}}}
+---
+name: credentials that 2.8 rejects
+object:
+  apiVersion: external-secrets.io/v1
+  kind: SecretStore
+  metadata: {name: a}
+  spec: {provider: {conjur: {auth: {}}, secretserver: {password: {value: a, secretRef: {name: b}}}, kubernetes: {auth: {token: {}}}}}
+findings:
+  - error unmet-precondition spec.provider.conjur.auth
+  - error unmet-precondition spec.provider.secretserver.password
+  - error unmet-precondition spec.provider.kubernetes.auth.token.bearerToken

@@ -13,3 +13,5 @@ pinned: {interval: 1m}
 ---
 kind: HelmRepository
 pinned: {interval: 1m, timeout: 1m, url: "https://example.org"}
+---
+corpusAnswers: [flux/pruned-fields=keep]

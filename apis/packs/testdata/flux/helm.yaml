@@ -1,4 +1,5 @@
 name: a values file and both lists of patches keep their order
+answers: [flux/pruned-fields=keep]
 input:
   apiVersion: helm.toolkit.fluxcd.io/v2beta2
   kind: HelmRelease
@@ -49,3 +50,7 @@ input:
   metadata: {name: a}
   spec: {chart: {spec: {chart: shop, sourceRef: {name: g}}}, chartRef: {kind: OCIRepository, name: o}}
 findings: [error manual-step spec.chartRef, error manual-step spec.chart.spec.sourceRef.kind]
+---
+name: a chart with no name
+input: {apiVersion: helm.toolkit.fluxcd.io/v2beta1, kind: HelmRelease, metadata: {name: a}, spec: {chart: {spec: {chart: ""}}}}
+findings: [error manual-step spec.chart.spec.chart]

@@ -1,4 +1,5 @@
 name: both lists of patches join patches
+answers: [flux/pruned-fields=keep]
 input:
   apiVersion: kustomize.toolkit.fluxcd.io/v1beta1
   kind: Kustomization
@@ -27,13 +28,13 @@ output:
   status: {observedGeneration: 1}
 findings: [warning not-checked spec.interval, warning retired-field spec.validation, warning retired-field status.snapshot]
 ---
-name: JSON patches that depend on targetNamespace
+name: JSON patches that depend on the namespace, which a kustomization.yaml may set
+answers: [flux/pruned-fields=keep]
 input:
   apiVersion: kustomize.toolkit.fluxcd.io/v1beta2
   kind: Kustomization
   metadata: {name: a}
   spec:
-    targetNamespace: shop
     patchesJson6902:
       - {target: {name: a, namespace: shop}, patch: [{op: remove, path: /spec/replicas}]}
       - {target: {name: b}, patch: [{op: remove, path: /spec/replicas}]}
@@ -43,3 +44,7 @@ findings: ["error manual-step spec.patchesJson6902[0]", "error manual-step spec.
 name: a duration in microseconds
 input: {apiVersion: kustomize.toolkit.fluxcd.io/v1beta1, kind: Kustomization, metadata: {name: a}, spec: {interval: 1m, retryInterval: 500us}}
 findings: [error manual-step spec.retryInterval]
+---
+name: a kubeConfig with no Secret
+input: {apiVersion: kustomize.toolkit.fluxcd.io/v1beta1, kind: Kustomization, metadata: {name: a}, spec: {kubeConfig: {}}}
+findings: [error manual-step spec.kubeConfig.secretRef]

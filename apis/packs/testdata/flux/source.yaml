@@ -101,6 +101,7 @@ findings:
   - error manual-step spec.timeout
 ---
 name: a HelmChart's values file comes first
+answers: [flux/pruned-fields=keep]
 input:
   apiVersion: source.toolkit.fluxcd.io/v1beta2
   kind: HelmChart

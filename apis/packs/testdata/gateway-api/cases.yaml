@@ -159,6 +159,7 @@ findings:
 ---
 name: a BackendTLSPolicy goes to v1alpha3 before 1.4
 for: "1.3"
+answers: [gateway-api/channel=experimental]
 input:
   apiVersion: gateway.networking.k8s.io/v1alpha2
   kind: BackendTLSPolicy
@@ -194,11 +195,25 @@ input:
 findings:
   - error manual-step status.ancestors[0].conditions
 ---
-name: a ReferencePolicy has another kind now
-input:
-  apiVersion: gateway.networking.k8s.io/v1alpha2
-  kind: ReferencePolicy
-  metadata: {name: a}
-  spec: {from: [{group: "", kind: Pod, namespace: b}], to: [{group: "", kind: Secret}]}
-findings:
-  - error manual-step apiVersion
+name: the standard channel of 1.5 does not serve a v1alpha2 TLSRoute
+for: "1.5"
+object: {apiVersion: gateway.networking.k8s.io/v1alpha2, kind: TLSRoute, metadata: {name: a}, spec: {hostnames: [a.example.org]}}
+findings: [error removed-version apiVersion]
+---
+name: the experimental channel of 1.5 serves it
+for: "1.5"
+answers: [gateway-api/channel=experimental]
+object: {apiVersion: gateway.networking.k8s.io/v1alpha2, kind: TLSRoute, metadata: {name: a}, spec: {hostnames: [a.example.org]}}
+---
+name: the first group is gone
+input: {apiVersion: networking.x-k8s.io/v1alpha1, kind: Gateway, metadata: {name: a}}
+findings: [error manual-step apiVersion]
+---
+name: the standard channel of 1.3 lacks these fields
+for: "1.3"
+object: {apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {name: a}, spec: {rules: [{name: a, retry: {attempts: 1}, timeouts: {}}]}}
+findings: ["error unmet-precondition spec.rules[0].name", "error unmet-precondition spec.rules[0].retry"]
+---
+name: the experimental channel has them
+answers: [gateway-api/channel=experimental]
+object: {apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {name: a}, spec: {rules: [{name: a, retry: {attempts: 1}}]}}

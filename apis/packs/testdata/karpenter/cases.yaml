@@ -354,3 +354,94 @@ input:
 findings:
   - error manual-step spec.amiSelectorTerms[1].id
   - error manual-step spec.tags.eks:eks-cluster-name
+---
+name: a pinned image stays pinned
+answers: [karpenter/metadata-hops=one]
+input:
+  apiVersion: karpenter.k8s.aws/v1beta1
+  kind: EC2NodeClass
+  metadata: &pinned {name: a, annotations: {compatibility.karpenter.k8s.aws/v1-alias-version: v20240807}}
+  spec: {amiFamily: AL2023}
+output:
+  apiVersion: karpenter.k8s.aws/v1
+  kind: EC2NodeClass
+  metadata: *pinned
+  spec: {amiSelectorTerms: [{alias: al2023@v20240807}]}
+findings: [warning default-changed spec.amiSelectorTerms, warning retired-field spec.amiFamily]
+---
+name: custom user data without the startup taint
+input:
+  apiVersion: karpenter.k8s.aws/v1beta1
+  kind: EC2NodeClass
+  metadata: {name: a}
+  spec: {amiFamily: Custom, amiSelectorTerms: [{id: ami-1}], userData: /etc/eks/bootstrap.sh shop}
+findings: [error manual-step spec.amiFamily]
+---
+name: custom user data with the startup taint
+answers: [karpenter/metadata-hops=one]
+input:
+  apiVersion: karpenter.k8s.aws/v1beta1
+  kind: EC2NodeClass
+  metadata: {name: a}
+  spec: &spec {amiFamily: Custom, amiSelectorTerms: [{id: ami-1}], userData: "kubelet --register-with-taints=karpenter.sh/unregistered:NoExecute"}
+output:
+  apiVersion: karpenter.k8s.aws/v1
+  kind: EC2NodeClass
+  metadata: {name: a}
+  spec: *spec
+---
+name: Ubuntu with an empty list of volumes
+input:
+  apiVersion: karpenter.k8s.aws/v1beta1
+  kind: EC2NodeClass
+  metadata: {name: a}
+  spec: {amiFamily: Ubuntu, amiSelectorTerms: [{id: ami-1}], blockDeviceMappings: []}
+findings: [error manual-step spec.blockDeviceMappings]
+---
+name: the webhook's placeholder image blocks
+object:
+  apiVersion: karpenter.k8s.aws/v1
+  kind: EC2NodeClass
+  metadata: {name: a}
+  spec: {amiFamily: AL2, amiSelectorTerms: [{id: ami-placeholder}]}
+findings: ["error unmet-precondition spec.amiSelectorTerms[0].id"]
+---
+name: the kubelet annotation and a bare node class block 1.1
+for: "1.1"
+object:
+  apiVersion: karpenter.sh/v1
+  kind: NodePool
+  metadata: {name: a, annotations: {compatibility.karpenter.sh/v1beta1-kubelet-conversion: '{"maxPods":110}'}}
+  spec: {template: {spec: {nodeClassRef: {name: default, kind: EC2NodeClass}}}}
+findings:
+  - error unmet-precondition metadata.annotations.compatibility.karpenter.sh/v1beta1-kubelet-conversion
+  - error unmet-precondition spec.template.spec.nodeClassRef.group
+---
+name: 1.0 still reads the kubelet annotation
+for: "1.0"
+object:
+  apiVersion: karpenter.sh/v1
+  kind: NodePool
+  metadata: {name: a, annotations: {compatibility.karpenter.sh/v1beta1-kubelet-conversion: '{"maxPods":110}'}}
+---
+name: nodes that must not be consolidated, of a class with no name
+input:
+  apiVersion: karpenter.sh/v1beta1
+  kind: NodePool
+  metadata: {name: a}
+  spec:
+    template:
+      metadata: {annotations: {karpenter.sh/do-not-consolidate: "true"}}
+      spec: {nodeClassRef: {name: ""}}
+findings:
+  - error manual-step spec.template.metadata.annotations.karpenter.sh/do-not-consolidate
+  - error manual-step spec.template.spec.nodeClassRef.name
+---
+name: 0.34.7 serves v1
+for: "0.34.9"
+object: {apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: a}}
+---
+name: 0.34.0 does not serve v1
+for: "0.34.0"
+object: {apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: a}}
+findings: [error removed-version apiVersion]

@@ -202,3 +202,22 @@ input:
   endpoints: [{addresses: [192.0.2.1]}]
 findings:
   - error manual-step addressType
+---
+name: what only the beta versions let through
+input:
+  apiVersion: networking.k8s.io/v1beta1
+  kind: Ingress
+  metadata: {name: a}
+  spec:
+    tls: [{secretName: shop_tls}]
+    rules: [{host: "*.example.org", http: {paths: [{path: api, backend: {serviceName: a, servicePort: 80}}]}}]
+findings: ["error manual-step spec.tls[0].secretName", "error manual-step spec.rules[0].http.paths[0].path"]
+---
+name: a placeholder is not a port name
+input:
+  apiVersion: networking.k8s.io/v1beta1
+  kind: Ingress
+  metadata: {name: a}
+  spec:
+    backend: {serviceName: a, servicePort: <PORT>}
+findings: [error manual-step spec.backend.servicePort]

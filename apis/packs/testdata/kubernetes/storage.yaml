@@ -83,3 +83,11 @@ output:
   metadata: {name: a}
   driverName: a
   parameters: {a: b}
+---
+name: an attacher that is no CSI driver
+input:
+  apiVersion: storage.k8s.io/v1beta1
+  kind: VolumeAttachment
+  metadata: {name: a}
+  spec: {attacher: example.org/disk, nodeName: a, source: {persistentVolumeName: a}}
+findings: [error manual-step spec.attacher]

@@ -561,3 +561,15 @@ input:
     fsGroup: {rule: RunAsAny}
 findings:
   - error manual-step apiVersion
+---
+name: a workload gets its template's labels
+answers: [kubernetes/workload-labels=copy]
+input:
+  apiVersion: extensions/v1beta1
+  kind: ReplicaSet
+  metadata: {name: a}
+  spec: &spec
+    selector: {matchLabels: {app: a}}
+    template: {metadata: {labels: {app: a}}, spec: {containers: [{name: a, image: a}]}}
+output: {apiVersion: apps/v1, kind: ReplicaSet, metadata: {name: a, labels: {app: a}}, spec: *spec}
+findings: [warning default-changed metadata.labels]

@@ -319,3 +319,35 @@ output:
             levels: [host]
             slices: [{domainCount: 2, podCounts: {universal: 4}, valuesPerLevel: [{individual: {roots: [left, upper]}}]}]
         - topologyAssignment: {levels: [host], slices: []}
+---
+name: too many flavors for a check
+input:
+  apiVersion: kueue.x-k8s.io/v1beta1
+  kind: ClusterQueue
+  metadata: {name: a}
+  spec: {admissionChecksStrategy: {admissionChecks: [{name: a, onFlavors: [f0, f1, f2, f3, f4, f5, f6, f7, f8, f9, f10, f11, f12, f13, f14, f15, f16, f17, f18, f19, f20, f21, f22, f23, f24, f25, f26, f27, f28, f29, f30, f31, f32, f33, f34, f35, f36, f37, f38, f39, f40, f41, f42, f43, f44, f45, f46, f47, f48, f49, f50, f51, f52, f53, f54, f55, f56, f57, f58, f59, f60, f61, f62, f63, f64]}]}}
+findings: ["error manual-step spec.admissionChecksStrategy.admissionChecks[0].onFlavors"]
+---
+name: a check with no controller
+input: {apiVersion: kueue.x-k8s.io/v1beta1, kind: AdmissionCheck, metadata: {name: a}, spec: {controllerName: ""}}
+findings: [error manual-step spec.controllerName]
+---
+name: a cluster name that is too long
+input: {apiVersion: kueue.x-k8s.io/v1beta1, kind: MultiKueueConfig, metadata: {name: a}, spec: {clusters: [xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx]}}
+findings: ["error manual-step spec.clusters[0]"]
+---
+name: topology labels that are too long
+input:
+  apiVersion: kueue.x-k8s.io/v1beta1
+  kind: Workload
+  metadata: {name: a}
+  spec:
+    podSets:
+      - topologyRequest:
+          required: &long xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx
+          podSetGroupName: *long
+          podIndexLabel: *long
+findings:
+  - error manual-step spec.podSets[0].topologyRequest.required
+  - error manual-step spec.podSets[0].topologyRequest.podSetGroupName
+  - error manual-step spec.podSets[0].topologyRequest.podIndexLabel

@@ -1,4 +1,5 @@
 name: Connect's defaults are written out
+answers: [strimzi/builder=kaniko]
 input:
   apiVersion: kafka.strimzi.io/v1beta2
   kind: KafkaConnect
@@ -63,7 +64,7 @@ input:
   spec:
     authentication: {type: oauth, clientId: c}
     externalConfiguration: {env: []}
-    build: {output: {additionalKanikoOptions: [--insecure], additionalBuildOptions: [--retry]}}
+    build: {output: {additionalKanikoOptions: [--insecure]}}
 findings:
   - error manual-step spec.authentication
   - error manual-step spec.externalConfiguration
@@ -120,3 +121,47 @@ input:
   kind: KafkaConnector
   metadata: {name: a}
 findings: [error manual-step spec]
+---
+name: Buildah does not read Kaniko's options
+answers: [strimzi/builder=buildah]
+input:
+  apiVersion: kafka.strimzi.io/v1beta2
+  kind: KafkaConnect
+  metadata: {name: a}
+  spec: {replicas: 1, groupId: g, configStorageTopic: c, offsetStorageTopic: o, statusStorageTopic: s, build: {output: {image: a, additionalKanikoOptions: [--insecure]}}}
+output:
+  apiVersion: kafka.strimzi.io/v1
+  kind: KafkaConnect
+  metadata: {name: a}
+  spec: {replicas: 1, groupId: g, configStorageTopic: c, offsetStorageTopic: o, statusStorageTopic: s, build: {output: {image: a}}}
+findings: [warning retired-field spec.build.output.additionalKanikoOptions]
+---
+name: build options beat Kaniko's
+input:
+  apiVersion: kafka.strimzi.io/v1beta2
+  kind: KafkaConnect
+  metadata: {name: a}
+  spec: {replicas: 1, groupId: g, configStorageTopic: c, offsetStorageTopic: o, statusStorageTopic: s, build: {output: {additionalKanikoOptions: [--insecure], additionalBuildOptions: [--retry]}}}
+output:
+  apiVersion: kafka.strimzi.io/v1
+  kind: KafkaConnect
+  metadata: {name: a}
+  spec: {replicas: 1, groupId: g, configStorageTopic: c, offsetStorageTopic: o, statusStorageTopic: s, build: {output: {additionalBuildOptions: [--retry]}}}
+findings: [warning retired-field spec.build.output.additionalKanikoOptions]
+---
+name: no Kaniko options
+input:
+  apiVersion: kafka.strimzi.io/v1beta2
+  kind: KafkaConnect
+  metadata: {name: a}
+  spec: {replicas: 1, groupId: g, configStorageTopic: c, offsetStorageTopic: o, statusStorageTopic: s, build: {output: {image: a, additionalKanikoOptions: []}}}
+output:
+  apiVersion: kafka.strimzi.io/v1
+  kind: KafkaConnect
+  metadata: {name: a}
+  spec: {replicas: 1, groupId: g, configStorageTopic: c, offsetStorageTopic: o, statusStorageTopic: s, build: {output: {image: a}}}
+findings: [warning retired-field spec.build.output.additionalKanikoOptions]
+---
+name: a plugin version in config blocks
+object: {apiVersion: kafka.strimzi.io/v1, kind: KafkaConnector, metadata: {name: a}, spec: {config: {connector.plugin.version: "2"}}}
+findings: ['error unmet-precondition spec.config.connector.plugin.version']

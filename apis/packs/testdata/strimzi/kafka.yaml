@@ -2,7 +2,7 @@ name: a Kafka loses what is ignored
 input:
   apiVersion: kafka.strimzi.io/v1beta2
   kind: Kafka
-  metadata: {name: a}
+  metadata: &pools {name: a, annotations: {strimzi.io/node-pools: enabled}}
   spec:
     kafka:
       replicas: 3
@@ -22,7 +22,7 @@ input:
 output:
   apiVersion: kafka.strimzi.io/v1
   kind: Kafka
-  metadata: {name: a}
+  metadata: *pools
   spec:
     kafka:
       listeners: [{name: tls, authentication: {type: tls}}]
@@ -113,14 +113,20 @@ input:
   apiVersion: kafka.strimzi.io/v1alpha1
   kind: KafkaUser
   metadata: {name: a}
-  spec: {authorization: {acls: [{operation: Read}, {operation: Write, operations: []}, {operation: All, operations: [Read]}]}}
+  spec: {authorization: {acls: [{operation: Read}, {operations: [Write]}]}}
 output:
   apiVersion: kafka.strimzi.io/v1
   kind: KafkaUser
   metadata: {name: a}
-  spec: {authorization: {acls: [{operations: [Read]}, {operations: [Write]}, {operations: [Read]}]}}
-findings:
-  - warning retired-field spec.authorization.acls[2].operation
+  spec: {authorization: {acls: [{operations: [Read]}, {operations: [Write]}]}}
+---
+name: an ACL that the operator rejects is not made to work
+input:
+  apiVersion: kafka.strimzi.io/v1beta2
+  kind: KafkaUser
+  metadata: {name: a}
+  spec: {authorization: {acls: [{operation: Read, operations: [All]}]}}
+findings: ["error manual-step spec.authorization.acls[0].operation"]
 ---
 name: an ACL with no operation
 input:
@@ -197,3 +203,49 @@ input:
   kind: StrimziPodSet
   metadata: {name: a}
 findings: [error manual-step spec]
+---
+name: brokers and disks stay until a node pool is known to have them
+input:
+  apiVersion: kafka.strimzi.io/v1beta2
+  kind: Kafka
+  metadata: {name: a}
+  spec:
+    kafka: {version: 3.9.0, replicas: 3, storage: {type: persistent-claim, size: 2Ti}}
+    zookeeper: {replicas: 3}
+findings: [error manual-step spec.kafka.replicas, error manual-step spec.kafka.storage, error manual-step spec.zookeeper]
+---
+name: node pools do not show that ZooKeeper is unused
+input:
+  apiVersion: kafka.strimzi.io/v1beta2
+  kind: Kafka
+  metadata: {name: a, annotations: {strimzi.io/node-pools: enabled}}
+  spec:
+    kafka: {version: 3.9.0, replicas: 3, storage: {type: persistent-claim, size: 2Ti}}
+    zookeeper: {replicas: 3}
+findings: [error manual-step spec.zookeeper]
+---
+name: the user says that node pools exist
+answers: [strimzi/node-pools=exist]
+input:
+  apiVersion: kafka.strimzi.io/v1beta2
+  kind: Kafka
+  metadata: {name: a}
+  spec:
+    kafka: {version: 3.9.0, replicas: 3, storage: {type: persistent-claim, size: 2Ti}}
+    zookeeper: {replicas: 3}
+output: {apiVersion: kafka.strimzi.io/v1, kind: Kafka, metadata: {name: a}, spec: {kafka: {version: 3.9.0}}}
+findings: [warning retired-field spec.kafka.replicas, warning retired-field spec.kafka.storage, warning retired-field spec.zookeeper]
+---
+name: no answer overrules a migration that is under way
+answers: [strimzi/node-pools=exist]
+input:
+  apiVersion: kafka.strimzi.io/v1beta2
+  kind: Kafka
+  metadata: {name: a, annotations: {strimzi.io/kraft: migration}}
+  spec:
+    kafka: {version: 3.9.0, replicas: 3, storage: {type: persistent-claim, size: 2Ti}}
+    zookeeper: {replicas: 3}
+  status: {kafkaMetadataState: KRaftDualWriting}
+findings:
+  - error manual-step metadata.annotations.strimzi.io/kraft
+  - error manual-step status.kafkaMetadataState

@@ -18,7 +18,6 @@ input:
         targetCluster: b
         sourceConnector: {pause: true}
         checkpointConnector: {pause: false}
-        heartbeatConnector: {tasksMax: 1}
       - {sourceCluster: a, targetCluster: b, topicsBlacklistPattern: t, groupsBlacklistPattern: g}
 output:
   apiVersion: kafka.strimzi.io/v1
@@ -46,7 +45,6 @@ findings:
   - warning retired-field spec.mirrors[0].targetCluster
   - warning retired-field spec.mirrors[1].targetCluster
   - warning retired-field spec.mirrors[0].checkpointConnector.pause
-  - warning retired-field spec.mirrors[0].heartbeatConnector
 ---
 name: MirrorMaker's defaults are written out
 input:
@@ -159,3 +157,11 @@ input:
   metadata: {name: a}
   spec: {replicas: 1}
 findings: [error manual-step apiVersion]
+---
+name: a heartbeat connector would stop
+input:
+  apiVersion: kafka.strimzi.io/v1beta2
+  kind: KafkaMirrorMaker2
+  metadata: {name: a}
+  spec: {target: {alias: b}, mirrors: [{source: {alias: a}, heartbeatConnector: {}}]}
+findings: ["error manual-step spec.mirrors[0].heartbeatConnector"]

@@ -1,0 +1,2 @@
+kind: Function
+pinned: {package: "example.org/shop/function:v1"}

@@ -1,0 +1,1 @@
+corpusAnswers: [strimzi/node-pools=exist, strimzi/builder=kaniko]
