@@ -3,7 +3,6 @@ package engine
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 
@@ -31,7 +30,7 @@ func (u unknownField) explain() (finding.Cause, string) {
 		return finding.OtherVersion, hint
 	}
 	if places := diagnose.Misplaced(u.shape, u.path, u.object.At(u.path), 1); places != nil {
-		return finding.Misplaced, "move it to " + either(places)
+		return finding.Misplaced, "move it to " + diagnose.Either(places)
 	}
 	if name, ok := diagnose.Typo(u.shape, u.path); ok {
 		return finding.Typo, fmt.Sprintf("did you mean %q?", name)
@@ -42,7 +41,7 @@ func (u unknownField) explain() (finding.Cause, string) {
 		}
 	}
 	if places := diagnose.Misplaced(u.shape, u.path, u.object.At(u.path), 3); places != nil {
-		return finding.Misplaced, "move it to " + either(places)
+		return finding.Misplaced, "move it to " + diagnose.Either(places)
 	}
 	return "", fmt.Sprintf("%s %s has no such field; remove it, or update the CRD if a newer one has it", u.kind.Kind, u.version.Name)
 }
@@ -105,12 +104,4 @@ func (u unknownField) otherVersionHint() string {
 		return hint
 	}
 	return ""
-}
-
-func either(paths []jsontree.Path) string {
-	var names []string
-	for _, path := range paths[:min(len(paths), 4)] {
-		names = append(names, path.String())
-	}
-	return strings.Join(names, " or ")
 }

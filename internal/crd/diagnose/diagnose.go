@@ -98,6 +98,15 @@ func Misplaced(root *shape.Node, path jsontree.Path, value *jsontree.Value, reac
 	return nil
 }
 
+// Either spells the first few of the places that [Misplaced] found.
+func Either(paths []jsontree.Path) string {
+	var names []string
+	for _, path := range paths[:min(len(paths), 4)] {
+		names = append(names, path.String())
+	}
+	return strings.Join(names, " or ")
+}
+
 // neighbours returns the objects one level of indentation above and below the path.
 func neighbours(at jsontree.Path, here map[string]*shape.Node) []jsontree.Path {
 	var paths []jsontree.Path

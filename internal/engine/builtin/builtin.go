@@ -61,7 +61,7 @@ func decodes(v *jsontree.Value, t reflect.Type) bool {
 type checker struct {
 	gvk      schema.GroupVersionKind
 	root     reflect.Type
-	shapes shapes
+	shapes   shapes
 	findings []kube.Finding
 	// isPatch says that the object has a directive of a strategic merge patch.
 	isPatch bool
