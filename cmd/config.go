@@ -31,7 +31,7 @@ func repositoryFlags() []cli.Flag {
 
 // applyConfig sets the flags that the command line leaves out, for a command that is given manifests.
 func applyConfig(c *cli.Context) error {
-	if c.Bool("no-config") || !c.Args().Present() || slices.ContainsFunc(c.Args().Slice(), isArchive) {
+	if c.Bool("no-config") || !c.Args().Present() || isOffline(c) {
 		return nil
 	}
 	path, data, err := findConfig()

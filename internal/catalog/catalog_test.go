@@ -85,7 +85,7 @@ versions: {v1alpha1: [], v1: [], v2beta1: []}`
 
 func TestWhatAReleaseMakesOfAVersion(t *testing.T) {
 	library := &catalog.Library{BuiltIn: fstest.MapFS{"shop/pack.yaml": {Data: []byte(shop)}}}
-	for _, c := range []struct{ release, version, goesTo, standing string }{
+	for _, c := range []struct{ release, version, goesTo, state string }{
 		{"1.0", "v1alpha1", "v1alpha1", ""},
 		{"1.0", "v1", "unknown-version", "removed-version"},
 		{"1.1", "v1alpha1", "v1", "deprecated-version"},
@@ -95,8 +95,8 @@ func TestWhatAReleaseMakesOfAVersion(t *testing.T) {
 		{"", "v2beta1", "v2", "old-version"},
 		{"", "v3", "unknown-version", "removed-version"},
 	} {
-		aim := &catalog.Aim{Releases: []catalog.Release{must(catalog.OfPack(must(library.Pack("shop")), c.release))}}
-		loaded, _, err := new(catalog.Catalog).Load(catalog.Sources{Packs: library, Aim: aim})
+		request := &catalog.Request{Releases: must(library.Releases([]string{"shop@" + c.release}, catalog.Environment{}))}
+		loaded, _, err := new(catalog.Catalog).Load(catalog.Sources{Packs: library, Request: request})
 		goal := must(loaded, err).Goal(widget())
 		goesTo := goal.Version
 		if goal.Keeps(c.version) {
@@ -104,20 +104,20 @@ func TestWhatAReleaseMakesOfAVersion(t *testing.T) {
 		} else if f := goal.Obstacle(c.version); f != nil {
 			goesTo = string(f.Code)
 		}
-		standing := ""
-		if f := goal.Standing(c.version); f != nil {
-			standing = string(f.Code)
+		state := ""
+		if f := goal.VersionFinding(c.version); f != nil {
+			state = string(f.Code)
 		}
-		if goesTo != c.goesTo || standing != c.standing {
-			t.Errorf("%+v: it goes to %q, and its standing is %q", c, goesTo, standing)
+		if goesTo != c.goesTo || state != c.state {
+			t.Errorf("%+v: it goes to %q, and its state is %q", c, goesTo, state)
 		}
 	}
 }
 
 func TestATargetIsOneRelease(t *testing.T) {
 	load := func(crds ...[]*crd.CRD) error {
-		aim := &catalog.Aim{Releases: []catalog.Release{{Name: "next", CRDs: slices.Concat(crds...)}}}
-		_, _, err := new(catalog.Catalog).Load(catalog.Sources{Packs: &catalog.Library{}, Aim: aim})
+		request := &catalog.Request{Releases: []catalog.Release{{Name: "next", CRDs: slices.Concat(crds...)}}}
+		_, _, err := new(catalog.Catalog).Load(catalog.Sources{Packs: &catalog.Library{}, Request: request})
 		return err
 	}
 	if err := load(widgets("a.yaml", "v2"), widgets("copy.yaml", "v2")); err != nil {

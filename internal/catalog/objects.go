@@ -1,8 +1,12 @@
 package catalog
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/engine"
+	"github.com/crdshift/crdshift/internal/engine/converter"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
 )
@@ -11,23 +15,37 @@ import (
 
 // HasPreconditions reports whether [Goal.Unmet] can find anything, and so whether the kind's objects need to be read.
 func (g *Goal) HasPreconditions() bool {
-	return g != nil && g.preconditions != nil && g.preconditions.HasPreconditions()
+	return g != nil && g.pack != nil && (g.rules.HasPreconditions() || g.latest.HasPreconditions())
 }
 
 // Unmet returns an error for each field of an object that the target's release fails on, although it serves the
-// object's version. A precondition that cannot be evaluated for the object is a not-checked warning.
+// object's version. If the target names no release, a field that only later releases fail on is a warning.
+// A precondition that cannot be evaluated for the object is a not-checked warning.
 func (g *Goal) Unmet(obj *jsontree.Value) (findings []kube.Finding) {
-	if g == nil || g.preconditions == nil {
+	if g == nil || g.pack == nil {
 		return nil
 	}
-	for _, r := range g.preconditions.Unmet(obj, g.kind.VersionOf(obj)) {
-		if r.Code == finding.NotChecked {
-			findings = append(findings, kube.NewFinding(finding.Warning, r.Code, r.Path, r.Message, r.Hint))
-		} else {
-			findings = append(findings, kube.NewFinding(finding.Error, finding.UnmetPrecondition, r.Path, r.Message, r.Hint))
+	version := g.kind.VersionOf(obj)
+	for _, r := range g.rules.Unmet(obj, version) {
+		findings = append(findings, unmet(r, finding.Error))
+	}
+	if g.latest == g.rules {
+		return findings
+	}
+	for _, r := range g.latest.Unmet(obj, version) {
+		if !slices.ContainsFunc(findings, func(f kube.Finding) bool { return f.Message == r.Message }) {
+			r.Hint = strings.TrimPrefix(r.Hint+"; this depends on your release, so name it: --for "+g.pack.Name+"@RELEASE", "; ")
+			findings = append(findings, unmet(r, finding.Warning))
 		}
 	}
 	return findings
+}
+
+func unmet(r converter.Remark, severity finding.Severity) kube.Finding {
+	if r.Code == finding.NotChecked {
+		return kube.NewFinding(finding.Warning, r.Code, r.Path, r.Message, r.Hint)
+	}
+	return kube.NewFinding(severity, finding.UnmetPrecondition, r.Path, r.Message, r.Hint)
 }
 
 // Leftovers returns an error for each field or value of an older version in an object

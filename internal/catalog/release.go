@@ -28,6 +28,8 @@ type Release struct {
 	Pack    *Pack
 	Release string
 	CRDs    []*crd.CRD
+	// Implied says that the user did not name the release, but asked for all packs or for the cluster.
+	Implied bool
 
 	// newer is the release that the user named, if that is newer than the pack, whose newest stands in for it.
 	newer string
@@ -87,9 +89,9 @@ func (l *Library) releasesOf(target string, all []string, env Environment) ([]Re
 		isNamed := func(name string) bool {
 			return slices.ContainsFunc(all, func(other string) bool { return strings.HasPrefix(other, name+"@") })
 		}
-		return l.Releases(slices.DeleteFunc(l.namesKnowing(env.MayHave), isNamed), Environment{})
+		return implied(l.Releases(slices.DeleteFunc(l.namesKnowing(env.MayHave), isNamed), Environment{}))
 	case target == TheCluster && env.Cluster != nil:
-		return l.clusterReleases(env)
+		return implied(l.clusterReleases(env))
 	case slices.Contains(l.Names(), name):
 		pack, err := l.Pack(name)
 		if err != nil {
@@ -108,6 +110,13 @@ func (l *Library) releasesOf(target string, all []string, env Environment) ([]Re
 		return nil, fmt.Errorf("%q is no pack and no file; choose from %s, or give the CRDs to come", target, strings.Join(append(l.Names(), AllPacks, TheCluster), ", "))
 	}
 	return []Release{*release}, nil
+}
+
+func implied(releases []Release, err error) ([]Release, error) {
+	for i := range releases {
+		releases[i].Implied = true
+	}
+	return releases, err
 }
 
 // clusterReleases returns the installed CRDs, and for the built-in kinds the server's own release.

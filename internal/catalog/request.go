@@ -283,14 +283,17 @@ func (r *resolver) usePackOrSchemas(pack *Pack, set *rules.Set) *Goal {
 }
 
 // chooseRules narrows a goal's rules and preconditions to those of its release. A version or some CRDs may stand for
-// several releases. The result is then made for the newest, but only what fails on the oldest is an unmet precondition.
+// several releases. The result is then made for the oldest, so that it is valid on all of them.
 func (r *resolver) chooseRules(goal *Goal) {
 	if goal.pack == nil {
 		return
 	}
 	releases := goal.possibleReleases()
-	goal.preconditions = goal.rules.ForRelease(releases[0])
-	goal.rules = goal.rules.ForRelease(releases[len(releases)-1])
+	goal.rules = goal.rules.ForRelease(releases[0])
+	goal.latest = goal.rules
+	if len(releases) > 1 {
+		goal.latest = goal.rules.ForRelease(releases[len(releases)-1])
+	}
 	if goal.kind.Schemaless {
 		goal.kind = r.edit(goal.kind.GroupKind)
 		goal.kind.Converter = rules.Converter{Set: goal.rules}

@@ -44,8 +44,8 @@ type Goal struct {
 	served  []string // by the release
 	pack    *Pack    // nil, like rules, unless a pack knows the kind
 	rules   *rules.Set
-	// preconditions is rules for the oldest release that the target may stand for.
-	preconditions *rules.Set
+	// latest is rules for the newest release that the target may stand for. It is the same set if there is only one.
+	latest *rules.Set
 	// successor is the release's CRD of the same kind in another group, if no pack knows of that move.
 	successor *crd.CRD
 	// unasked says that the converter is a webhook that the user did not name. As with a pack, a version without its group takes nothing back.
@@ -121,9 +121,9 @@ func (g *Goal) Obstacle(version string) *kube.Finding {
 	case g.successor != nil:
 		f = atAPIVersion(finding.Error, finding.ManualStep, fmt.Sprintf("%s has %s only in the group %s", g.release.Name, k.Kind, g.successor.Spec.Group),
 			"check the project's upgrade guide, and then change apiVersion by hand or write rules for it")
-	case g.Version == "" && g.rules != nil && g.rules.Removal != nil && g.removedIn(version) != "":
+	case g.Version == "" && g.isGone(version) && g.rules.Removal != nil:
 		f = atAPIVersion(finding.Error, finding.ManualStep, g.rules.Removal.Message, g.rules.Removal.Hint)
-	case g.Version == "" && g.removedIn(version) != "":
+	case g.Version == "" && g.isGone(version):
 		f = atAPIVersion(finding.Error, finding.ManualStep, fmt.Sprintf("%s serves no version of %s", g.release.Name, k.Kind), "replace or remove the object"+g.seeGuide())
 	case g.Version == "":
 		f = atAPIVersion(finding.Error, finding.UnknownVersion, fmt.Sprintf("%s serves no version of %s", g.release.Name, k.Kind), "choose a release that does, or remove the object")
@@ -133,7 +133,7 @@ func (g *Goal) Obstacle(version string) *kube.Finding {
 	case k.Schemaless && g.isNewer(version):
 		f = atAPIVersion(finding.Error, finding.UnknownVersion, fmt.Sprintf("%s is newer than %s, and a pack converts only forward", k.APIVersion(version), k.APIVersion(g.Version)),
 			"choose a later target, or change this object by hand")
-	case k.Relabels() && k.HasWebhook() && !g.mayGuess:
+	case k.Relabels() && (hasWebhook(k, version) || hasWebhook(k, g.Version)) && !g.mayGuess:
 		f = atAPIVersion(finding.Error, finding.ManualStep,
 			fmt.Sprintf("the CRD has a conversion webhook, so a field of %s may mean something else in %s", k.APIVersion(version), g.Version),
 			"convert through that webhook with --webhook or --cluster, or give --rules; if the upgrade guide says that only apiVersion changes, pass --answer "+relabelQuestion+"=accept")
@@ -146,6 +146,22 @@ func (g *Goal) Obstacle(version string) *kube.Finding {
 		f.Hint = strings.TrimPrefix(f.Hint+"; "+answers, "; ")
 	}
 	return &f
+}
+
+// isGone reports whether a pack says that a version is removed, or that none of its releases serves it.
+func (g *Goal) isGone(version string) bool {
+	if g.pack == nil || g.rules.Versions[version] == nil {
+		return false
+	}
+	v := g.rules.Versions[version]
+	return v.Removed != "" || v.NeverServed
+}
+
+// hasWebhook reports whether the CRD that a version's schema comes from has a conversion webhook.
+// The next release's often has none, since the webhook goes with the old version.
+func hasWebhook(k *engine.Kind, version string) bool {
+	v := k.Version(version)
+	return v != nil && v.Schema != nil && v.Schema.CRD.HasWebhook()
 }
 
 // unknownToPack is the obstacle of a version that none of the pack's releases has.

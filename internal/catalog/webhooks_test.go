@@ -31,8 +31,8 @@ func TestWhichKindsGoThroughAWebhook(t *testing.T) {
 	generated := []*crd.CRD{kueueCRD("Cohort", "None", "v1beta1", "v1beta2"), kueueCRD("Topology", "None", "v1beta1", "v1beta2"), kueueCRD("New", "None", "v1beta2")}
 	installed := []*crd.CRD{kueueCRD("Cohort", "Webhook", "v1beta1", "v1beta2"), generated[1], kueueCRD("Other", "Webhook", "v1beta1", "v1beta2")}
 	cluster := &catalog.Cluster{CRDs: installed}
-	to := &catalog.Aim{Versions: []string{"kueue.x-k8s.io/v1beta2"}}
-	forPack := &catalog.Aim{Releases: []catalog.Release{must(catalog.OfPack(must(library.Pack("kueue")), ""))}}
+	to := &catalog.Request{Versions: []string{"kueue.x-k8s.io/v1beta2"}}
+	forPack := &catalog.Request{Releases: []catalog.Release{must(catalog.OfPack(must(library.Pack("kueue")), ""))}}
 	cohortRules := must(rules.Parse("rules", []byte(`{format: 1, group: kueue.x-k8s.io, kind: Cohort, hub: v1beta2, versions: {v1beta1: []}}`)))
 	for name, test := range map[string]struct {
 		catalog.Sources
@@ -42,11 +42,11 @@ func TestWhichKindsGoThroughAWebhook(t *testing.T) {
 		"CRDs of which some do":     {catalog.Sources{Webhooks: given, Inputs: installed}, "Cohort Other"},
 		"--crd beside a cluster":    {catalog.Sources{Webhooks: given, Flags: installed[2:], Cluster: cluster}, "Other"},
 		"a given one and rules":     {catalog.Sources{Webhooks: given, Flags: installed, Rules: cohortRules}, "Other"},
-		"a given one and a pack":    {catalog.Sources{Webhooks: given, Flags: installed, Aim: forPack}, "Cohort Other"},
-		"a cluster's":               {catalog.Sources{Webhooks: own, Cluster: cluster, Aim: to}, "Cohort Other"},
-		"a cluster's and rules":     {catalog.Sources{Webhooks: own, Cluster: cluster, Aim: to, Rules: cohortRules}, "Other"},
-		"a cluster's and a pack":    {catalog.Sources{Webhooks: own, Cluster: cluster, Aim: forPack}, ""},
-		"a version that is to come": {catalog.Sources{Webhooks: own, Cluster: &catalog.Cluster{CRDs: []*crd.CRD{kueueCRD("Cohort", "Webhook", "v1alpha1", "v1beta1")}}, Aim: to}, ""},
+		"a given one and a pack":    {catalog.Sources{Webhooks: given, Flags: installed, Request: forPack}, "Cohort Other"},
+		"a cluster's":               {catalog.Sources{Webhooks: own, Cluster: cluster, Request: to}, "Cohort Other"},
+		"a cluster's and rules":     {catalog.Sources{Webhooks: own, Cluster: cluster, Request: to, Rules: cohortRules}, "Other"},
+		"a cluster's and a pack":    {catalog.Sources{Webhooks: own, Cluster: cluster, Request: forPack}, ""},
+		"a version that is to come": {catalog.Sources{Webhooks: own, Cluster: &catalog.Cluster{CRDs: []*crd.CRD{kueueCRD("Cohort", "Webhook", "v1alpha1", "v1beta1")}}, Request: to}, ""},
 	} {
 		test.Packs = library
 		loaded, _, err := new(catalog.Catalog).Load(test.Sources)
@@ -63,7 +63,7 @@ func TestWhichKindsGoThroughAWebhook(t *testing.T) {
 	}
 
 	for version, goesBack := range map[string]bool{"v1beta1": false, "kueue.x-k8s.io/v1beta1": true} {
-		loaded, _, err := new(catalog.Catalog).Load(catalog.Sources{Webhooks: own, Cluster: cluster, Aim: &catalog.Aim{Versions: []string{version}}})
+		loaded, _, err := new(catalog.Catalog).Load(catalog.Sources{Webhooks: own, Cluster: cluster, Request: &catalog.Request{Versions: []string{version}}})
 		if must(0, err); (loaded.Goal(installed[2].Defines()).Obstacle("v1beta2") == nil) != goesBack {
 			t.Errorf("--to %s: want that an object goes back to be %t", version, goesBack)
 		}

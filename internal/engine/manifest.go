@@ -30,7 +30,26 @@ const (
 // default that changes. The findings, whose paths are the input's, include the API server's verdict
 // on the result. That is nil if a finding prevented it, or if the conversion would make it invalid. An error means that a schema is missing or broken.
 func (k *Kind) ConvertManifest(obj *jsontree.Value, to string, policy LossPolicy) (*jsontree.Value, []kube.Finding, error) {
-	return k.DraftManifest(obj, to, policy)
+	out, findings, err := k.DraftManifest(obj, to, policy)
+	if out != nil && k.VersionOf(obj) != to && k.hasNewFault(obj, findings) {
+		out = nil
+	}
+	return out, findings, err
+}
+
+// hasNewFault reports whether the findings of a conversion have a fault that the input did not have. A fault that the
+// author made, such as a misspelt field, is reported and left in place. Without the input's schema, every fault may be new.
+func (k *Kind) hasNewFault(input *jsontree.Value, findings []kube.Finding) bool {
+	faults := slices.DeleteFunc(slices.Clone(findings), func(f kube.Finding) bool {
+		return f.Severity != finding.Error || f.Code == finding.UnknownVersion
+	})
+	if len(faults) == 0 {
+		return false
+	}
+	before, err := k.validate(k.Version(k.VersionOf(input)), input, strict.Create)
+	return err != nil || slices.ContainsFunc(faults, func(f kube.Finding) bool {
+		return !slices.ContainsFunc(before, func(old kube.Finding) bool { return old.About(input).Field == f.About(input).Field })
+	})
 }
 
 // DraftManifest is [Kind.ConvertManifest], but also returns a result that the conversion has made invalid.

@@ -122,7 +122,7 @@ func typeHint(v *jsontree.Value, t reflect.Type) string {
 	switch {
 	case isScalar && t.Kind() == reflect.String:
 		return "put the value in quotes to make it a string"
-	case err == nil && decodes(unquoted, t):
+	case err == nil && !quantity.IsCostly(v) && decodes(unquoted, t):
 		return "remove the quotes"
 	case formOf(t) == "array":
 		return "start each item with a dash"

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
 	"github.com/crdshift/crdshift/internal/engine/rules"
 	"github.com/crdshift/crdshift/internal/jsontree"
 )
@@ -17,6 +19,7 @@ func file3(list string) []byte {
 
 // Each rule in format 3, as its first release read it. Add to these, and never change one.
 func TestFrozenFormat3RulesKeepTheirMeaning(t *testing.T) {
+	editorSchema := must(jsonschema.NewCompiler().Compile("../../../docs/rules.schema.json"))
 	// hub is in order. It and back are "=" for the value before them.
 	for _, c := range []struct{ rules, old, hub, back, remarks string }{
 		{`{dropEmpty: [a, b, c, d, e, f]}`, `a: {}, b: [], c: "", d: null, e: 0, f: [{}]`, `e: 0, f: [{}]`, `=`, `rewritten a, rewritten b, rewritten c, rewritten d`},
@@ -52,6 +55,9 @@ func TestFrozenFormat3RulesKeepTheirMeaning(t *testing.T) {
 		if got := summary(set.Explain(ordered(c.old), "v1", "v2")); got != c.remarks {
 			t.Errorf("%s: the remarks are %q, want %q", c.rules, got, c.remarks)
 		}
+		if err := validate(editorSchema, file3(c.rules)); err != nil {
+			t.Errorf("%s: the editors' schema says %v", c.rules, err)
+		}
 		if _, err := rules.Parse("r", file2(c.rules)); err == nil && !strings.Contains(c.rules, "fromList") {
 			t.Errorf("%s: format 2 accepts it", c.rules)
 		}
@@ -69,6 +75,12 @@ func shop() (rules.Pack, map[string]*rules.Set) {
 }
 
 func TestFrozenFormat3PackOpensWhole(t *testing.T) {
+	editorSchema := must(jsonschema.NewCompiler().Compile("../../../docs/rules.schema.json"))
+	for _, document := range bytes.Split(must(os.ReadFile("testdata/format3.yaml")), []byte("---\n")) {
+		if err := validate(editorSchema, document); err != nil {
+			t.Errorf("the editors' schema says %v", err)
+		}
+	}
 	pack, sets := shop()
 	route, basket := sets["Route"], sets["Basket"]
 	answered := func(value string) *rules.Set {

@@ -139,7 +139,7 @@ func (p *parser) read() {
 	case has("lifecycles"):
 		p.lifecycles()
 	case has("fragments") && !has("group"):
-		p.only(nil, "format", "pack", "fragments", "definitions")
+		p.only(nil, "format", "pack", "fragments", "definitions", "takesPlaceholders")
 	default:
 		p.kinds()
 	}
@@ -147,7 +147,7 @@ func (p *parser) read() {
 
 // kinds reads a document that has the rules of one kind, or of several.
 func (p *parser) kinds() {
-	p.only(nil, "format", "group", "kind", "hub", "versions", "kinds", "pack", "lifecycle", "removal", "definitions", "preconditions", "fragments")
+	p.only(nil, "format", "group", "kind", "hub", "versions", "kinds", "pack", "lifecycle", "removal", "definitions", "preconditions", "fragments", "takesPlaceholders")
 	p.packName = p.optionalText(nil, "pack")
 	s := Set{Pack: p.packName, Place: p.place(jsontree.Keys("kind")), format: p.format}
 	s.Group = p.group()
@@ -236,7 +236,7 @@ func introducedIn(key string) format {
 	switch key {
 	case "kinds", "pack", "lifecycle", "removal", "definitions", "when":
 		return format2
-	case "questions", "guide", "preconditions", "fragments", "lifecycles", "since", "before", "stillValid", "quiet", "code", "stored", "served", "backported", "removedFields":
+	case "questions", "guide", "preconditions", "fragments", "lifecycles", "since", "before", "stillValid", "quiet", "code", "stored", "served", "backported", "removedFields", "takesPlaceholders":
 		return format3
 	}
 	return format1

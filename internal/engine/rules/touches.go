@@ -70,6 +70,8 @@ func (r *rule) isIdle(obj *jsontree.Value) bool {
 // touches describes the rule that has just been built, given the fields that it names.
 func (b *builder) touches(named []jsontree.Path) func() []converter.Touch {
 	t := converter.Touch{Conditional: b.get("when") != nil, Action: b.action(), Values: b.get("is").Items()}
+	t.TakesPlaceholders = b.flag(nil, "takesPlaceholders")
+	t.IfEmpty = b.rule.verb == "dropEmpty"
 	var own []jsontree.Path
 	if b.get("is") != nil {
 		own = []jsontree.Path{nil}
@@ -95,7 +97,7 @@ func (b *builder) touches(named []jsontree.Path) func() []converter.Touch {
 				}
 			}
 		}
-		if t.Action == converter.Refuses && t.Conditional && len(t.Reads)+len(t.Tests) == 0 {
+		if t.Action == converter.Refuses && t.Conditional && !t.TakesPlaceholders && len(t.Reads)+len(t.Tests) == 0 {
 			t.Limit = message
 		}
 		for _, field := range named {
