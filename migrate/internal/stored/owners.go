@@ -20,9 +20,6 @@ func (m *move) moveOwners(managed, input, out *jsontree.Value) (*jsontree.Value,
 			return m.forms(input, out, m.kind.VersionName(apiVersion))
 		},
 		Convert: func(obj *jsontree.Value) *jsontree.Value {
-			if m.kind.Remote() != nil { // a live migration cannot ask the webhook either
-				return nil
-			}
 			converted, _ := m.convert(obj.Set(jsontree.Keys("metadata", "annotations"), nil), m.to) // nil says that it is not known
 			return converted
 		},

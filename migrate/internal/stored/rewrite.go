@@ -1,20 +1,8 @@
 package stored
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
-	"time"
-
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
-	"k8s.io/kube-openapi/pkg/schemaconv"
-	"k8s.io/kube-openapi/pkg/validation/spec"
-	kjson "sigs.k8s.io/json"
-	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
-	mergeschema "sigs.k8s.io/structured-merge-diff/v6/schema"
-	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
 	"github.com/crdshift/crdshift/internal/crd"
 	"github.com/crdshift/crdshift/internal/crd/strict"
@@ -30,31 +18,14 @@ import (
 type Rewriter struct {
 	kind    *engine.Kind
 	storage *crd.Version
-	// fields is the storage version's schema as server-side apply sees it.
-	fields typed.ParseableType
+	types   fieldTypes
 }
 
 // NewRewriter returns one for a kind whose storage version is known.
 func NewRewriter(k *engine.Kind) (*Rewriter, error) {
 	storage := k.Version(k.Storage).Schema
-	definition, err := storage.Definition()
-	if err != nil {
-		return nil, err
-	}
-	var internal apiextensions.JSONSchemaProps
-	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(definition.Schema.OpenAPIV3Schema, &internal, nil); err != nil {
-		return nil, err
-	}
-	schema, err := structural.NewStructural(&internal)
-	if err != nil {
-		return nil, err
-	}
-	types, err := schemaconv.ToSchemaFromOpenAPI(map[string]*spec.Schema{k.Kind: schema.ToKubeOpenAPI()}, true)
-	if err != nil {
-		return nil, err
-	}
-	parser := &typed.Parser{Schema: mergeschema.Schema{Types: types.Types}}
-	return &Rewriter{kind: k, storage: storage, fields: parser.Type(k.Kind)}, nil
+	types, err := newFieldTypes(storage)
+	return &Rewriter{kind: k, storage: storage, types: types}, err
 }
 
 // Rewrite returns a stored object with the body that a verdict gives it, in the storage version. The new fields belong
@@ -90,15 +61,18 @@ func (r *Rewriter) rewrite(m *move, obj *jsontree.Value, v upgrade.Verdict) (*js
 		main = after.With("status", before.Get("status"))
 	}
 	ofMain, ofStatus := r.deputies(shown, after)
-	entries, err := r.recordUpdate(asStored(entries), before, main, ofMain, nil)
+	entries, err := r.types.recordUpdate(asStored(entries), before, main, ofMain, nil)
 	if err == nil {
-		entries, err = r.recordUpdate(entries, main, after, ofStatus, jsontree.NewString("status"))
+		entries, err = r.types.recordUpdate(entries, main, after, ofStatus, jsontree.NewString("status"))
 	}
 	if err != nil {
 		return nil, err
 	}
 	if reclaimed := ownership.Reclaim(entries, owners.Claims(obj.At(managedFieldsPath()), shown, after)); reclaimed != nil {
 		entries = reclaimed
+	}
+	if entries, err = r.types.fold(entries, after); err != nil {
+		return nil, err
 	}
 	if generation, ok := obj.Get("metadata").Get("generation").Int(); ok && !jsontree.Equal(kube.Body(before), kube.Body(main)) {
 		after = after.Set(jsontree.Keys("metadata", "generation"), jsontree.NewInt(int(generation)+1))
@@ -133,52 +107,3 @@ func (r *Rewriter) validate(before, after *jsontree.Value) error {
 	}
 	return nil
 }
-
-// recordUpdate returns the managedFields after an update: the manager takes the fields that it adds or changes, and nobody keeps those that it removes.
-func (r *Rewriter) recordUpdate(entries, before, after *jsontree.Value, manager string, subresource *jsontree.Value) (*jsontree.Value, error) {
-	if entries == nil || jsontree.Equal(before, after) { // the server does not start to track an object on an update
-		return entries, nil
-	}
-	difference, err := r.compare(before, after)
-	if err != nil {
-		return nil, err
-	}
-	taken := difference.Added.Union(difference.Modified)
-	var updated []*jsontree.Value
-	for _, entry := range entries.Items() {
-		owned := &fieldpath.Set{}
-		if err := owned.FromJSON(bytes.NewReader(entry.Get("fieldsV1").Append(nil))); err != nil {
-			return nil, fmt.Errorf("reading its managedFields: %w", err)
-		}
-		updated = appendEntry(updated, entry, owned.Difference(taken).Difference(difference.Removed))
-	}
-	entry := jsontree.NewObject().With("manager", jsontree.NewString(manager)).With("operation", jsontree.NewString("Update")).
-		With("apiVersion", after.Get("apiVersion")).With("time", timestamp(time.Now())).With("fieldsType", jsontree.NewString("FieldsV1")).With("subresource", subresource)
-	return asStored(jsontree.NewArray(appendEntry(updated, entry, taken)...)), nil
-}
-
-func (r *Rewriter) compare(before, after *jsontree.Value) (*typed.Comparison, error) {
-	var values [2]*typed.TypedValue
-	for i, obj := range []*jsontree.Value{before, after} {
-		var body map[string]any
-		err := kjson.UnmarshalCaseSensitivePreserveInts(kube.Body(obj).Append(nil), &body)
-		if err == nil {
-			values[i], err = r.fields.FromUnstructured(body, typed.AllowDuplicates)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("finding the owners of its fields: %w", err)
-		}
-	}
-	return values[0].Compare(values[1])
-}
-
-// appendEntry leaves out an entry that owns nothing, as the server does.
-func appendEntry(entries []*jsontree.Value, entry *jsontree.Value, owned *fieldpath.Set) []*jsontree.Value {
-	if owned.Empty() {
-		return entries
-	}
-	text, _ := owned.ToJSON() // it was read from JSON
-	return append(entries, entry.With("fieldsV1", jsontree.NewOpaque(text).Parsed()))
-}
-
-func timestamp(t time.Time) *jsontree.Value { return jsontree.NewString(t.UTC().Format(time.RFC3339)) }
