@@ -47,7 +47,7 @@ func (s *Set) Finish(obj *jsontree.Value) (out *jsontree.Value, remarks []conver
 
 // finishFrom runs those of a version's rules that the object has evidently not been through.
 func (s *Set) finishFrom(obj *jsontree.Value, version string) (*jsontree.Value, []converter.Remark) {
-	f := finisher{leftovers: s.leftoversOf(obj, version), rules: flatten(s.Versions[version].rules)}
+	f := finisher{leftovers: s.leftoversOf(obj, version), rules: flatten(s.Versions[version].rules), moved: map[string]bool{}}
 	f.writtenForOld = slices.ContainsFunc(f.leftovers, func(l Leftover) bool { return !l.retired })
 	obj, t := newTrace(obj)
 	return applyRules(filter(s.Versions[version].rules, f.adapt), obj, t), t.remarks
@@ -62,6 +62,8 @@ type finisher struct {
 	rules         []rule
 	// seen counts the rules that have been adapted.
 	seen int
+	// moved has the origins of the values that a move has taken so far.
+	moved map[string]bool
 }
 
 // form is what is known of a value that a rule reads.
@@ -78,36 +80,20 @@ func (f *finisher) adapt(r *rule) bool {
 	if r.verb == "back" || r.verb == "in" {
 		return r.verb == "in"
 	}
-	earlier, later := f.rules[:f.seen], f.rules[f.seen:]
+	formAt := f.formReader(f.seen)
 	f.seen++
-	e := r.effect
-	if len(e.sources) == 0 {
+	if len(r.effect.sources) == 0 { // it fills in or requires a field
 		return r.oneWay != nil && f.writtenForOld
 	}
 	o := r.asOneWay()
 	applies, act := o.applies, o.act
-	// The hub has a field where this rule reads, so a value there may already be in the new form.
-	isReused := slices.ContainsFunc(e.sources, func(source jsontree.Path) bool { return inHub(later, source) == nil })
-	// But if only a move brings it there, a value that is there already was converted by hand.
-	isMovedHere := slices.ContainsFunc(earlier, func(other rule) bool {
-		return other.verb == "move" && slices.Equal(other.effect.target, e.sources[0])
-	})
-	formAt := func(v visit) form {
-		at, below := f.readsLeftover(v)
-		switch {
-		case e.isOld != nil && !e.isOld(v.self()):
-			return newForm
-		case at, below && !isReused, below && e.isOld != nil:
-			return oldForm
-		case !isReused, e.target == nil, !f.writtenForOld, isMovedHere && !below:
-			return newForm
-		}
-		return eitherForm
-	}
 	o.applies = func(v visit) bool { return applies(v) && formAt(v) != newForm }
 	o.act = func(v visit) (*jsontree.Value, error) {
 		if formAt(v) == eitherForm {
 			return nil, errors.New("the object has the new apiVersion and some old fields, so this value may be in either form")
+		}
+		if v.rule.verb == "move" {
+			f.moved[v.trace.origins[v.self()].String()] = true
 		}
 		return act(v)
 	}
@@ -115,23 +101,43 @@ func (f *finisher) adapt(r *rule) bool {
 	return true
 }
 
+// formReader returns what tells the form of the value that one of the rules reads at an item.
+func (f *finisher) formReader(i int) func(visit) form {
+	e := f.rules[i].effect
+	// The hub too has a field where this rule reads, so a value there may already be in the new form.
+	isReused := slices.ContainsFunc(e.sources, func(source jsontree.Path) bool { return inHub(f.rules[i:], source) == nil })
+	// An earlier move brings the value there, so one that was there already has been converted by hand.
+	isDestination := len(e.sources) > 0 && slices.ContainsFunc(f.rules[:i], func(earlier rule) bool {
+		return earlier.verb == "move" && slices.Equal(earlier.effect.target, e.sources[0])
+	})
+	// A rule that drops or asks about only some values means the same for an object in either form.
+	isTidying := e.target == nil && !e.certain && !e.stillValid
+	return func(v visit) form {
+		switch {
+		case e.target != nil && e.isOld != nil && !e.isOld(v.self()):
+			return newForm
+		case isDestination && !f.moved[v.trace.origins[v.self()].String()]:
+			return newForm
+		case f.readsLeftover(v), isTidying && f.writtenForOld:
+			return oldForm
+		case isReused && e.target != nil && f.writtenForOld:
+			return eitherForm
+		}
+		return newForm
+	}
+}
+
 // readsLeftover reports whether a value that the rule reads at an item came from a leftover, or from inside one.
-func (f *finisher) readsLeftover(v visit) (at, below bool) {
+func (f *finisher) readsLeftover(v visit) bool {
 	items := v.rule.oneWay.items
-	for _, source := range v.rule.effect.sources {
+	return slices.ContainsFunc(v.rule.effect.sources, func(source jsontree.Path) bool {
 		value := v.object.At(source) // a field that all the items share
 		if source.HasPrefix(items) {
 			value = v.item.At(source[len(items):])
 		}
-		origin, known := v.trace.origins[value]
-		for _, l := range f.leftovers {
-			if known && origin.HasPrefix(l.Path) {
-				at = at || len(origin) == len(l.Path)
-				below = true
-			}
-		}
-	}
-	return at, below
+		origin := v.trace.origins[value]
+		return slices.ContainsFunc(f.leftovers, func(l Leftover) bool { return origin.HasPrefix(l.Path) })
+	})
 }
 
 // asOneWay returns the rule's action towards the hub. For a move it also sets the rule's field to the source.

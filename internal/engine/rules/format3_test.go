@@ -201,7 +201,6 @@ func TestHalfMigratedObjects(t *testing.T) {
 func TestWhatCanBeReadInTwoWaysIsNotFinished(t *testing.T) {
 	for _, c := range []struct{ rules, object, leftovers string }{
 		{`{move: a, to: b}, {cel: t, toHub: self * 1000, fromHub: self / 1000}`, `a: 1, t: 5`, `[a]`},
-		{`{move: a, to: b}, {cel: b.t, toHub: self * 1000, fromHub: self / 1000}`, `a: {t: 5}`, `[a]`},
 		{`{move: a, to: b}, {move: p, to: t}, {move: q, to: p}, {move: t, to: q}`, `a: 1, p: 1, q: 2`, `[a]`},
 		{"{move: a, to: b}]\n  v0: [{move: a, to: c}", `a: 1`, `[a]`},
 	} {

@@ -17,6 +17,8 @@ type marker struct {
 	// field is a pattern, with its ancestors where the hub has them.
 	field jsontree.Path
 	rule  *rule
+	// retired says that the field is dropped, and that no rule makes anything of it first.
+	retired bool
 }
 
 // Leftover is a field or value of an old version, in an object of the hub's version.
@@ -50,7 +52,7 @@ func (s *Set) leftoversOf(obj *jsontree.Value, version string) (found []Leftover
 	for _, m := range s.markers()[version] {
 		e := m.rule.effect
 		for _, path := range matches(obj, m.field) {
-			l := Leftover{Path: path, IsValue: e.isOld != nil, Version: version, Place: m.rule.place, retired: m.rule.verb == "drop"}
+			l := Leftover{Path: path, IsValue: e.isOld != nil, Version: version, Place: m.rule.place, retired: m.retired}
 			switch {
 			case !l.IsValue && e.target != nil:
 				l.Message = fmt.Sprintf("%s is a field of %s; %s has %s instead", path, version, s.Hub, e.target.Pattern())
@@ -87,13 +89,23 @@ func (s *Set) findMarkers() map[string][]marker {
 		rules := flatten(v.rules)
 		for i := range rules {
 			for _, source := range rules[i].effect.sources {
-				if field := inHub(rules[i:], source); rules[i].effect.certain && field != nil && field[0].Name != "metadata" {
-					markers[name] = append(markers[name], marker{field, &rules[i]})
+				// Any version takes any label or annotation, and the controller rewrites the status.
+				if !rules[i].effect.certain || source[0].Name == "metadata" || source[0].Name == "status" {
+					continue
+				}
+				if field := inHub(rules[i:], source); field != nil {
+					markers[name] = append(markers[name], marker{field, &rules[i], rules[i].verb == "drop" && !isCarriedOver(rules[:i], source)})
 				}
 			}
 		}
 	}
 	return markers
+}
+
+func isCarriedOver(rules []rule, field jsontree.Path) bool {
+	return slices.ContainsFunc(rules, func(r rule) bool {
+		return r.effect.target != nil && slices.ContainsFunc(r.effect.sources, func(source jsontree.Path) bool { return slices.Equal(source, field) })
+	})
 }
 
 // inHub takes a source of the first rule through the moves of the others. It returns nil if the

@@ -113,6 +113,8 @@ type effect struct {
 	isOld func(*jsontree.Value) bool
 	// certain says that the hub has no such source: the rule has no condition, and does not say stillValid.
 	certain bool
+	// stillValid says that the hub accepts the source too.
+	stillValid bool
 }
 
 func (r *rule) String() string {

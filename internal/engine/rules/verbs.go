@@ -89,7 +89,8 @@ func (p *parser) build(at jsontree.Path, s scope, verb verb, field jsontree.Path
 	p.rulesRead++
 	b := &builder{parser: p, scope: s, at: at}
 	b.rule = rule{verb: verb.name, field: field, place: p.place(at), guards: s.guards, text: s.within.Pattern() + " " + field.Pattern() + p.root.At(at).String()}
-	b.rule.effect.certain = b.certainty() == unconditional && !p.flag(at, "stillValid")
+	b.rule.effect.stillValid = p.flag(at, "stillValid")
+	b.rule.effect.certain = b.certainty() == unconditional && !b.rule.effect.stillValid
 	named := len(s.version.named)
 	b.record(field)
 	verb.build(b)
