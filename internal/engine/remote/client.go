@@ -34,8 +34,8 @@ import (
 // DefaultTimeout is how long the API server waits for a reply.
 const DefaultTimeout = 30 * time.Second
 
-// maxReplyBytes is far more than the objects of one review can grow to.
-const maxReplyBytes = 64 << 20
+// maxRedirects is as many as the API server follows.
+const maxRedirects = 10
 
 // Endpoint says how to reach a webhook. Its certificate is always verified.
 type Endpoint struct {
@@ -101,9 +101,16 @@ func NewClient(e Endpoint) (*Client, error) {
 		url:           e.URL,
 		reviewVersion: "apiextensions.k8s.io/" + version,
 		timeout:       cmp.Or(e.Timeout, DefaultTimeout),
-		// A redirect could lead to plain HTTP, where nothing is verified.
-		http: &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
+		http:          &http.Client{Transport: transport, CheckRedirect: checkRedirect},
 	}, nil
+}
+
+// checkRedirect follows a redirect that repeats the POST, unless it leads to plain HTTP, where no certificate is verified.
+func checkRedirect(next *http.Request, via []*http.Request) error {
+	if next.Method != http.MethodPost || next.URL.Scheme != "https" || len(via) >= maxRedirects {
+		return http.ErrUseLastResponse
+	}
+	return nil
 }
 
 // URL returns the webhook's address, for messages.
@@ -115,6 +122,7 @@ func (c *Client) Close() { c.http.CloseIdleConnections() }
 // Review sends exactly one ConversionReview, and returns the objects in an apiVersion such as example.org/v2.
 //
 // As in the API server, each has the metadata that it was sent with, but for labels and annotations.
+// One that has no uid is sent with a placeholder, since the objects that a webhook gets from a cluster have one.
 // Nothing is pruned or defaulted, before or after. A reply in another order is noticed
 // only among objects that differ in name, namespace or uid.
 func (c *Client) Review(ctx context.Context, objects []*jsontree.Value, apiVersion string) ([]*jsontree.Value, error) {

@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"sigs.k8s.io/yaml"
+
 	"github.com/crdshift/crdshift/internal/engine/remote"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/testkit/stubhook"
@@ -62,7 +64,10 @@ func reversing() stubhook.Handler {
 func TestBadReplies(t *testing.T) {
 	const first = "response.convertedObjects[*]"
 	for want, handler := range map[string]http.Handler{
-		"is not JSON":                  http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>") }),
+		"is not a ConversionReview": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>") }),
+		"more than 2000000 values": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprint(w, `{"response":{"convertedObjects":[`+strings.Repeat("0,", 15_000_000)+`0]}}`)
+		}),
 		"its apiVersion and kind":      setting("kind", ""),
 		"has no response":              setting("response", ""),
 		"response.uid":                 setting("response.uid", `"other"`),
@@ -87,9 +92,9 @@ func TestBadReplies(t *testing.T) {
 }
 
 func TestOnlyLabelsAndAnnotationsOfMetadataCanChange(t *testing.T) {
-	client := connect(t, setting("response.convertedObjects[*].metadata", `{"name":"w","generation":9,"creationTimestamp":null,"labels":null,"annotations":{"a":"b"}}`))
-	got := must(client.Convert(t.Context(), parse(`{"apiVersion":"example.org/v1","kind":"Widget","metadata":{"name":"w","finalizers":["f"],"labels":{"l":"m"}}}`), v2))
-	if want := parse(`{"name":"w","finalizers":["f"],"annotations":{"a":"b"}}`); !jsontree.Equal(got.Get("metadata"), want) {
+	client := connect(t, setting("response.convertedObjects[*].metadata", `{"name":"w","uid":"u","generation":9,"creationTimestamp":null,"labels":null,"annotations":{"a":"b"}}`))
+	got := must(client.Convert(t.Context(), parse(`{"apiVersion":"example.org/v1","kind":"Widget","metadata":{"name":"w","uid":"u","finalizers":["f"],"labels":{"l":"m"}}}`), v2))
+	if want := parse(`{"name":"w","uid":"u","finalizers":["f"],"annotations":{"a":"b"}}`); !jsontree.Equal(got.Get("metadata"), want) {
 		t.Errorf("got %s", got)
 	}
 }
@@ -228,6 +233,45 @@ func TestEndpointsThatNoCRDCouldName(t *testing.T) {
 	} {
 		if _, err := remote.NewClient(endpoint); err == nil || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%+v: %v", endpoint, err)
+		}
+	}
+}
+
+func TestWhatTheAPIServerAccepts(t *testing.T) {
+	target := stubhook.Serve(t, stubhook.Handler{})
+	for name, handler := range map[string]http.Handler{
+		"a redirect": http.RedirectHandler(target.URL, http.StatusTemporaryRedirect),
+		"a reply in YAML": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			reply := httptest.NewRecorder()
+			stubhook.Handler{}.ServeHTTP(reply, r)
+			must(w.Write(must(yaml.JSONToYAML(reply.Body.Bytes()))))
+		}),
+		"a need for a uid": stubhook.Handler{Convert: func(obj *jsontree.Value, _ string) (*jsontree.Value, error) {
+			if obj.Get("metadata").Get("uid") == nil {
+				return obj, errors.New("no uid")
+			}
+			return obj, nil
+		}},
+	} {
+		sent := widgets(2)
+		if got, err := connect(t, handler).Review(t.Context(), sent, v2); err != nil || !jsontree.Equal(got[1], sent[1].With("apiVersion", jsontree.NewString(v2))) {
+			t.Errorf("%s: got %s, %v", name, got, err)
+		}
+	}
+}
+
+func TestRefusalsThatCrdshiftWords(t *testing.T) {
+	for want, convert := range map[string]func(*jsontree.Value, string) (*jsontree.Value, error){
+		"3000000 bytes in all": func(obj *jsontree.Value, _ string) (*jsontree.Value, error) {
+			return obj, errors.New(strings.Repeat("x", 3e6))
+		},
+		"the object's uid": func(obj *jsontree.Value, _ string) (*jsontree.Value, error) {
+			return obj.With("spec", obj.Get("metadata").Get("uid")), nil
+		},
+	} {
+		_, err := connect(t, stubhook.Handler{Convert: convert}).Convert(t.Context(), widgets(1)[0], v2)
+		if !errors.As(err, new(*remote.Refusal)) || !strings.Contains(err.Error(), want) || len(err.Error()) > 2000 {
+			t.Errorf("want %s, got %.2000v", want, err)
 		}
 	}
 }

@@ -45,7 +45,16 @@ func (b *BadReply) Error() string {
 }
 
 func badReply(field, format string, args ...any) error {
-	return &BadReply{Field: field, Problem: fmt.Sprintf(format, args...)}
+	return &BadReply{Field: field, Problem: shorten(fmt.Sprintf(format, args...))}
+}
+
+// shorten cuts a text that a webhook has chosen, which may quote a whole object.
+func shorten(text string) string {
+	const most = 1000
+	if short := fmt.Sprintf("%.*s", most, text); len(short) < len(text) {
+		return fmt.Sprintf("%s… (%d bytes in all)", short, len(text))
+	}
+	return text
 }
 
 // statusError returns nil for the statuses that the API server takes for success.

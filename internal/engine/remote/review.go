@@ -2,6 +2,7 @@ package remote
 
 import (
 	"fmt"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/validation"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
@@ -18,11 +19,21 @@ type review struct {
 	desired      string
 }
 
+// placeholderUID stands for the uid of an object that no cluster holds yet.
+const placeholderUID = "00000000-0000-4000-8000-00000000c0de"
+
+func withUID(obj *jsontree.Value) *jsontree.Value {
+	if obj.Get("metadata").Get("uid").Text() != "" {
+		return obj
+	}
+	return obj.Set(jsontree.Keys("metadata", "uid"), jsontree.NewString(placeholderUID))
+}
+
 func (r review) request() []byte {
 	request := jsontree.NewObject().
 		With("uid", jsontree.NewString(r.uid)).
 		With("desiredAPIVersion", jsontree.NewString(r.desired)).
-		With("objects", jsontree.NewArray(r.objects...))
+		With("objects", jsontree.NewArray(r.objects...).Map(func(_ jsontree.Step, obj *jsontree.Value) *jsontree.Value { return withUID(obj) }))
 	// The server has decoded each object, so it sends sorted fields, and 1.0 as 1.
 	return jsontree.NewObject().
 		With("apiVersion", jsontree.NewString(r.version)).
@@ -32,10 +43,9 @@ func (r review) request() []byte {
 
 // judge returns the objects of a reply, or a [Refusal] or a [BadReply].
 func (r review) judge(data []byte) ([]*jsontree.Value, error) {
-	// Each object is parsed on its own, so that one which is kept does not keep the others' text.
-	reply, err := jsontree.ParseExcept(data, jsontree.Keys("response", "convertedObjects").Child(jsontree.Any()))
+	reply, err := parseReply(data)
 	if err != nil {
-		return nil, badReply("", "it is not JSON, and starts with %.60q", data)
+		return nil, err
 	}
 	response := reply.Get("response")
 	result := response.Get("result")
@@ -48,9 +58,9 @@ func (r review) judge(data []byte) ([]*jsontree.Value, error) {
 	case isV1 && response.Get("uid").Text() != r.uid:
 		return nil, badReply("", "response.uid is not that of the request")
 	case result.Get("status").Text() != "Success" && result.Get("message").Text() != "":
-		return nil, &Refusal{Message: result.Get("message").Text()}
+		return nil, &Refusal{Message: shorten(result.Get("message").Text())}
 	case result.Get("status").Text() != "Success":
-		return nil, &Refusal{Message: fmt.Sprintf("response.result.status is %q, and not Success", result.Get("status").Text())}
+		return nil, &Refusal{Message: fmt.Sprintf("response.result.status is %.60q, and not Success", result.Get("status").Text())}
 	case len(items) != len(r.objects):
 		return nil, badReply("", "it has %d objects, and the request had %d", len(items), len(r.objects))
 	}
@@ -69,10 +79,10 @@ func (r review) accept(sent, got *jsontree.Value) (*jsontree.Value, error) {
 	if got.Get("metadata").Kind() != jsontree.Object {
 		return nil, badReply("metadata", "%s comes back with no metadata", name)
 	}
-	if identityOf(got) != identityOf(sent) && r.has(identityOf(got)) {
+	if identityOf(got) != identityOf(withUID(sent)) && r.has(identityOf(got)) {
 		return nil, badReply("", "its objects are in another order than the request's")
 	}
-	want := sent.With("apiVersion", jsontree.NewString(r.desired))
+	want := withUID(sent).With("apiVersion", jsontree.NewString(r.desired))
 	for _, path := range []jsontree.Path{
 		jsontree.Keys("apiVersion"), jsontree.Keys("kind"),
 		jsontree.Keys("metadata", "name"), jsontree.Keys("metadata", "namespace"), jsontree.Keys("metadata", "uid"),
@@ -95,12 +105,16 @@ func (r review) accept(sent, got *jsontree.Value) (*jsontree.Value, error) {
 		}
 		metadata = metadata.With(part, values)
 	}
-	return got.With("metadata", metadata), nil
+	got = got.With("metadata", metadata)
+	if withUID(sent) != sent && strings.Contains(kube.Body(got).String(), placeholderUID) {
+		return nil, &Refusal{Message: "it writes the object's uid into the result, and only an object in a cluster has one"}
+	}
+	return got, nil
 }
 
 func (r review) has(id identity) bool {
 	for _, obj := range r.objects {
-		if identityOf(obj) == id {
+		if identityOf(withUID(obj)) == id {
 			return true
 		}
 	}
