@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-logr/logr"
 	"github.com/urfave/cli/v2"
+	admissionclient "k8s.io/client-go/kubernetes/typed/admissionregistration/v1"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/certwatcher"
@@ -27,8 +28,9 @@ func certificateFlags() []cli.Flag {
 		&cli.StringFlag{Name: "cert-dir", Usage: "read tls.crt and tls.key from `DIR`, again whenever they change", TakesFile: true},
 		&cli.StringFlag{Name: "ca-secret", Usage: "instead, keep a CA in the Secret `NAMESPACE/NAME`, and put it in the CRDs' caBundle"},
 		&cli.StringSliceFlag{Name: "host", Usage: "with --ca-secret, a `NAME` or address by which CRDs call this webhook"},
+		&cli.StringFlag{Name: "validating-webhook", Usage: "with --ca-secret, also put the CA in the ValidatingWebhookConfiguration `NAME`"},
 		&cli.DurationFlag{Name: "ca-overlap", Value: defaultOverlap, Usage: "trust both CAs for `DURATION` before and after a switch"},
-		&cli.StringFlag{Name: "client-ca", Usage: "convert only for callers with a certificate from a CA in `FILE`", TakesFile: true},
+		&cli.StringFlag{Name: "client-ca", Usage: "answer reviews only for callers with a certificate from a CA in `FILE`", TakesFile: true},
 	}
 }
 
@@ -48,8 +50,8 @@ func (s *serving) findCertificates(c *cli.Context) error {
 		return usage(c, "give either --cert-dir, a folder with tls.crt and tls.key, or --ca-secret")
 	case dir == "":
 		return s.useOwnCA(c)
-	case c.IsSet("host") || c.IsSet("ca-overlap"):
-		return usage(c, "--host and --ca-overlap need --ca-secret")
+	case c.IsSet("host") || c.IsSet("ca-overlap") || c.IsSet("validating-webhook"):
+		return usage(c, "--validating-webhook, --host and --ca-overlap need --ca-secret")
 	default:
 		return s.useFiles(dir)
 	}
@@ -87,6 +89,13 @@ func (s *serving) useOwnCA(c *cli.Context) error {
 	ca := &authority.Authority{
 		Secrets: core.Secrets(namespace), Name: name, Watcher: s.watcher,
 		Hosts: c.StringSlice("host"), Overlap: c.Duration("ca-overlap"), Log: s.Log,
+	}
+	if name := c.String("validating-webhook"); name != "" {
+		admission, err := admissionclient.NewForConfig(s.cluster)
+		if err != nil {
+			return fmt.Errorf("reading the kubeconfig: %w", err)
+		}
+		ca.Admission = &authority.Admission{Client: admission.ValidatingWebhookConfigurations(), Name: name}
 	}
 	s.Certificate = ca.Certificate
 	s.tasks = append(s.tasks, ca.Run)

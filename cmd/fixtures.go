@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/fixtures"
 	"github.com/crdshift/crdshift/internal/catalog"
+	"github.com/crdshift/crdshift/internal/engine"
 	"github.com/crdshift/crdshift/internal/text/report"
 )
 
@@ -66,10 +68,11 @@ func runFixtures(c *cli.Context, builtIn *conversion.Registry) error {
 	if err != nil {
 		return err
 	}
-	for _, kind := range registry.Resources() { // the groups that the flags brought are the user's own
-		if before, _ := builtIn.Lookup(kind.GroupKind); len(kind.Versions) > 0 &&
-			(kind.HasSchema != before.HasSchema || !slices.Equal(registry.Declared(kind.GroupKind), builtIn.Declared(kind.GroupKind))) {
-			o.Groups = append(o.Groups, kind.Group)
+	for _, k := range (*catalog.Catalog)(registry).Kinds() { // the groups that the flags brought are the user's own
+		before := cmp.Or((*catalog.Catalog)(builtIn).Lookup(k.GroupKind), engine.NewKind(k.GroupKind))
+		isUsers := k.HasSchema() != before.HasSchema() || !slices.EqualFunc(k.Declared(), before.Declared(), slices.Equal)
+		if len(k.Convertible) > 0 && isUsers {
+			o.Groups = append(o.Groups, k.Group)
 		}
 	}
 	return reported(c, c.App.Writer, func() (r *finding.Report, _ string, _ error) {

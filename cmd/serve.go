@@ -6,33 +6,41 @@ import (
 	"log/slog"
 	"net"
 	"slices"
+	"strings"
 
 	"github.com/go-logr/logr"
 	"github.com/urfave/cli/v2"
+	crdclient "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
 	"github.com/crdshift/crdshift/cmd/internal/crdwatch"
 	"github.com/crdshift/crdshift/cmd/internal/server"
 	"github.com/crdshift/crdshift/conversion"
+	"github.com/crdshift/crdshift/internal/catalog"
 	"github.com/crdshift/crdshift/internal/text/report"
 )
 
 func serveCommand(registry *conversion.Registry) *cli.Command {
 	return &cli.Command{
 		Name:      "serve",
-		Usage:     "run the conversion webhook, at /convert",
+		Usage:     "run the conversion webhook, at /convert, and its admission check, at /validate",
 		ArgsUsage: "[CRD-NAME...]",
 		Description: `With a cluster it watches the named CRDs, or else every one that it can convert.
+With --for it stands in for an operator's own webhook that is dead or removed.
 
 Examples:
   crdshift serve --listen 127.0.0.1:9443 --cert-dir certs/
-  crdshift serve --cluster --ca-secret crdshift-system/crdshift-ca --host crdshift.crdshift-system.svc`,
+  crdshift serve --cluster --ca-secret crdshift-system/crdshift-ca --host crdshift.crdshift-system.svc
+  crdshift serve --cluster --for kueue --cert-dir certs/`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "listen", Value: ":9443", Usage: "serve HTTPS on `ADDR`"},
 			&cli.StringFlag{Name: "metrics-listen", Usage: "also serve /healthz, /readyz and /metrics without TLS on `ADDR`"},
 			&cli.DurationFlag{Name: "shutdown-delay", Usage: "go on serving for `DURATION` after SIGTERM, until the Service has let go"},
 			switchFlag("cluster", "follow the installed CRDs' schemas and storage versions; --kubeconfig and --context imply it"),
-			crdFlag(), rulesFlag(),
+			pathsFlag("for", "convert by the rules of the `PACK`, such as kueue or karpenter@1.0"),
+			answerFlag(), crdFlag(), rulesFlag(),
 		}, kubeconfigFlags(), certificateFlags()),
 		Action: func(c *cli.Context) error { return serve(c, registry) },
 	}
@@ -85,6 +93,9 @@ func (s *serving) findSchemas(c *cli.Context, registry *conversion.Registry) err
 	if err != nil {
 		return err
 	}
+	if registry, err = withPacks(c, l, registry); err != nil {
+		return err
+	}
 	load := l.loadUnchecked
 	if !wantsCluster(c) {
 		if c.Args().Present() {
@@ -102,8 +113,14 @@ func (s *serving) findSchemas(c *cli.Context, registry *conversion.Registry) err
 	}
 
 	names := c.Args().Slice()
-	if len(names) == 0 {
-		kinds, _ := chosenKinds(registry, nil) // which fails only for a name
+	kinds, _ := chosenKinds(registry, nil) // which fails only for a name
+	switch {
+	case len(names) > 0:
+	case c.IsSet("for"): // a pack does not know its kinds' plurals
+		if names, err = installedNames(c, kinds); err != nil {
+			return err
+		}
+	default:
 		for _, kind := range kinds {
 			names = append(names, kind.Name)
 		}
@@ -117,7 +134,59 @@ func (s *serving) findSchemas(c *cli.Context, registry *conversion.Registry) err
 		return fmt.Errorf("reading the kubeconfig: %w", err)
 	}
 	s.Registry = s.watcher.Registry
+	s.RulesFit = s.watcher.RulesFit
 	s.ConfirmNotStored = s.watcher.ConfirmNotStored
 	s.tasks = append(s.tasks, s.watcher.Run)
 	return nil
+}
+
+// withPacks returns the registry that serve starts from: the packs that --for names, in place of the built-in kinds.
+func withPacks(c *cli.Context, l *loader, builtIn *conversion.Registry) (*conversion.Registry, error) {
+	if !c.IsSet("for") {
+		return builtIn, refuseFlags(c, "needs --for", "answer")
+	}
+	if !wantsCluster(c) && !c.IsSet("crd") {
+		return nil, usage(c, "--for needs the installed schemas: give --cluster, or the CRDs with --crd")
+	}
+	releases, err := l.packReleases(c.StringSlice("for")...)
+	if err != nil {
+		return nil, usage(c, "--for: %w", err)
+	}
+	loaded, warnings, err := new(catalog.Catalog).Load(catalog.Sources{Packs: l.Packs, Answers: l.Answers, Request: &catalog.Request{Releases: releases}})
+	if err != nil {
+		return nil, err
+	}
+	l.warnings = append(l.warnings, warnings...)
+	l.Packs, l.Answers = nil, nil // they are loaded
+	registry := (*conversion.Registry)(loaded.ForWebhook())
+	if kinds, _ := chosenKinds(registry, nil); len(kinds) == 0 {
+		return nil, fmt.Errorf("--for %s has no rules to convert by; give your own with --rules", strings.Join(c.StringSlice("for"), ", "))
+	}
+	return registry, nil
+}
+
+// installedNames returns the names of the cluster's CRDs for some kinds. It fails if there is none.
+func installedNames(c *cli.Context, kinds []conversion.Resource) (names []string, _ error) {
+	config, err := restConfig(c)
+	if err != nil {
+		return nil, err
+	}
+	client, err := crdclient.NewForConfig(config)
+	if err != nil {
+		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
+	}
+	installed, err := client.CustomResourceDefinitions().List(c.Context, metav1.ListOptions{})
+	if err != nil {
+		return nil, fmt.Errorf("listing the CRDs, which is not needed if you name them: %w", err)
+	}
+	for _, crd := range installed.Items {
+		defines := schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}
+		if slices.ContainsFunc(kinds, func(kind conversion.Resource) bool { return kind.GroupKind == defines }) {
+			names = append(names, crd.Name)
+		}
+	}
+	if names == nil {
+		return nil, fmt.Errorf("the cluster has no CRD that --for %s converts; check the context", strings.Join(c.StringSlice("for"), ", "))
+	}
+	return names, nil
 }

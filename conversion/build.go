@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/conversion"
 
 	"github.com/crdshift/crdshift/internal/crd"
@@ -40,6 +41,9 @@ func (d Kind) build() (k *engine.Kind, err error) {
 		err = d.useTypes(k)
 	}
 	for i, check := range d.Checks {
+		if err == nil && d.Converter != nil && check.run.OnHub != nil {
+			err = fmt.Errorf("check %d needs a hub, which a Converter does not show; use NewJSONCheck", i)
+		}
 		if err == nil && (check.isHub == nil || !check.isHub(d.Hub)) {
 			err = fmt.Errorf("check %d is neither a NewJSONCheck nor a NewCheck of a function on %T", i, d.Hub)
 		}
@@ -57,7 +61,7 @@ func (d Kind) useRules(k *engine.Kind) (*engine.Kind, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case len(sets) != 1 || d.Hub != nil || d.Versions != nil || d.Kindless != nil:
+	case len(sets) != 1 || d.Hub != nil || d.Converter != nil || d.Versions != nil || d.Kindless != nil:
 		return nil, errors.New("a Kind with Rules must have those of one kind, and no other converter")
 	case k == nil:
 		k = engine.NewKind(sets[0].GroupKind)
@@ -100,7 +104,7 @@ func (d Kind) useTypes(k *engine.Kind) (err error) {
 		case isKnown:
 			return fmt.Errorf("version %s is declared twice", v.Name)
 		}
-		if types[v.Name], err = declared.build(d.Hub); err != nil {
+		if types[v.Name], err = d.buildVersion(declared, k.WithVersion(v.Name)); err != nil {
 			return fmt.Errorf("version %s: %w", v.Name, err)
 		}
 		v.Added = declared.Added
@@ -113,9 +117,12 @@ func (d Kind) useTypes(k *engine.Kind) (err error) {
 	if err := d.verifyTypes(k, types); err != nil {
 		return err
 	}
-	if d.Hub != nil {
+	switch {
+	case d.Converter != nil:
+		k.UseConverter(gotypes.NewWithConverter(d.Converter, types, fields))
+	case d.Hub != nil:
 		k.UseConverter(gotypes.New(d.Hub, types, fields))
-	} else if len(k.Versions) > 1 {
+	case len(k.Versions) > 1:
 		k.UseConverter(converter.Relabel(k.VersionNames()))
 	}
 	return d.declareDrops(k)
@@ -142,7 +149,7 @@ func (d Kind) verifyTypes(k *engine.Kind, types map[string]gotypes.Version) erro
 		home := path.Base(gotypes.PackageOf(declared.Type))
 		if other, isVersion := types[home]; isVersion && !sameType(other.Type, declared.Type) {
 			err = fmt.Errorf("%T is the type of %s", declared.Type, home)
-		} else if spoke, isSpoke := declared.Type.(conversion.Convertible); isSpoke {
+		} else if spoke, isSpoke := declared.Type.(conversion.Convertible); isSpoke && d.Converter == nil {
 			err = gotypes.VerifyHub(spoke, d.Hub)
 		}
 		if err = cmp.Or(gotypes.VerifyKind(declared.Type, k.Kind, k.Version(declared.Name).Shape), err); err != nil {
@@ -154,19 +161,23 @@ func (d Kind) verifyTypes(k *engine.Kind, types map[string]gotypes.Version) erro
 
 func sameType(a, b runtime.Object) bool { return reflect.TypeOf(a) == reflect.TypeOf(b) }
 
-// build takes nil for a kind with no hub.
-func (d Version) build(hub conversion.Hub) (v gotypes.Version, err error) {
-	_, isHub := d.Type.(conversion.Hub)
-	switch _, isSpoke := d.Type.(conversion.Convertible); {
-	case hub == nil && (isSpoke || isHub):
-		return v, fmt.Errorf("no Hub is given, and %T needs one; give the type that the others convert through, or add it to the scheme", d.Type)
-	case hub != nil && !isSpoke && !sameType(d.Type, hub):
-		return v, fmt.Errorf("%T is not the hub, so it needs ConvertTo and ConvertFrom", d.Type)
-	case hub == nil && len(d.Moves) > 0:
+func (d Kind) buildVersion(declared Version, gvk schema.GroupVersionKind) (v gotypes.Version, err error) {
+	v.Type = declared.Type
+	_, isHub := v.Type.(conversion.Hub)
+	switch _, isSpoke := v.Type.(conversion.Convertible); {
+	case d.Converter != nil && v.Type == nil:
+		return v, errors.New("it has no Type, which the Converter needs")
+	case d.Converter != nil: // which tells the types apart by their apiVersion
+		v.Type = v.Type.DeepCopyObject()
+		v.Type.GetObjectKind().SetGroupVersionKind(gvk)
+	case d.Hub == nil && (isSpoke || isHub):
+		return v, fmt.Errorf("no Hub is given, and %T needs one; give the type that the others convert through, or add it to the scheme", v.Type)
+	case d.Hub != nil && !isSpoke && !sameType(v.Type, d.Hub):
+		return v, fmt.Errorf("%T is not the hub, so it needs ConvertTo and ConvertFrom", v.Type)
+	case d.Hub == nil && len(declared.Moves) > 0:
 		return v, errors.New("it has Moves, which need a Hub")
 	}
-	v.Type = d.Type
-	for _, m := range d.Moves {
+	for _, m := range declared.Moves {
 		if v.Moves, err = v.Moves.Add(m.Field, m.HubField); err != nil {
 			return v, err
 		}

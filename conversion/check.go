@@ -18,17 +18,10 @@ func (r *Registry) Check(object []byte) ([]finding.Finding, error) {
 }
 
 // Audit is [Registry.Check] for an object read from a cluster. It also judges
-// status, and reports invalid values that the remainder carries, fields that the
+// status, and reports the invalid and stranded values that the remainder carries, fields that the
 // API server hides or is about to prune, and versions for which the remainder would overflow.
 func (r *Registry) Audit(object []byte) ([]finding.Finding, error) {
 	return r.judge(object, (*engine.Kind).Audit)
-}
-
-// HiddenFields is the part of [Registry.Audit] that reports stored fields which
-// the schema has lost, and which any write erases. It sees one only if
-// managedFields or kubectl's last-applied annotation still names it.
-func (r *Registry) HiddenFields(object []byte) ([]finding.Finding, error) {
-	return r.judge(object, func(k *engine.Kind, obj *jsontree.Value) ([]kube.Finding, error) { return k.HiddenFields(obj), nil })
 }
 
 func (r *Registry) judge(object []byte, judge func(*engine.Kind, *jsontree.Value) ([]kube.Finding, error)) ([]finding.Finding, error) {

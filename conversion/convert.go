@@ -27,45 +27,15 @@ var (
 // knows that the target is not the storage version. Then it leaves the
 // remainder out and sets [IncompleteLabel], so that lists keep working.
 func (r *Registry) Convert(object []byte, version string) ([]byte, error) {
-	out, _, err := r.convert(object, version, converter.Uncached)
-	return out, err
-}
-
-// Outcome describes a conversion for logs and metrics. It has nothing of the object's contents.
-type Outcome struct {
-	Object finding.Object
-	// CRD, From and To are the CRD's name and the versions. They are empty unless the registry has all three.
-	CRD, From, To string
-	// RemainderBytes is the size of the remainder annotations, whether they fit or not.
-	RemainderBytes int
-	// Saved counts the remainder's fields that can be restored, and Held its values that fit no schema.
-	Saved, Held int
-	// Stranded counts the values of From that To has no place for, other than those that are dropped on purpose.
-	Stranded int
-	// Overflow says that the remainder did not fit. Unless the conversion failed, its result has [IncompleteLabel].
-	Overflow bool
-}
-
-// ConvertWithOutcome is [Registry.Convert], and also tells what it did, as far as it got.
-// It is for serving: a converter with [Kind.Fields] may not be run again for values that it has seen.
-func (r *Registry) ConvertWithOutcome(object []byte, version string) ([]byte, Outcome, error) {
-	return r.convert(object, version, converter.Cached)
-}
-
-func (r *Registry) convert(object []byte, version string, caching converter.Caching) ([]byte, Outcome, error) {
 	obj, k, err := r.parse(object)
 	if err != nil {
-		return nil, Outcome{Object: kube.Identify(obj)}, err
+		return nil, err
 	}
-	out, s, err := k.Convert(obj, catalog.VersionName(k, version), caching)
-	outcome := Outcome{Object: kube.Identify(obj), From: s.From, To: s.To, RemainderBytes: s.Bytes, Saved: s.Saved, Held: s.Held, Stranded: s.Stranded, Overflow: s.Overflow}
-	if s.From != "" {
-		outcome.CRD = k.Name
-	}
+	out, _, err := k.Convert(obj, catalog.VersionName(k, version), converter.Uncached)
 	if err != nil {
-		return nil, outcome, fmt.Errorf("%s: %w", outcome.Object, err)
+		return nil, fmt.Errorf("%s: %w", kube.Identify(obj), err)
 	}
-	return out.Append(make([]byte, 0, len(object)+512)), outcome, nil
+	return out.Append(make([]byte, 0, len(object)+512)), nil
 }
 
 // parse reads an object and finds its kind.

@@ -1,6 +1,8 @@
 package conversion
 
 import (
+	"context"
+
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/conversion"
 	kjson "sigs.k8s.io/json"
@@ -22,6 +24,8 @@ type Kind struct {
 	// one of the versions, or a model that is never served. Without one, and with
 	// no Convertible in Versions, the kind is relabelled: only apiVersion changes.
 	Hub conversion.Hub
+	// Converter, if set, converts between the Go types in Versions, in place of their own methods. See [UseConverters].
+	Converter ObjectConverter
 	// Versions has one entry for each version in the CRD.
 	Versions []Version
 	// Fields lists every path, in any version, that the Go types read or write
@@ -34,6 +38,12 @@ type Kind struct {
 	Kindless *Kindless
 	// Checks find mistakes that no schema can.
 	Checks []Check
+}
+
+// ObjectConverter is controller-runtime's conversion.Converter, which its WithConverter takes.
+// In the webhook, the context is that of the API server's request.
+type ObjectConverter interface {
+	ConvertObject(ctx context.Context, src, dst runtime.Object) error
 }
 
 // Version is one API version of a [Kind].

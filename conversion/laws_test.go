@@ -20,8 +20,10 @@ import (
 
 	"github.com/crdshift/crdshift/apis"
 	"github.com/crdshift/crdshift/conversion"
+	"github.com/crdshift/crdshift/internal/catalog"
 	"github.com/crdshift/crdshift/internal/crd/generate"
 	"github.com/crdshift/crdshift/internal/crd/shape"
+	"github.com/crdshift/crdshift/internal/engine/converter"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/testkit/corpus"
 )
@@ -313,7 +315,8 @@ func TestServingGivesTheSameBytes(t *testing.T) {
 		input := t.spoil(t.object).Append(nil)
 		want := must(t.registry.Convert(input, t.b))
 		for range 2 { // the second time, the converter's result is remembered
-			if got, _, err := t.registry.ConvertWithOutcome(input, t.b); err != nil || !bytes.Equal(got, want) {
+			k := (*catalog.Catalog)(t.registry).Lookup(t.kind.GroupKind)
+			if got, _, err := k.Convert(must(jsontree.Parse(input)), t.b, converter.Cached); err != nil || !bytes.Equal(got.Append(nil), want) {
 				t.Fatalf("got %s, %v", got, err)
 			}
 		}

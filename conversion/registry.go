@@ -1,7 +1,6 @@
 package conversion
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/crdshift/crdshift/internal/crd"
 	"github.com/crdshift/crdshift/internal/engine"
 	"github.com/crdshift/crdshift/internal/engine/rules"
-	"github.com/crdshift/crdshift/internal/jsontree"
 )
 
 var (
@@ -21,8 +19,6 @@ var (
 	ErrUnknownKind = catalog.ErrUnknownKind
 	// ErrNoSchema is returned for a version that rules name, but that none of the registry's CRDs has.
 	ErrNoSchema = engine.ErrNoSchema
-	// ErrNoRules is returned for a file that holds only manifests, or nothing.
-	ErrNoRules = errors.New("it holds no rules")
 )
 
 // Registry holds kinds, by group and kind, and converts and checks their
@@ -80,22 +76,6 @@ func describe(k *engine.Kind) Resource {
 	return Resource{GroupKind: k.GroupKind, Name: k.Name, Versions: slices.Clone(k.Convertible), HasSchema: k.HasSchema(), Kindless: k.Kindless()}
 }
 
-// Declared lists the paths, of any version, that a kind's Fields, Moves or rules name.
-func (r *Registry) Declared(gk schema.GroupKind) (fields []string) {
-	if k := r.catalog().Lookup(gk); k != nil {
-		for _, path := range k.Declared() {
-			fields = append(fields, path.Pattern())
-		}
-	}
-	return fields
-}
-
-// Recognise returns the type of a JSON document that has no kind, if it is a
-// [Kindless] one. With that type and a name, it can be checked and converted like any object.
-func (r *Registry) Recognise(file string, document []byte) (schema.GroupVersionKind, bool) {
-	return r.catalog().Recognise(file, jsontree.NewOpaque(document))
-}
-
 // CRD returns a new copy of a kind's CRD, with every version and the schemas in
 // use. Unless the registry knows the storage version, that is the newest.
 func (r *Registry) CRD(gk schema.GroupKind) (*apiextensionsv1.CustomResourceDefinition, error) {
@@ -132,18 +112,6 @@ func (r *Registry) WithCluster(crds ...[]byte) (*Registry, error) {
 	return r.load(catalog.Sources{Cluster: &catalog.Cluster{CRDs: parsed}})
 }
 
-// WithReference returns a registry that knows of a newer CRD. A field that is
-// unknown but that this CRD has gets the cause stale-crd, with a command that
-// installs the file named by source.
-func (r *Registry) WithReference(source string, newer []byte) (*Registry, error) {
-	parsed, err := crd.Parse(newer)
-	if err != nil {
-		return r, err
-	}
-	parsed.File.Name = source
-	return r.load(catalog.Sources{References: []*crd.CRD{parsed}})
-}
-
 // WithRules returns a registry that converts by a rules file, in place of any
 // converter that it had for those kinds. Errors start with the file's name. The
 // CRDs may be given before or after; then call [Registry.CheckRules].
@@ -153,7 +121,7 @@ func (r *Registry) WithRules(name string, file []byte) (*Registry, error) {
 	case err != nil:
 		return nil, err
 	case len(sets) == 0:
-		return nil, fmt.Errorf("%s: %w", name, ErrNoRules)
+		return nil, fmt.Errorf("%s holds no rules", name)
 	}
 	return r.load(catalog.Sources{Rules: sets})
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/conversion"
 
 	"github.com/crdshift/crdshift/internal/crd"
@@ -18,7 +19,8 @@ import (
 // KindsFromScheme returns a [Kind] for each CRD in a folder's YAML and JSON files, at any
 // depth, with the Go types that the scheme has for it. They may be changed before [NewRegistry].
 //
-// A kind whose types have no Hub is relabelled. One with a single version needs no type, and
+// A kind whose types have no Hub is relabelled, unless [UseConverters] gives it a converter.
+// One with a single version needs no type, and
 // is only checked. It fails if the scheme lacks a version of any other, or if there is no CRD.
 func KindsFromScheme(scheme *runtime.Scheme, crds fs.FS) (kinds []Kind, _ error) {
 	err := fs.WalkDir(crds, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -39,6 +41,26 @@ func KindsFromScheme(scheme *runtime.Scheme, crds fs.FS) (kinds []Kind, _ error)
 		return nil, errors.New("the folder holds no CustomResourceDefinition; in a kubebuilder project they are in config/crd/bases")
 	}
 	return kinds, nil
+}
+
+// UseConverters gives each of the kinds the converter that controller-runtime's WithConverter has
+// registered for it, if any. Call it after the webhook builders have completed, and before [NewRegistry]:
+//
+//	err := conversion.UseConverters(kinds, mgr.GetConverterRegistry().GetConverter)
+func UseConverters[C ObjectConverter](kinds []Kind, registered func(schema.GroupKind) (C, bool)) error {
+	for i, kind := range kinds {
+		if kind.Rules != nil || kind.Kindless != nil {
+			continue
+		}
+		definition, err := crd.Parse(kind.CRD)
+		if err != nil {
+			return err
+		}
+		if converter, ok := registered(definition.Defines()); ok && len(kind.Versions) > 1 {
+			kinds[i].Converter = converter
+		}
+	}
+	return nil
 }
 
 func kindsInFile(scheme *runtime.Scheme, folder fs.FS, name string) (kinds []Kind, _ error) {

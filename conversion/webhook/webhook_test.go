@@ -20,7 +20,9 @@ import (
 	"github.com/crdshift/crdshift/apis"
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/webhook"
+	"github.com/crdshift/crdshift/internal/catalog"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	reviews "github.com/crdshift/crdshift/internal/review"
 )
 
 func must[T any](v T, err error) T {
@@ -108,7 +110,6 @@ func TestFiveThousandObjectsKeepTheirOrder(t *testing.T) {
 
 func TestBadRequests(t *testing.T) {
 	h := newHandler()
-	h.MaxBodyBytes = 1000
 	for _, c := range []struct {
 		method, body string
 		status       int
@@ -117,7 +118,7 @@ func TestBadRequests(t *testing.T) {
 		{http.MethodPost, "{", http.StatusBadRequest},
 		{http.MethodPost, `{"apiVersion":"apiextensions.k8s.io/v1","kind":"ConversionReview"}`, http.StatusBadRequest},
 		{http.MethodPost, string(review("v2", "v1beta2")), http.StatusBadRequest},
-		{http.MethodPost, string(review("v1", "v1beta2", stored())), http.StatusRequestEntityTooLarge},
+		{http.MethodPost, strings.Repeat(" ", reviews.MaxBytes+1), http.StatusRequestEntityTooLarge},
 	} {
 		if w := send(t, h, c.method, []byte(c.body)); w.Code != c.status {
 			t.Errorf("%s %.60s: status %d, want %d", c.method, c.body, w.Code, c.status)
@@ -129,16 +130,15 @@ func TestFailuresAreToldToTheClientAndNotQuotedInTheLog(t *testing.T) {
 	const contents = "org.example.Totals"
 	for _, c := range []struct {
 		to, message, logged string
-		after               func(context.Context, conversion.Outcome, error) error
+		after               func(context.Context, reviews.Outcome, error) error
 	}{
 		{"v9", `"analytics/daily-totals"`, `name=daily-totals`, nil},
-		{"v1beta2", contents, `name=daily-totals`, func(context.Context, conversion.Outcome, error) error { return fmt.Errorf("bad %s", contents) }},
-		{"v1beta2", "panicked", "stack=", func(context.Context, conversion.Outcome, error) error { panic(contents) }},
+		{"v1beta2", contents, `name=daily-totals`, func(context.Context, reviews.Outcome, error) error { return fmt.Errorf("bad %s", contents) }},
+		{"v1beta2", "panicked", "stack=", func(context.Context, reviews.Outcome, error) error { panic(contents) }},
 	} {
 		var log strings.Builder
-		h := newHandler()
-		h.Log, h.After = slog.New(slog.NewTextHandler(&log, nil)), c.after
-		if result := post(t, h, review("v1", c.to, stored())).Response.Result; result.Status != "Failure" || !strings.Contains(result.Message, c.message) {
+		h := reviews.Reviewer{Catalog: (*catalog.Catalog)(newHandler().Registry), Log: slog.New(slog.NewTextHandler(&log, nil)), Converted: c.after}
+		if result := post(t, http.HandlerFunc(h.Convert), review("v1", c.to, stored())).Response.Result; result.Status != "Failure" || !strings.Contains(result.Message, c.message) {
 			t.Errorf("the result is %+v, want a failure with %s", result, c.message)
 		}
 		if !strings.Contains(log.String(), c.logged) || strings.Contains(log.String(), contents) {

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 
@@ -29,7 +31,7 @@ type Statistics struct {
 	From, To           string
 	Bytes, Saved, Held int
 	Overflow           bool
-	// Stranded counts the values of From that only the remainder holds, other than those that are dropped on purpose.
+	// Stranded counts the values of an older From that only the remainder holds, other than those that are dropped on purpose.
 	Stranded int
 }
 
@@ -39,6 +41,11 @@ type Statistics struct {
 // If the remainder is too large it fails with [ErrOverflow], unless the target is known not
 // to be the storage version. Then it leaves the remainder out and sets [IncompleteLabel].
 func (k *Kind) Convert(obj *jsontree.Value, to string, caching converter.Caching) (*jsontree.Value, Statistics, error) {
+	return k.ConvertContext(context.Background(), obj, to, caching)
+}
+
+// ConvertContext is [Kind.Convert] with a context for the converter.
+func (k *Kind) ConvertContext(ctx context.Context, obj *jsontree.Value, to string, caching converter.Caching) (*jsontree.Value, Statistics, error) {
 	d, err := k.webhookDirection(k.VersionOf(obj), to)
 	if err != nil {
 		return nil, Statistics{}, err
@@ -47,21 +54,24 @@ func (k *Kind) Convert(obj *jsontree.Value, to string, caching converter.Caching
 	if d.From.Name == d.To.Name {
 		return obj, s, nil
 	}
-	d.Caching = caching
+	d.Caching, d.Context = caching, ctx
 	incomplete := jsontree.Keys("metadata", "labels", IncompleteLabel)
 	if to == k.Storage && obj.At(incomplete) != nil {
 		return nil, s, fmt.Errorf("%w: it was read without fields that were too large for %s, and storing it would lose them; use %s for this object",
 			ErrIncomplete, d.From.Name, to)
 	}
 	t, err := d.roundTrip(obj)
-	if err != nil {
+	// A trial conversion that was cancelled looks like a saved value that no longer agrees with the object.
+	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, s, err
 	}
 	out, err := t.withRemainder()
 	annotations := out.Get("metadata").Get("annotations")
 	s.Bytes = len(annotations.Get(remainder.SpecAnnotation).Text()) + len(annotations.Get(remainder.StatusAnnotation).Text())
 	s.Saved, s.Held = t.remainder.Count()
-	s.Stranded = len(t.remainder.Recorded(s.From))
+	if stranded := t.remainder.Recorded(s.From); len(stranded) > 0 && precedes(s.From, s.To) {
+		s.Stranded = len(stranded)
+	}
 	s.Overflow = errors.Is(err, ErrOverflow)
 	if s.Overflow && k.Storage != "" && k.Storage != to {
 		out = t.out.Set(incomplete, jsontree.NewString("true"))

@@ -45,7 +45,7 @@ func (k *Kind) load(name string) (converter.Version, error) {
 		return converter.Version{Name: name, Shape: shape.Anything()}, nil
 	}
 	node, err := v.Shape()
-	return converter.Version{Name: name, Shape: node}, err
+	return converter.Version{Name: name, Shape: node, Schema: v.Schema}, err
 }
 
 func (d direction) between(from, to converter.Version) direction {

@@ -147,6 +147,25 @@ func (k *Kind) addVersion(name string) *Version {
 	return v
 }
 
+// precedes reports whether one version came before another. The API server ranks v1 above v2alpha1, but v1 is the older.
+func precedes(a, b string) bool {
+	var majorA, majorB int
+	_, errA := fmt.Sscanf(a, "v%d", &majorA)
+	_, errB := fmt.Sscanf(b, "v%d", &majorB)
+	if errA == nil && errB == nil && majorA != majorB {
+		return majorA < majorB
+	}
+	return kubeversion.CompareKubeAwareVersionStrings(a, b) < 0
+}
+
+// HubVersion returns the version that rules convert through, or "" for any other converter.
+func (k *Kind) HubVersion() string {
+	if rules, ok := k.Converter.(versionedHub); ok {
+		return rules.Hub()
+	}
+	return ""
+}
+
 // Version returns the named version, or nil.
 func (k *Kind) Version(name string) *Version {
 	for _, v := range k.Versions {

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/crdshift/crdshift/internal/engine/converter"
+	"github.com/crdshift/crdshift/internal/engine/loss"
+	"github.com/crdshift/crdshift/internal/engine/remainder"
 	"github.com/crdshift/crdshift/internal/jsontree"
 )
 
@@ -44,4 +46,20 @@ func (index remarkIndex) covers(path jsontree.Path, outcome converter.Outcome) b
 
 func (index remarkIndex) hasInside(path jsontree.Path) bool {
 	return len(index.ancestors) > 0 && index.ancestors[path.String()]
+}
+
+// isRefusedEmpty reports whether a loss is only an empty value that Go types left out, and that the target's schema refuses.
+func (t *roundTrip) isRefusedEmpty(l loss.Loss) bool {
+	if _, explains := t.kind.Converter.(converter.Explainer); explains || l.After != nil || !isEmpty(l.Before) {
+		return false
+	}
+	path := t.moves().Path(l.Path)
+	return t.To.Shape.At(path) != nil && t.out.At(path) == nil && len(t.To.Faults(t.out.Set(path, l.Before))) > len(t.To.Faults(t.out))
+}
+
+// isEmpty is true of "", an empty list, and an object that has nothing else.
+func isEmpty(v *jsontree.Value) bool {
+	return !slices.ContainsFunc(remainder.Leaves(nil, v), func(leaf remainder.Entry) bool {
+		return remainder.HoldsData(leaf.Value) && leaf.Value.String() != `""`
+	})
 }

@@ -61,19 +61,21 @@ func (k *Kind) convertWhole(obj *jsontree.Value, to string) (*jsontree.Value, er
 }
 
 // auditStranded reports as errors the stranded values of the versions that are older than the storage
-// version. It warns of those that will be stranded when the newest served version becomes the storage version.
+// version. It warns of those that will be stranded when a newer version becomes the storage version.
 func (k *Kind) auditStranded(obj *jsontree.Value) []kube.Finding {
 	storage := cmp.Or(k.Storage, k.VersionOf(obj))
-	var versions []string // newest first, from the newest that is served
-	for _, v := range k.Versions {
-		if v.Name == storage || v.Schema != nil && (v.Served || len(versions) > 0) {
-			versions = append(versions, v.Name)
+	olderThan := func(version string) (names []string) {
+		for _, v := range k.Versions {
+			if v.Schema != nil && precedes(v.Name, version) {
+				names = append(names, v.Name)
+			}
 		}
+		return names
 	}
-	stored := slices.Index(versions, storage)
-	findings := k.Stranded(obj, storage, versions[stored+1:])
-	if stored > 0 && k.isOurs(k.VersionOf(obj), versions[0]) {
-		for _, f := range k.Stranded(obj, versions[0], versions[1:stored+1]) {
+	findings := k.Stranded(obj, storage, olderThan(storage))
+	next := slices.IndexFunc(k.Versions, func(v *Version) bool { return v.Served && precedes(storage, v.Name) })
+	if next >= 0 && k.isOurs(k.VersionOf(obj), k.Versions[next].Name) {
+		for _, f := range k.Stranded(obj, k.Versions[next].Name, []string{storage}) {
 			f.Severity = finding.Warning
 			findings = append(findings, f)
 		}

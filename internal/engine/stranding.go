@@ -82,6 +82,7 @@ func (s *search) stranded(entries []remainder.Entry) (found []suspect) {
 		value := suspect{entry: i, path: e.Path, shown: s.back.At(e.Path)}
 		switch {
 		case !remainder.HoldsData(e.Value) || !e.Path.Last().IsKey():
+		case isEmpty(e.Value) && s.To.Shape.At(s.moves().Path(e.Path)) != nil: // it has a place, and was left out for being empty
 		case value.shown != nil && !slices.ContainsFunc(loss.OfData(e.Value, value.shown), loss.Loss.Dropped):
 		default:
 			suspects = append(suspects, s.unexplained(value)...)

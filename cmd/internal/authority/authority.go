@@ -35,9 +35,11 @@ type Authority struct {
 	Name    string // of the Secret
 	Watcher *crdwatch.Watcher
 	// Hosts are the webhook's names. Only a CRD that calls one of them is touched.
-	Hosts   []string
-	Overlap time.Duration
-	Log     *slog.Logger
+	Hosts []string
+	// Admission, if set, gets the same caBundle as the CRDs.
+	Admission *Admission
+	Overlap   time.Duration
+	Log       *slog.Logger
 
 	serving atomic.Pointer[tls.Certificate]
 	issuer  []byte
@@ -75,7 +77,7 @@ func (a *Authority) Run(ctx context.Context) {
 	}
 }
 
-// reconcile reads the CRDs before the Secret, and writes each only if it is
+// reconcile reads the CRDs and the admission configuration before the Secret, and writes each only if it is
 // unchanged. So a slow replica can never put back an earlier bundle.
 func (a *Authority) reconcile(ctx context.Context) (again bool, err error) {
 	crds, known := a.Watcher.CRDs()
@@ -83,6 +85,7 @@ func (a *Authority) reconcile(ctx context.Context) (again bool, err error) {
 		return false, nil
 	}
 	crds = slices.DeleteFunc(crds, func(crd *apiextensionsv1.CustomResourceDefinition) bool { return !a.isCalledBy(crd) })
+	admission, faults := a.readAdmission(ctx)
 	s, err := a.load(ctx, crds)
 	if err != nil {
 		return false, err
@@ -92,13 +95,14 @@ func (a *Authority) reconcile(ctx context.Context) (again bool, err error) {
 		return false, err
 	}
 	// One CRD that cannot be patched holds up a rotation, but not the other CRDs.
-	var faults error
 	trusted := true
 	for _, crd := range crds {
 		err := a.inject(ctx, crd, s.bundle())
 		faults = errors.Join(faults, err)
 		trusted = trusted && (err == nil || bytes.Contains(crd.Spec.Conversion.Webhook.ClientConfig.CABundle, certificatesIn(s.Data[currentKey])))
 	}
+	// A fault here holds up a rotation too, but never the first certificate, without which nothing converts.
+	admissionFault := a.injectAdmission(ctx, admission, s.bundle())
 	if !bytes.Equal(a.issuer, ca.Leaf.Raw) && (trusted || a.issuer == nil && !apierrors.IsConflict(faults)) {
 		certificate, err := issue(ca, a.Hosts)
 		if err != nil {
@@ -108,7 +112,7 @@ func (a *Authority) reconcile(ctx context.Context) (again bool, err error) {
 		a.issuer = ca.Leaf.Raw
 		a.Log.InfoContext(ctx, "serving a new certificate", "issuer", ca.Leaf.Subject.CommonName, "notAfter", ca.Leaf.NotAfter)
 	}
-	if faults != nil {
+	if faults = errors.Join(faults, admissionFault); faults != nil {
 		return false, faults
 	}
 
@@ -153,10 +157,25 @@ func (a *Authority) isCalledBy(crd *apiextensionsv1.CustomResourceDefinition) bo
 	}
 	client := conversion.Webhook.ClientConfig
 	if client.Service != nil {
-		return slices.Contains(a.Hosts, client.Service.Name+"."+client.Service.Namespace+".svc")
+		return a.isHost(serviceHost(client.Service.Namespace, client.Service.Name))
 	}
-	address, err := url.Parse(*client.URL) // the API server insists on one of the two
-	return err == nil && slices.Contains(a.Hosts, address.Hostname())
+	return a.isHost(hostOf(client.URL))
+}
+
+func (a *Authority) isHost(host string) bool { return slices.Contains(a.Hosts, host) }
+
+func serviceHost(namespace, name string) string { return name + "." + namespace + ".svc" }
+
+// hostOf returns "" for no URL.
+func hostOf(address *string) string {
+	if address == nil {
+		return ""
+	}
+	parsed, err := url.Parse(*address)
+	if err != nil {
+		return ""
+	}
+	return parsed.Hostname()
 }
 
 func (a *Authority) inject(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition, bundle []byte) error {

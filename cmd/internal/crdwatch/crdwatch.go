@@ -4,6 +4,7 @@ package crdwatch
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -20,6 +21,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/crdshift/crdshift/conversion"
+	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/catalog"
 	"github.com/crdshift/crdshift/internal/crd"
 	"github.com/crdshift/crdshift/internal/text/report"
@@ -38,6 +40,8 @@ type Watcher struct {
 
 	mu   sync.Mutex
 	crds map[string]installed
+	// misfits has, by a CRD's name, what is wrong with its rules. It is nil once they have all fitted.
+	misfits map[string]error
 }
 
 type installed struct {
@@ -48,7 +52,10 @@ type installed struct {
 // New returns a watcher that has yet to be run.
 func New(base *conversion.Registry, names []string, config *rest.Config, log *slog.Logger) (*Watcher, error) {
 	client, err := crdclient.NewForConfig(config)
-	return &Watcher{base: base, names: names, client: client, log: log, changed: make(chan struct{}, 1), crds: map[string]installed{}}, err
+	return &Watcher{
+		base: base, names: names, client: client, log: log,
+		changed: make(chan struct{}, 1), crds: map[string]installed{}, misfits: map[string]error{},
+	}, err
 }
 
 // Client returns a client for the cluster's CRDs.
@@ -95,6 +102,7 @@ func (w *Watcher) set(ctx context.Context, name string, typed *apiextensionsv1.C
 func (w *Watcher) update(ctx context.Context, name string, typed *apiextensionsv1.CustomResourceDefinition) error {
 	if typed == nil {
 		delete(w.crds, name)
+		delete(w.misfits, name)
 		return w.load()
 	}
 	now, err := crd.FromTyped(typed)
@@ -130,15 +138,47 @@ func (w *Watcher) load() error {
 	return err
 }
 
-// checkConverter only logs: a webhook that converts losslessly, if not well, is better than none.
+// checkConverter logs how the rules differ from a CRD's schemas, and notes a rule that does not fit for [Watcher.RulesFit].
 func (w *Watcher) checkConverter(ctx context.Context, c *crd.CRD) error {
-	registry := w.current.Load()
-	if kind, _ := registry.Lookup(c.Defines()); len(kind.Versions) == 0 {
+	delete(w.misfits, c.Name)
+	known := (*catalog.Catalog)(w.current.Load())
+	k := known.Lookup(c.Defines())
+	unconverted := slices.ContainsFunc(c.Served(), func(version string) bool { return !slices.Contains(k.Convertible, version) })
+	if len(k.Convertible) == 0 {
 		w.log.ErrorContext(ctx, "the CRD has no converter; give --rules", "crd", c.Name)
+	} else if unconverted {
+		w.log.ErrorContext(ctx, "the converter lacks a version that the CRD serves", "crd", c.Name, "served", c.Served(), "convertible", k.Convertible)
 	}
-	findings, err := registry.CheckRules(c.Defines())
+	if hub := k.HubVersion(); hub != "" && k.Version(hub).Schema == nil && !unconverted {
+		// The webhook rolls out before the CRD that needs it.
+		w.log.InfoContext(ctx, "the rules are not checked until the CRD has their hub", "crd", c.Name, "hub", hub)
+		return nil
+	}
+	findings, err := known.CheckRules(c.Defines())
 	for _, f := range findings {
-		w.log.WarnContext(ctx, report.OneLine(f), "crd", c.Name, "code", f.Code)
+		level := slog.LevelWarn
+		if f.Severity == finding.Error {
+			level = slog.LevelError
+			if w.misfits != nil {
+				w.misfits[c.Name] = errors.Join(w.misfits[c.Name], fmt.Errorf("the rules do not fit the CRD %s: %s", c.Name, report.OneLine(f)))
+			}
+		}
+		w.log.Log(ctx, level, report.OneLine(f), "crd", c.Name, "code", f.Code)
+	}
+	return err
+}
+
+// RulesFit fails until the rules have fitted the installed schemas, so that a bad release of rules cannot roll out.
+// After that it never fails: when a CRD changes under running replicas, a webhook that loses nothing is better than none.
+func (w *Watcher) RulesFit() (err error) {
+	synced := w.synced.Load()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, name := range slices.Sorted(maps.Keys(w.misfits)) {
+		err = errors.Join(err, w.misfits[name])
+	}
+	if err == nil && synced {
+		w.misfits = nil
 	}
 	return err
 }

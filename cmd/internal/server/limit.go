@@ -9,14 +9,14 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/crdshift/crdshift/conversion/webhook"
+	"github.com/crdshift/crdshift/internal/review"
 )
 
 // Small reviews have a budget of their own, so that large ones never keep them waiting.
 const (
 	smallReview = 1 << 20
 	smallBudget = 8 << 20
-	largeBudget = webhook.DefaultMaxBodyBytes
+	largeBudget = review.MaxBytes
 
 	arrivingBudget = 8 << 20
 	chunkSize      = 16 << 10

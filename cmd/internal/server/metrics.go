@@ -9,13 +9,14 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/crdshift/crdshift/conversion"
+	"github.com/crdshift/crdshift/internal/review"
 )
 
 // metrics take their labels only from the registry, so no caller can make them grow.
 type metrics struct {
 	registry                        *prometheus.Registry
 	conversions, overflows, carried *prometheus.CounterVec
+	stranded, validations           *prometheus.CounterVec
 	latency, remainder              *prometheus.HistogramVec
 }
 
@@ -37,6 +38,8 @@ func newMetrics(certificate func(*tls.ClientHelloInfo) (*tls.Certificate, error)
 		conversions: counter("crdshift_conversions_total", "Objects converted, by result: success, incomplete or failure.", "crd", "kind", "from", "to", "result"),
 		overflows:   counter("crdshift_overflows_total", "Conversions whose remainder did not fit in the annotations.", "crd", "kind"),
 		carried:     counter("crdshift_values_carried_total", "Values put in a remainder: saved ones can be restored, and held ones fit no schema.", "crd", "kind", "type"),
+		stranded:    counter("crdshift_stranded_values_total", "Values of an old version that a conversion left only in the remainder, other than on purpose.", "crd", "kind", "version"),
+		validations: counter("crdshift_validations_total", "Writes that /validate judged, by result: allowed or rejected.", "crd", "kind", "result"),
 		latency: factory.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "crdshift_review_duration_seconds", Help: "Time to answer a review, by HTTP status.", Buckets: prometheus.ExponentialBuckets(0.00025, 4, 10),
 		}, []string{"code"}),
@@ -54,7 +57,7 @@ func (m *metrics) timed(next http.Handler) http.Handler {
 	return promhttp.InstrumentHandlerDuration(m.latency, next)
 }
 
-func (m *metrics) count(o conversion.Outcome, err error) {
+func (m *metrics) count(o review.Outcome, err error) {
 	kind := ""
 	result := "success"
 	if o.CRD != "" {
@@ -68,11 +71,22 @@ func (m *metrics) count(o conversion.Outcome, err error) {
 		result = "failure"
 	}
 	m.conversions.WithLabelValues(o.CRD, kind, o.From, o.To, result).Inc()
-	if o.RemainderBytes > 0 {
-		m.remainder.WithLabelValues(o.CRD, kind).Observe(float64(o.RemainderBytes))
+	if o.Stranded > 0 {
+		m.stranded.WithLabelValues(o.CRD, kind, o.From).Add(float64(o.Stranded))
 	}
-	if o.RemainderBytes > 0 && result == "success" {
+	if o.Bytes > 0 {
+		m.remainder.WithLabelValues(o.CRD, kind).Observe(float64(o.Bytes))
+	}
+	if o.Bytes > 0 && result == "success" {
 		m.carried.WithLabelValues(o.CRD, kind, "saved").Add(float64(o.Saved))
 		m.carried.WithLabelValues(o.CRD, kind, "held").Add(float64(o.Held))
 	}
+}
+
+func (m *metrics) countValidation(crd, kind string, allowed bool) {
+	result := "rejected"
+	if allowed {
+		result = "allowed"
+	}
+	m.validations.WithLabelValues(crd, kind, result).Inc()
 }

@@ -16,20 +16,23 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/crdshift/crdshift/conversion"
-	"github.com/crdshift/crdshift/conversion/webhook"
+	"github.com/crdshift/crdshift/internal/catalog"
+	"github.com/crdshift/crdshift/internal/review"
 )
 
 // The API server gives up on a conversion after 30 seconds.
 const requestTimeout = 30 * time.Second
 
-// Server serves /convert, /healthz, /readyz and /metrics.
+// Server serves /convert, /validate, /healthz, /readyz and /metrics.
 type Server struct {
 	// Registry returns the registry in use, or nil if there is none yet.
 	Registry func() *conversion.Registry
+	// RulesFit, if set, must succeed for the server to be ready.
+	RulesFit func() error
 	// ConfirmNotStored, if set, must agree before an object is served without its remainder.
 	ConfirmNotStored func(ctx context.Context, crd, version string) error
 	Certificate      func(*tls.ClientHelloInfo) (*tls.Certificate, error)
-	// ClientCAs, if set, must have signed the certificate of each caller of /convert.
+	// ClientCAs, if set, must have signed the certificate of each caller of /convert and /validate.
 	ClientCAs *x509.CertPool
 	// ShutdownDelay is how long new requests are still taken after the context ends.
 	ShutdownDelay time.Duration
@@ -40,7 +43,7 @@ type Server struct {
 }
 
 // Serve answers until ctx ends and the requests under way have finished. plain,
-// which may be nil, serves all but /convert without TLS.
+// which may be nil, serves the probes and the metrics without TLS.
 func (s *Server) Serve(ctx context.Context, secure, plain net.Listener) error {
 	s.metrics = newMetrics(s.Certificate)
 	status := http.NewServeMux()
@@ -49,7 +52,9 @@ func (s *Server) Serve(ctx context.Context, secure, plain net.Listener) error {
 	status.Handle("GET /metrics", s.metrics.handler())
 	all := http.NewServeMux()
 	all.Handle("/", status)
-	all.Handle("/convert", s.metrics.timed(s.admitted(limited(http.HandlerFunc(s.convert)))))
+	reviews := s.admitted(limited(http.HandlerFunc(s.review))) // which share one budget of memory
+	all.Handle("/convert", s.metrics.timed(reviews))
+	all.Handle("/validate", reviews)
 
 	group, ctx := errgroup.WithContext(ctx)
 	s.Log.InfoContext(ctx, "serving", "url", "https://"+secure.Addr().String()+"/convert")
@@ -98,17 +103,24 @@ func (s *Server) run(ctx context.Context, listener net.Listener, handler http.Ha
 }
 
 func (s *Server) ready(w http.ResponseWriter, _ *http.Request) {
-	_, err := s.Certificate(nil)
-	if s.Registry() == nil {
-		err = errNoRegistry
-	} else if s.draining.Load() {
-		err = errors.New("stopping")
-	}
-	if err != nil {
+	if err := s.whyNotReady(); err != nil {
 		http.Error(w, err.Error(), http.StatusServiceUnavailable)
 		return
 	}
 	fmt.Fprintln(w, "ok")
+}
+
+func (s *Server) whyNotReady() error {
+	switch {
+	case s.Registry() == nil:
+		return errNoRegistry
+	case s.draining.Load():
+		return errors.New("stopping")
+	}
+	if _, err := s.Certificate(nil); err != nil || s.RulesFit == nil {
+		return err
+	}
+	return s.RulesFit()
 }
 
 var errNoRegistry = errors.New("the cluster's CRDs have not been read yet")
@@ -131,12 +143,16 @@ func (s *Server) admitted(next http.Handler) http.Handler {
 	})
 }
 
-func (s *Server) convert(w http.ResponseWriter, r *http.Request) {
-	handler := webhook.Handler{Registry: s.Registry(), Log: s.Log, After: s.after}
-	handler.ServeHTTP(w, r)
+func (s *Server) review(w http.ResponseWriter, r *http.Request) {
+	reviewer := review.Reviewer{Catalog: (*catalog.Catalog)(s.Registry()), Log: s.Log, Converted: s.converted, Validated: s.metrics.countValidation}
+	if r.URL.Path == "/validate" {
+		reviewer.Validate(w, r)
+	} else {
+		reviewer.Convert(w, r)
+	}
 }
 
-func (s *Server) after(ctx context.Context, outcome conversion.Outcome, err error) error {
+func (s *Server) converted(ctx context.Context, outcome review.Outcome, err error) error {
 	if err == nil && outcome.Overflow && s.ConfirmNotStored != nil {
 		if err = s.ConfirmNotStored(ctx, outcome.CRD, outcome.To); err != nil {
 			err = fmt.Errorf("%s: as %s: %w, and %w", outcome.Object, outcome.To, conversion.ErrOverflow, err)

@@ -30,7 +30,10 @@ type Node struct {
 	Items      *Node
 	Open       bool // unknown fields are preserved
 	resource   bool // apiVersion, kind and metadata are implied
+	// HasRules says that a CEL rule, or a oneOf or the like, judges the value as a whole. CountsFields says that its number of fields is bounded.
+	HasRules, CountsFields bool
 
+	limited        bool // see HasLimits
 	defaultsInside bool
 	defaulted      []string // the properties that have a default, sorted
 }
@@ -88,8 +91,25 @@ func compile(s *apiextensionsv1.JSONSchemaProps) *Node {
 		n.Items = compile(&items)
 	}
 	n.defaultsInside = n.defaultsInside || n.Values.HasDefaults() || n.Items.HasDefaults()
+	n.noteLimits(s)
 	return n
 }
+
+func (n *Node) noteLimits(s *apiextensionsv1.JSONSchemaProps) {
+	combines := len(s.OneOf)+len(s.AllOf) > 0 || s.Not != nil || len(s.AnyOf) > 0 && !s.XIntOrString
+	n.HasRules = combines || len(s.XValidations) > 0
+	n.CountsFields = s.MinProperties != nil || s.MaxProperties != nil
+	n.limited = slices.Contains([]bool{
+		n.HasRules, n.CountsFields, len(s.Required) > 0, len(s.Enum) > 0, s.Pattern != "", s.Type == "string" && s.Format != "",
+		s.MinItems != nil, s.MinLength != nil, s.Minimum != nil, s.Maximum != nil, n.Values.HasLimits(), n.Items.HasLimits(),
+	}, true)
+	for _, property := range n.Properties {
+		n.limited = n.limited || property.limited
+	}
+}
+
+// HasLimits reports whether the schema may refuse a zero value, or the absence of one, here or further inside.
+func (n *Node) HasLimits() bool { return n != nil && n.limited }
 
 // Anything returns the shape of what a schema keeps without describing.
 func Anything() *Node { return &Node{Open: true, Nullable: true} }

@@ -6,10 +6,13 @@
 package converter
 
 import (
+	"context"
 	"slices"
 
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/crd"
 	"github.com/crdshift/crdshift/internal/crd/shape"
+	"github.com/crdshift/crdshift/internal/crd/strict"
 	"github.com/crdshift/crdshift/internal/engine/move"
 	"github.com/crdshift/crdshift/internal/jsontree"
 )
@@ -41,12 +44,32 @@ func Route(c Converter, from, to string) move.Route {
 type Request struct {
 	From, To Version
 	Caching  Caching
+	// Context is that of the webhook's request, or nil if there is none.
+	Context context.Context
 }
 
 // Version is one end of a [Request].
 type Version struct {
 	Name  string
 	Shape *shape.Node
+	// Schema is nil for a converter that runs without schemas.
+	Schema *crd.Version
+}
+
+// Faults returns the reasons for which the API server would not store an object, whatever its metadata, in this version.
+func (v Version) Faults(obj *jsontree.Value) []strict.Fault {
+	if v.Schema == nil {
+		return nil
+	}
+	validator, err := v.Schema.Validator()
+	if err != nil {
+		return nil // no API server has this schema
+	}
+	obj, _ = v.Shape.PruneUnknown(obj)
+	if obj.Get("metadata").Get("name") == nil { // the server would stop at that, before any CEL rule
+		obj = obj.Set(jsontree.Keys("metadata", "name"), jsontree.NewString("unnamed"))
+	}
+	return validator.Validate(obj, strict.Stored)
 }
 
 // Caching says whether a converter may reuse a result that it computed earlier.

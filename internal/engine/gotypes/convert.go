@@ -1,10 +1,12 @@
-// Package gotypes runs controller-runtime's Hub and Convertible types as a
+// Package gotypes runs controller-runtime's Hub and Convertible types, or its converters, as a
 // patch: only the difference that they make reaches the user's object.
 //
 // So what Go types add or leave out cancels out, and fields that are newer than the types pass through.
 package gotypes
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"reflect"
@@ -16,6 +18,7 @@ import (
 	"github.com/crdshift/crdshift/internal/engine/converter"
 	"github.com/crdshift/crdshift/internal/engine/memo"
 	"github.com/crdshift/crdshift/internal/engine/move"
+	"github.com/crdshift/crdshift/internal/engine/noise"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
 )
@@ -23,11 +26,17 @@ import (
 // Converter is the [converter.Converter] of one kind's Go types.
 type Converter struct {
 	hub      conversion.Hub
+	objects  ObjectConverter
 	versions map[string]Version
 	fields   []jsontree.Path
 	mask     *mask
 	routes   map[[2]string]move.Route
 	memo     memo.Memo[patch]
+}
+
+// ObjectConverter converts between any two of a kind's Go types, as a converter does that is given to controller-runtime's WithConverter.
+type ObjectConverter interface {
+	ConvertObject(ctx context.Context, src, dst runtime.Object) error
 }
 
 // Version is the Go type of one version.
@@ -52,6 +61,13 @@ func New(hub conversion.Hub, versions map[string]Version, fields []jsontree.Path
 			c.routes[[2]string{from, to}] = converter.Route(c, from, to)
 		}
 	}
+	return c
+}
+
+// NewWithConverter is [New] for types that have no conversion methods. Each version's Type must have its group, version and kind set.
+func NewWithConverter(objects ObjectConverter, versions map[string]Version, fields []jsontree.Path) *Converter {
+	c := New(nil, versions, fields)
+	c.objects = objects
 	return c
 }
 
@@ -97,6 +113,7 @@ func (c *Converter) Convert(obj *jsontree.Value, request converter.Request) (_ *
 	defer recoverAs(&err)
 	call := call{
 		Converter: c,
+		ctx:       cmp.Or(request.Context, context.Background()),
 		from:      c.versions[request.From.Name].Type,
 		to:        c.versions[request.To.Name].Type,
 		route:     c.routes[[2]string{request.From.Name, request.To.Name}],
@@ -113,13 +130,21 @@ func (c *Converter) Convert(obj *jsontree.Value, request converter.Request) (_ *
 		return nil, err
 	}
 	src := p.alignment.Apply(call.route.Apply(obj))
-	noise := noiseFilter{target: call.to}
-	return jsontree.Rebase(src, p.base, noise.filter(place{src, p.base, request.From.Shape, request.To.Shape, nil}, p.out)), nil
+	filter := noiseFilter{target: call.to}
+	quiet := jsontree.Rebase(src, p.base, filter.filter(noise.Place{Input: src, Output: p.out, From: request.From.Shape, To: request.To.Shape}, p.base))
+	result := noise.Result{Input: obj, Typed: p.out, Quiet: quiet}
+	if c.mask != nil {
+		result.Omits = func(path jsontree.Path, zero *jsontree.Value) bool {
+			return c.mask.covers(path) || filter.isOmitted(path, jsontree.NewObject(), zero)
+		}
+	}
+	return result.KeepValid(request), nil
 }
 
 // call is one direction between two Go types.
 type call struct {
 	*Converter
+	ctx      context.Context
 	from, to runtime.Object
 	route    move.Route
 }
@@ -154,6 +179,11 @@ func (c call) run(shown *jsontree.Value) (base, out *jsontree.Value, err error) 
 }
 
 func (c call) convertTyped(typed runtime.Object) (runtime.Object, error) {
+	if c.objects != nil {
+		typed.GetObjectKind().SetGroupVersionKind(c.from.GetObjectKind().GroupVersionKind())
+		out := c.to.DeepCopyObject()
+		return out, c.objects.ConvertObject(c.ctx, typed, out)
+	}
 	hub, err := c.toHub(typed)
 	if _, isSpoke := c.to.(conversion.Convertible); err != nil || !isSpoke {
 		return hub, err
@@ -169,7 +199,7 @@ func (c call) convertTyped(typed runtime.Object) (runtime.Object, error) {
 // cannot decode. It returns nil for a version that has no Go type.
 func (c *Converter) ToHub(obj *jsontree.Value, version string) (_ conversion.Hub, err error) {
 	defer recoverAs(&err)
-	if c.versions[version].Type == nil {
+	if c.hub == nil || c.versions[version].Type == nil {
 		return nil, nil
 	}
 	typed, err := decodeLeniently(c.versions[version].Type, obj)

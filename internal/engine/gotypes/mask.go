@@ -37,6 +37,20 @@ func (m *mask) child(step jsontree.Step) (*mask, bool) {
 	return child, ok
 }
 
+// covers reports whether the mask covers the whole of a field.
+func (m *mask) covers(path jsontree.Path) bool {
+	for _, step := range path {
+		if m == nil {
+			break
+		}
+		var ok bool
+		if m, ok = m.child(step); !ok {
+			return false
+		}
+	}
+	return m == nil
+}
+
 // project returns the part of v that the mask covers.
 func (m *mask) project(v *jsontree.Value) *jsontree.Value {
 	if m == nil {

@@ -5,7 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/crdshift/crdshift/internal/crd/shape"
+	"github.com/crdshift/crdshift/internal/engine/noise"
 	"github.com/crdshift/crdshift/internal/jsontree"
 )
 
@@ -16,38 +16,32 @@ type noiseFilter struct {
 	target runtime.Object
 }
 
-// place is one position in the object, as each party has it.
-type place struct {
-	src, base *jsontree.Value
-	from, to  *shape.Node
-	path      jsontree.Path
-}
-
-func (p place) child(step jsontree.Step) place {
-	return place{p.src.Child(step), p.base.Child(step), p.from.Child(step), p.to.Child(step), p.path.Child(step)}
-}
-
-// filter returns out with base's value, often none, in place of each piece of noise. Their lists are aligned.
-func (f *noiseFilter) filter(p place, out *jsontree.Value) *jsontree.Value {
-	if jsontree.Equal(p.base, out) {
-		return out
+// filter returns the output with base's value, often none, in place of each piece of noise.
+// base is the input as its own Go type writes it. The lists of all three are aligned.
+func (f *noiseFilter) filter(p noise.Place, base *jsontree.Value) *jsontree.Value {
+	if jsontree.Equal(base, p.Output) {
+		return p.Output
 	}
-	out = out.Map(func(step jsontree.Step, value *jsontree.Value) *jsontree.Value {
-		c := p.child(step)
-		if !step.IsKey() || jsontree.Equal(c.base, value) || c.src != nil && c.base != nil || !f.isNoise(c.path, out) {
-			return f.filter(c, value)
+	out := p.Output.Map(func(step jsontree.Step, value *jsontree.Value) *jsontree.Value {
+		c, was := p.Child(step), base.Child(step)
+		wasWritten := c.Input != nil && was != nil
+		if !step.IsKey() || wasWritten || jsontree.Equal(was, value) || !f.isNoise(c.Path, p.Output) {
+			return f.filter(c, was)
 		}
 		// A zero stays where its absence would mean something else: the
 		// default, or an object that lacks a newly required field.
-		newlyRequired := c.from == nil && c.to != nil && slices.Contains(p.to.Required, step.Name)
-		if value.Kind() != jsontree.Null && (newlyRequired || c.to != nil && c.to.HasDefault) {
-			return f.filter(c, value)
+		isNeeded := c.To != nil && (c.To.HasDefault || c.From == nil && slices.Contains(p.To.Required, step.Name))
+		if isNeeded && value.Kind() != jsontree.Null {
+			return f.filter(c, was)
 		}
-		return c.base
+		return was
 	})
-	for _, m := range p.base.Members() {
-		step := jsontree.Key(m.Name)
-		if c := p.child(step); out.Kind() == jsontree.Object && out.Get(m.Name) == nil && c.src != nil && c.to != nil && f.isOmitted(c.path, out, m.Value) {
+	if out.Kind() != jsontree.Object {
+		return out
+	}
+	for _, m := range base.Members() {
+		c := p.Child(jsontree.Key(m.Name))
+		if out.Get(m.Name) == nil && c.Input != nil && c.To != nil && f.isOmitted(c.Path, out, m.Value) {
 			out = out.With(m.Name, m.Value)
 		}
 	}
@@ -57,7 +51,7 @@ func (f *noiseFilter) filter(p place, out *jsontree.Value) *jsontree.Value {
 // isNoise reports whether the target type writes a field of parent when it is not given it.
 func (f *noiseFilter) isNoise(path jsontree.Path, parent *jsontree.Value) bool {
 	name := path.Last().Name
-	if !isZero(parent.Get(name)) {
+	if !noise.IsZero(parent.Get(name)) {
 		return false
 	}
 	back, ok := f.echo(path.Parent(), parent.With(name, nil))
@@ -66,7 +60,7 @@ func (f *noiseFilter) isNoise(path jsontree.Path, parent *jsontree.Value) bool {
 
 // isOmitted reports whether the target type leaves a field of parent out when it is given this value.
 func (f *noiseFilter) isOmitted(path jsontree.Path, parent, value *jsontree.Value) bool {
-	if !isZero(value) && (value.Kind() != jsontree.Array || len(value.Items()) > 0) {
+	if !noise.IsZero(value) {
 		return false
 	}
 	back, ok := f.echo(path.Parent(), parent.With(path.Last().Name, value))
@@ -88,12 +82,4 @@ func (f *noiseFilter) echo(path jsontree.Path, v *jsontree.Value) (_ *jsontree.V
 		v, err = encode(typed)
 	}
 	return v.At(path), err == nil
-}
-
-// isZero reports whether v is what Go's zero value of some type encodes as.
-func isZero(v *jsontree.Value) bool {
-	if v.Kind() == jsontree.Object {
-		return !slices.ContainsFunc(v.Members(), func(m jsontree.Member) bool { return !isZero(m.Value) })
-	}
-	return v.Kind() != jsontree.Array && slices.Contains([]string{`null`, `false`, `0`, `""`}, v.String())
 }

@@ -212,3 +212,15 @@ func AsRevision1(obj *jsontree.Value) *jsontree.Value {
 	}
 	return obj
 }
+
+// SavedStatus returns the status that an object's remainder can restore, without the records that a converter's release may change.
+func SavedStatus(obj *jsontree.Value) (saved *jsontree.Value) {
+	r, _ := Take(obj)
+	for version, entries := range r.Saved {
+		for i := range entries {
+			entries[i].Stranded, entries[i].Ambiguous = nil, false
+		}
+		saved = saved.With(version, writeEntries(StatusAnnotation, entries))
+	}
+	return saved
+}

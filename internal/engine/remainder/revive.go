@@ -138,7 +138,7 @@ func (v *revival) try(values []absentee) {
 	case len(values) > 1:
 		v.try(values[:len(values)/2])
 		v.try(values[len(values)/2:])
-	case yields:
+	case yields && view != nil: // a converter that fails says nothing of the value
 		v.refused = append(v.refused, entries...)
 	default:
 		v.undecided = append(v.undecided, entries...)

@@ -12,6 +12,7 @@ import (
 	"github.com/crdshift/crdshift/internal/crd/shape"
 	"github.com/crdshift/crdshift/internal/engine/converter"
 	"github.com/crdshift/crdshift/internal/engine/move"
+	"github.com/crdshift/crdshift/internal/engine/noise"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
 )
@@ -115,7 +116,8 @@ func (e *exchange) convert() (*jsontree.Value, error) {
 		return nil, err
 	}
 	out, metadata := e.splitMetadata(out)
-	return e.withoutNoise(e.alignedWith(out), out).With("metadata", metadata), nil
+	result := noise.Result{Input: e.sent, Typed: out, Quiet: e.withoutNoise(e.alignedWith(out), out)}
+	return result.KeepValid(e.Request).With("metadata", metadata), nil
 }
 
 // alignedWith returns the object that was sent, with each list's items where a result has them.
@@ -173,7 +175,7 @@ func withoutDefaults(meant, written *jsontree.Value, node *shape.Node) *jsontree
 		case !step.IsKey():
 		case other == nil:
 			return nil
-		case child != nil && value.Kind() != jsontree.Object && isZero(other) && jsontree.Equal(value, child.Default):
+		case child != nil && value.Kind() != jsontree.Object && noise.IsZero(other) && jsontree.Equal(value, child.Default):
 			return nil
 		}
 		return withoutDefaults(value, other, child)

@@ -228,3 +228,14 @@ func TestARefusalIsAboutOneObjectAndAFailureEndsTheSession(t *testing.T) {
 		t.Errorf("got %v, want %v; the failure is %v", got, want, session.Failure())
 	}
 }
+
+func TestAnEmptyValueThatTheTargetRefusesIsNotPutBack(t *testing.T) {
+	strict := strings.Replace(widgetCRD, "adminPort: *port\n              release: *string", "adminPort: *port\n              release: {type: string, minLength: 1}", 1)
+	definition := must(crd.Parse([]byte(strict)))
+	k := engine.NewBuiltInKind(definition)
+	k.UseConverter(remote.NewSession(t.Context()).Converter(connect(t, stubhook.Handler{Convert: convertWidget}), definition.Versions))
+	out, findings, err := k.DraftManifest(parse(`{"apiVersion":"example.org/v1","kind":"Widget","metadata":{"name":"a"},"spec":{"release":"","mode":""}}`), "v2", engine.AllowLoss)
+	if spec := out.Get("spec"); err != nil || spec.Get("release") != nil || spec.Get("mode") == nil {
+		t.Errorf("got %s, %v, %v", out, findings, err)
+	}
+}

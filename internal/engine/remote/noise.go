@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/crdshift/crdshift/internal/crd/shape"
+	"github.com/crdshift/crdshift/internal/engine/noise"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
 )
@@ -16,20 +16,20 @@ import (
 // means true. So each is undone only if the webhook cannot tell: the way back must give the same reply.
 // The lists of src are aligned with those of out.
 func (e *exchange) withoutNoise(src, out *jsontree.Value) *jsontree.Value {
-	if src.Get("status") == nil && isZero(out.Get("status")) {
+	if src.Get("status") == nil && noise.IsZero(out.Get("status")) {
 		out = out.With("status", nil)
 	}
-	n := &noise{exchange: e, out: out, moved: movedScalars(kube.Body(src), kube.Body(out))}
+	n := &noiseSearch{exchange: e, out: out, moved: movedScalars(kube.Body(src), kube.Body(out))}
 	n.baseline = sync.OnceValue(func() *jsontree.Value { return e.back(out) })
-	suspects := n.find(place{src: kube.Body(src), out: kube.Body(out), from: e.From.Shape, to: e.To.Shape})
+	suspects := n.find(noise.Place{Input: kube.Body(src), Output: kube.Body(out), From: e.From.Shape, To: e.To.Shape})
 	if len(suspects) == 0 || n.baseline() == nil {
 		return out
 	}
 	return n.undo(out, suspects)
 }
 
-// noise is the search for it in one reply.
-type noise struct {
+// noiseSearch looks for noise in one reply.
+type noiseSearch struct {
 	*exchange
 	out   *jsontree.Value
 	moved spellings
@@ -45,7 +45,7 @@ type suspect struct {
 }
 
 // undo makes those of the edits that the webhook does not notice. Mostly that is all, and takes one call.
-func (n *noise) undo(v *jsontree.Value, suspects []suspect) *jsontree.Value {
+func (n *noiseSearch) undo(v *jsontree.Value, suspects []suspect) *jsontree.Value {
 	edited := v
 	for _, s := range suspects {
 		edited = edited.Set(s.path, s.value)
@@ -60,85 +60,67 @@ func (n *noise) undo(v *jsontree.Value, suspects []suspect) *jsontree.Value {
 	}
 }
 
-// place is one position in the object, as each party has it.
-type place struct {
-	src, out *jsontree.Value
-	from, to *shape.Node
-	path     jsontree.Path
-}
-
-func (p place) child(step jsontree.Step) place {
-	return place{p.src.Child(step), p.out.Child(step), p.from.Child(step), p.to.Child(step), p.path.Child(step)}
-}
-
-func (p place) children() (children []place) {
-	p.out.Map(func(step jsontree.Step, value *jsontree.Value) *jsontree.Value {
-		children = append(children, p.child(step))
+// childrenOf returns the places of the output's fields or items.
+func childrenOf(p noise.Place) (children []noise.Place) {
+	p.Output.Map(func(step jsontree.Step, value *jsontree.Value) *jsontree.Value {
+		children = append(children, p.Child(step))
 		return value
 	})
 	return children
 }
 
 // find lists the suspects inside a place.
-func (n *noise) find(p place) (suspects []suspect) {
-	origins := originsOf(p.src, p.out)
-	for _, c := range p.children() {
-		if origin := origins[c.path.Last().Name].Value; !isZero(c.out) && len(origin.Members())+len(origin.Items()) > 0 {
-			c.src = jsontree.Align(origin, c.out, jsontree.ByContent).Apply(origin)
+func (n *noiseSearch) find(p noise.Place) (suspects []suspect) {
+	origins := originsOf(p.Input, p.Output)
+	for _, c := range childrenOf(p) {
+		if origin := origins[c.Path.Last().Name].Value; !noise.IsZero(c.Output) && len(origin.Members())+len(origin.Items()) > 0 {
+			c.Input = jsontree.Align(origin, c.Output, jsontree.ByContent).Apply(origin)
 		}
 		switch {
-		case jsontree.Equal(c.src, c.out):
-		case c.src == nil && c.path.Last().IsKey() && !isNeeded(p, c) && n.isBlank(c):
-			suspects = append(suspects, suspect{path: c.path, parts: n.find(c)})
-		case c.out.Kind() == jsontree.Object || c.out.Kind() == jsontree.Array:
+		case jsontree.Equal(c.Input, c.Output):
+		case c.Input == nil && c.Path.Last().IsKey() && !isNeeded(p, c) && n.isBlank(c):
+			suspects = append(suspects, suspect{path: c.Path, parts: n.find(c)})
+		case c.Output.Kind() == jsontree.Object || c.Output.Kind() == jsontree.Array:
 			suspects = append(suspects, n.find(c)...)
 		default:
-			if written := n.moved.asWritten(c.path, c.src, c.out); written != nil && c.to.Admits(written) {
-				suspects = append(suspects, suspect{path: c.path, value: written})
+			if written := n.moved.asWritten(c.Path, c.Input, c.Output); written != nil && c.To.Admits(written) {
+				suspects = append(suspects, suspect{path: c.Path, value: written})
 			}
 		}
 	}
-	for _, m := range p.src.Members() {
-		c := p.child(jsontree.Key(m.Name))
-		if p.out.Kind() != jsontree.Object || c.out != nil || !isZero(c.src) {
+	for _, m := range p.Input.Members() {
+		c := p.Child(jsontree.Key(m.Name))
+		if p.Output.Kind() != jsontree.Object || c.Output != nil || !noise.IsZero(c.Input) {
 			continue
 		}
-		if fitted, _ := c.to.Fit(c.src); fitted != nil {
-			suspects = append(suspects, suspect{path: c.path, value: fitted})
+		if fitted, _ := c.To.Fit(c.Input); fitted != nil {
+			suspects = append(suspects, suspect{path: c.Path, value: fitted})
 		}
 	}
 	return suspects
 }
 
 // isNeeded reports whether the absence of a field would mean something else: another default, or an object that lacks a newly required field.
-func isNeeded(parent, field place) bool {
-	name := field.path.Last().Name
-	wasRequired := parent.src != nil && parent.from != nil && slices.Contains(parent.from.Required, name)
-	return slices.Contains(parent.to.Required, name) && !wasRequired ||
-		field.to.HasDefault && field.out.Kind() != jsontree.Null && !jsontree.Equal(field.to.Default, field.out)
+func isNeeded(parent, field noise.Place) bool {
+	name := field.Path.Last().Name
+	wasRequired := parent.Input != nil && parent.From != nil && slices.Contains(parent.From.Required, name)
+	return slices.Contains(parent.To.Required, name) && !wasRequired ||
+		field.To.HasDefault && field.Output.Kind() != jsontree.Null && !jsontree.Equal(field.To.Default, field.Output)
 }
 
 // isBlank reports whether a value holds only zeros, and the way back would show if one of them mattered.
-func (n *noise) isBlank(p place) bool {
+func (n *noiseSearch) isBlank(p noise.Place) bool {
 	switch {
-	case !isZero(p.out):
+	case !noise.IsZero(p.Output):
 		return false
-	case p.out.Kind() == jsontree.Object:
-		return !slices.ContainsFunc(p.children(), func(c place) bool { return !n.isBlank(c) })
-	case p.from != nil || p.out.Kind() == jsontree.Null || p.out.Kind() == jsontree.Array:
+	case p.Output.Kind() == jsontree.Object:
+		return !slices.ContainsFunc(childrenOf(p), func(c noise.Place) bool { return !n.isBlank(c) })
+	case p.From != nil || p.Output.Kind() == jsontree.Null || p.Output.Kind() == jsontree.Array:
 		return true
 	}
 	// The old version has no such field. If another value does not show there either, nothing can be learnt of this one.
-	back := n.back(n.out.Set(p.path, nonZero(p.out)))
+	back := n.back(n.out.Set(p.Path, nonZero(p.Output)))
 	return back != nil && !jsontree.Equal(back, n.baseline())
-}
-
-// isZero reports whether v is what Go's zero value of some type encodes as, a quantity and a duration included.
-func isZero(v *jsontree.Value) bool {
-	if v.Kind() == jsontree.Object {
-		return !slices.ContainsFunc(v.Members(), func(m jsontree.Member) bool { return !isZero(m.Value) })
-	}
-	return len(v.Items()) == 0 && slices.Contains([]string{`null`, `false`, `0`, `""`, `[]`, `"0"`, `"0s"`}, v.String())
 }
 
 // nonZero returns another value of a zero scalar's type.

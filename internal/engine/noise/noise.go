@@ -1,0 +1,142 @@
+// Package noise is about the zero values that Go types add to an object, or leave out of it, merely by decoding and encoding it.
+//
+// The converters that run Go types, in this process or behind a webhook, undo that noise so that a conversion changes only what it must.
+package noise
+
+import (
+	"slices"
+
+	"github.com/crdshift/crdshift/internal/crd/shape"
+	"github.com/crdshift/crdshift/internal/engine/converter"
+	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/kube"
+)
+
+// IsZero reports whether v is what Go's zero value of some type encodes as, a quantity and a duration included.
+func IsZero(v *jsontree.Value) bool {
+	switch v.Kind() {
+	case jsontree.Object:
+		return !slices.ContainsFunc(v.Members(), func(m jsontree.Member) bool { return !IsZero(m.Value) })
+	case jsontree.Array:
+		return len(v.Items()) == 0
+	}
+	return slices.Contains([]string{`null`, `false`, `0`, `""`, `"0"`, `"0s"`}, v.String())
+}
+
+// Place is one position in an object, as a conversion's input and output have it.
+type Place struct {
+	Input, Output *jsontree.Value
+	From, To      *shape.Node
+	Path          jsontree.Path
+}
+
+// Child returns the place of a field or an item.
+func (p Place) Child(step jsontree.Step) Place {
+	return Place{p.Input.Child(step), p.Output.Child(step), p.From.Child(step), p.To.Child(step), p.Path.Child(step)}
+}
+
+// Result is a conversion by Go types, before and after its noise was undone. Their lists are aligned.
+type Result struct {
+	Input *jsontree.Value
+	// Typed is what the types gave, and Quiet the same without noise.
+	Typed, Quiet *jsontree.Value
+	// Omits is set if the types were shown only some fields. It reports whether they would leave a zero value out of their result.
+	Omits func(jsontree.Path, *jsontree.Value) bool
+}
+
+// KeepValid returns Quiet, but with the types' own choice for each zero value whose presence or absence the target's schema refuses.
+// An old version may allow dns: {} where the new one wants a field in it, and then omitempty is no noise.
+//
+// It acts only where that makes a valid result of a valid object. Server-side
+// apply converts parts of objects, and a field that was added to one would change its owner.
+func (r Result) KeepValid(request converter.Request) *jsontree.Value {
+	edits := r.doubtful(make(jsontree.Path, 0, 16), r.Quiet, r.Typed, request.To.Shape, false)
+	if len(edits) == 0 {
+		return r.Quiet
+	}
+	faults := request.To.Faults(r.Quiet)
+	if len(faults) == 0 || len(request.From.Faults(r.Input)) > 0 {
+		return r.Quiet
+	}
+	edits = slices.DeleteFunc(edits, func(e edit) bool {
+		return e.value == nil && r.Omits != nil && !r.Omits(e.path, r.Quiet.At(e.path))
+	})
+	all := apply(r.Quiet, edits)
+	if len(request.To.Faults(all)) > 0 {
+		return r.Quiet
+	}
+	var places []jsontree.Path
+	for _, fault := range faults {
+		place, absent := r.Quiet.Resolve(fault.Place())
+		if absent != "" {
+			place, _ = all.Resolve(fault.Place())
+		}
+		places = append(places, place)
+	}
+	fewest := apply(r.Quiet, slices.DeleteFunc(edits, func(e edit) bool {
+		return !slices.ContainsFunc(places, func(place jsontree.Path) bool { return place.HasPrefix(e.path) || e.path.HasPrefix(place) })
+	}))
+	if len(request.To.Faults(fewest)) > 0 { // one fault can hide a CEL rule's
+		return all
+	}
+	return fewest
+}
+
+// edit gives a field the value, or the absence, that the types gave it.
+type edit struct {
+	path  jsontree.Path
+	value *jsontree.Value
+}
+
+func apply(v *jsontree.Value, edits []edit) *jsontree.Value {
+	for _, e := range edits {
+		v = v.Set(e.path, e.value)
+	}
+	return v
+}
+
+// doubtful lists the zero values that only one side has, and that the schema may have an opinion on. Mostly there is none.
+// It takes nil for a part that Typed lacks. The paths share memory until an edit keeps one.
+func (r Result) doubtful(at jsontree.Path, quiet, typed *jsontree.Value, node *shape.Node, underRules bool) (edits []edit) {
+	if node == nil || quiet == typed || typed != nil && quiet.Kind() != typed.Kind() {
+		return nil
+	}
+	underRules = underRules || node.HasRules
+	if !underRules && !node.HasLimits() {
+		return nil
+	}
+	for i, item := range quiet.Items() {
+		step := jsontree.Index(i)
+		edits = append(edits, r.doubtful(append(at, step), item, typed.Child(step), node.Items, underRules)...)
+	}
+	anyMatters := underRules || node.CountsFields
+	for _, m := range quiet.Members() {
+		step := jsontree.Key(m.Name)
+		child, theirs := node.Child(step), typed.Get(m.Name)
+		switch {
+		case child == nil, len(at) == 0 && kube.IsResourceField(m.Name), !anyMatters && !child.HasLimits():
+		case theirs == nil && IsZero(m.Value) && (anyMatters || mayRefuse(child, m.Value)):
+			edits = append(edits, edit{at.Child(step), nil})
+		default:
+			edits = append(edits, r.doubtful(append(at, step), m.Value, theirs, child, underRules)...)
+		}
+	}
+	for _, m := range typed.Members() {
+		step := jsontree.Key(m.Name)
+		isWanted := quiet.Get(m.Name) == nil && (anyMatters || slices.Contains(node.Required, m.Name))
+		if isWanted && IsZero(m.Value) && node.Child(step).Admits(m.Value) && (len(at) > 0 || !kube.IsResourceField(m.Name)) {
+			edits = append(edits, edit{at.Child(step), m.Value})
+		}
+	}
+	return edits
+}
+
+// mayRefuse reports whether a schema has a limit that a zero value could break.
+func mayRefuse(node *shape.Node, zero *jsontree.Value) bool {
+	if node == nil || zero.Kind() != jsontree.Object {
+		return node.HasLimits()
+	}
+	return node.HasRules || node.CountsFields || len(node.Required) > 0 || slices.ContainsFunc(zero.Members(), func(m jsontree.Member) bool {
+		return mayRefuse(node.Child(jsontree.Key(m.Name)), m.Value)
+	})
+}
