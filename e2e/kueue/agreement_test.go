@@ -13,9 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/crdshift/crdshift/apis/packs"
 	"github.com/crdshift/crdshift/conversion/finding"
-	"github.com/crdshift/crdshift/internal/catalog"
 	"github.com/crdshift/crdshift/internal/crd"
 	"github.com/crdshift/crdshift/internal/crd/generate"
 	"github.com/crdshift/crdshift/internal/crd/strict"
@@ -23,6 +21,7 @@ import (
 	"github.com/crdshift/crdshift/internal/engine/remote"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
+	"github.com/crdshift/crdshift/internal/testkit/aimed"
 )
 
 var objects = flag.Int("objects", 200, "valid objects, over all kinds, on which to compare the pack with the webhook") //nolint:gochecknoglobals // a test flag
@@ -40,9 +39,7 @@ func TestThePackAgreesWithTheWebhook(t *testing.T) {
 	t.Parallel()
 	server := serveKueue(t)
 	client := must(remote.NewClient(remote.Endpoint{URL: server.URL, CA: server.CA}))
-	pack := must(catalog.OfPack(must((&catalog.Library{BuiltIn: packs.Files()}).Pack("kueue")), ""))
-	byPack, _, err := new(catalog.Catalog).Load(catalog.Sources{Aim: &catalog.Aim{Releases: []catalog.Release{pack}}})
-	must(0, err)
+	byPack := aimed.At(t, "kueue@")
 	for _, plural := range webhookPlurals() {
 		t.Run(plural, func(t *testing.T) {
 			definition := must(crd.Parse(must(os.ReadFile(crdFile(plural)))))
