@@ -75,6 +75,8 @@ format: 3
 pack: crossplane
 group: apiextensions.crossplane.io
 kind: CompositeResourceDefinition
+hub: v1
+versions: {}
 removal:
   message: v2 has no claims and no scope LegacyCluster, so an existing definition cannot keep its behaviour there
   hint: keep v1 for existing definitions; write a new one in v2, and move its users to it

@@ -54,3 +54,7 @@ findings: [error manual-step spec.chartRef, error manual-step spec.chart.spec.so
 name: a chart with no name
 input: {apiVersion: helm.toolkit.fluxcd.io/v2beta1, kind: HelmRelease, metadata: {name: a}, spec: {chart: {spec: {chart: ""}}}}
 findings: [error manual-step spec.chart.spec.chart]
+---
+name: a HelmRelease of Flux 1
+input: {apiVersion: helm.fluxcd.io/v1, kind: HelmRelease, metadata: {name: a}, spec: {chart: {name: shop}}}
+findings: [error manual-step apiVersion]

@@ -217,3 +217,12 @@ findings: ["error unmet-precondition spec.rules[0].name", "error unmet-precondit
 name: the experimental channel has them
 answers: [gateway-api/channel=experimental]
 object: {apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {name: a}, spec: {rules: [{name: a, retry: {attempts: 1}}]}}
+---
+name: a ReferencePolicy has another kind now
+input:
+  apiVersion: gateway.networking.k8s.io/v1alpha2
+  kind: ReferencePolicy
+  metadata: {name: a}
+  spec: {from: [{group: "", kind: Pod, namespace: b}], to: [{group: "", kind: Secret}]}
+findings:
+  - error manual-step apiVersion
