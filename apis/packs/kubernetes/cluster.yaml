@@ -94,7 +94,7 @@ lifecycle:
   v1: {introduced: "1.14"}
 versions: {v1alpha1: [], v1beta1: []}
 ---
-format: 2
+format: 3
 pack: kubernetes
 group: scheduling.k8s.io
 kind: Workload
@@ -107,6 +107,7 @@ lifecycle:
 versions:
   v1alpha2: &v1alpha2
     - manual: spec.podGroupTemplates[*].disruptionMode
+      stillValid: true
       message: the mode is now an object
       hint: "change the version by hand, and write {single: {}} for Pod or {all: {}} for PodGroup"
   v1alpha1:
@@ -114,7 +115,7 @@ versions:
     - *v1alpha2
   v1alpha3: []
 ---
-format: 2
+format: 3
 pack: kubernetes
 group: scheduling.k8s.io
 kind: PodGroup
@@ -127,6 +128,7 @@ versions:
   v1alpha2:
     - {manual: spec.podGroupTemplateRef, message: spec.workloadRef takes its place, hint: "change the version by hand, and name the Workload and its template there"}
     - manual: spec.disruptionMode
+      stillValid: true
       message: the mode is now an object
       hint: "change the version by hand, and write {single: {}} for Pod or {all: {}} for PodGroup"
   v1alpha3: []
