@@ -1,0 +1,3 @@
+repository: https://github.com/tektoncd/triggers
+first: "0.14"
+paths: [config]
