@@ -55,8 +55,8 @@ fragments:
     - {drop: namespace, when: 'object.?metadata.?namespace.orValue("") == self', quiet: true, reason: it is the object's own}
     - manual: namespace
       when: object.?metadata.?namespace.orValue("") != ""
-      message: v1beta2 cannot refer to an object in another namespace
-      hint: put both objects in one namespace
+      message: it may differ from the object's own, and v1beta2 cannot refer to another namespace
+      hint: make sure that both objects are in one namespace, and remove this field
     - {drop: namespace, reason: v1beta2 always looks in the namespace of the object that holds the reference}
     - {drop: [uid, resourceVersion, fieldPath], reason: Cluster API finds the object by its name}
 
