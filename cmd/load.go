@@ -2,6 +2,8 @@ package cmd
 
 import (
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/urfave/cli/v2"
 
@@ -21,13 +23,15 @@ type loader struct {
 	warnings []finding.Finding
 	// targetGaps say what could not be read of a chart that --for names.
 	targetGaps []string
+	// ignored has the codes of --ignore. Which are known depends on the kinds.
+	ignored []string
 	// mayHave, if set, reports whether the input may have objects of a group. The packs of other groups are not read.
 	mayHave func(group string) bool
 }
 
 // newLoader reads --rules, --answer, --crd and --reference-crd, as far as the command has them.
 func newLoader(c *cli.Context) (l *loader, err error) {
-	l = &loader{}
+	l = &loader{ignored: c.StringSlice("ignore")}
 	l.Packs = &catalog.Library{BuiltIn: packs.Files()}
 	for _, path := range c.StringSlice("rules") {
 		if err := l.addRules(c, path); err != nil {
@@ -78,6 +82,13 @@ func (l *loader) addRules(c *cli.Context, path string) error {
 	return nil
 }
 
+// narrowPacks keeps --for all from reading the packs that the input has no use for. mentions returns those of some words that occur in the input.
+func (l *loader) narrowPacks(mentions func(words []string) []string) {
+	mentioned := sync.OnceValue(func() []string { return mentions(l.Packs.Groups()) })
+	// The core group has no name to look for. It also stands for Terraform's typed resources, which name no group.
+	l.mayHave = func(group string) bool { return group == "" || slices.Contains(mentioned(), group) }
+}
+
 // addCluster takes the CRDs of a cluster or a snapshot.
 func (l *loader) addCluster(installed [][]byte, err error) error {
 	if err != nil {
@@ -112,6 +123,9 @@ func (l *loader) load(builtIn *conversion.Registry) (*conversion.Registry, error
 
 // loadUnchecked is for a command that learns the schemas later, CRD by CRD, and checks the rules then.
 func (l *loader) loadUnchecked(builtIn *conversion.Registry) (*conversion.Registry, error) {
+	if err := checkIgnoredCodes(l.ignored, builtIn); err != nil {
+		return nil, err
+	}
 	loaded, warnings, err := (*catalog.Catalog)(builtIn).Load(l.Sources)
 	l.warnings = append(l.warnings, warnings...)
 	return (*conversion.Registry)(loaded), err

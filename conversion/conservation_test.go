@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
@@ -123,10 +124,18 @@ func withUniqueValues(g *generate.Generator, obj *jsontree.Value) *jsontree.Valu
 func scalars(obj *jsontree.Value) map[string]int {
 	counts := map[string]int{}
 	obj.Walk(func(path jsontree.Path, v *jsontree.Value) bool {
-		counts[path.Pattern()+"="+v.String()]++
+		counts[scalarKey(path, v)]++
 		return true
 	})
 	return counts
+}
+
+// scalarKey is equal for two spellings of one duration, such as 10m and 600s.
+func scalarKey(path jsontree.Path, v *jsontree.Value) string {
+	if d, err := time.ParseDuration(v.Text()); err == nil {
+		return path.Pattern() + "=" + d.String()
+	}
+	return path.Pattern() + "=" + v.String()
 }
 
 // assertConserved reports whether the object was converted. A value is in the output if its
@@ -152,7 +161,7 @@ func assertConserved(t testing.TB, r *conversion.Registry, obj *jsontree.Value, 
 		if kind := v.Kind(); named || kind == jsontree.Object || kind == jsontree.Array || kind == jsontree.Null {
 			return !named
 		}
-		key := path.Pattern() + "=" + v.String()
+		key := scalarKey(path, v)
 		inOutput[key]--
 		comesBack[key]--
 		if inOutput[key] < 0 && comesBack[key] < 0 && !isSpeltIn(out, v) && !decides(path, v) {

@@ -21,6 +21,7 @@ type Library struct {
 
 	builtInNames []string
 	loaded       map[string]*Pack
+	groups       map[string][]string
 }
 
 // Names lists the packs, sorted.
@@ -54,12 +55,32 @@ func (l *Library) Knowing(wanted func(group string) bool) (packs []*Pack, _ erro
 // namesKnowing is [Library.Knowing] without parsing any pack.
 func (l *Library) namesKnowing(wanted func(group string) bool) []string {
 	return slices.DeleteFunc(l.Names(), func(name string) bool {
-		if wanted == nil || l.hasUserPart(name) {
-			return false
-		}
-		sources, err := l.sources(name)
-		return err == nil && !slices.ContainsFunc(sources, func(s rules.Source) bool { return slices.ContainsFunc(s.Groups(), wanted) })
+		return wanted != nil && !l.hasUserPart(name) && !slices.ContainsFunc(l.groupsOf(name), wanted)
 	})
+}
+
+// Groups lists the API groups of the built-in packs, except the core group, without parsing any pack.
+func (l *Library) Groups() (groups []string) {
+	for _, name := range l.Names() {
+		if !l.hasUserPart(name) {
+			groups = append(groups, l.groupsOf(name)...)
+		}
+	}
+	slices.Sort(groups)
+	return slices.DeleteFunc(slices.Compact(groups), func(group string) bool { return group == "" })
+}
+
+func (l *Library) groupsOf(name string) []string {
+	if l.groups == nil {
+		l.groups = map[string][]string{}
+	}
+	if l.groups[name] == nil {
+		sources, _ := l.sources(name) // a folder that cannot be read is reported if its pack is named
+		for _, source := range sources {
+			l.groups[name] = append(l.groups[name], source.Groups()...)
+		}
+	}
+	return l.groups[name]
 }
 
 func (l *Library) hasUserPart(name string) bool {

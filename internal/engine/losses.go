@@ -28,7 +28,7 @@ func (m *manifest) reportLosses() error {
 	reportedLists := map[*jsontree.Value]bool{}
 	for _, l := range loss.All(kube.Body(m.fitted), kube.Body(m.back)) {
 		switch list := l.Path.Parent(); {
-		case m.isExplained(l.Path), isRespelt(l):
+		case m.isExplained(l.Path), isRespelt(l), m.isRefusedEmpty(l):
 		case !l.Path.Last().IsKey() && !m.hasRemarkInside(l.Path):
 			if !reportedLists[m.fitted.At(list)] {
 				m.reportList(list, l)

@@ -205,16 +205,18 @@ func TestFormat2RulesAreCheckedAgainstTheSchemas(t *testing.T) {
 }
 
 func TestTheManualsExamplesWork(t *testing.T) {
-	blocks := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(must(os.ReadFile("../../../docs/rules.md")), -1)
+	example := regexp.MustCompile("(?s)```yaml\n(.*?)```")
+	blocks := example.FindAllSubmatch(must(os.ReadFile("../../../docs/rules.md")), -1)
 	object := func(i int) *jsontree.Value { return must(jsontree.Parse(must(yaml.YAMLToJSON(blocks[i][1])))) }
 	got := must(rules.Parse("r", blocks[0][1]))[0].Convert(object(1), "v1beta1", "v1")
 	if !jsontree.Equal(got, object(2)) {
 		t.Errorf("the first example gives %s", got)
 	}
+	blocks = append(blocks, example.FindAllSubmatch(must(os.ReadFile("../../../docs/pack-format.md")), -1)...)
 	for _, block := range blocks[3:] {
 		text := block[1]
 		if !bytes.HasPrefix(text, []byte("format:")) {
-			text = append(bytes.TrimSuffix(file2(""), []byte(" []\n")), bytes.ReplaceAll(append([]byte("\n"), text...), []byte("\n"), []byte("\n  "))...)
+			text = append(bytes.TrimSuffix(append([]byte("pack: shop\n"), file3("")...), []byte(" []\n")), bytes.ReplaceAll(append([]byte("\n"), text...), []byte("\n"), []byte("\n  "))...)
 		}
 		if _, err := rules.Parse("r", text); err != nil {
 			t.Errorf("%s\n%v", text, err)
