@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -51,12 +52,16 @@ func scopeOf(c *cli.Context) (finding.Scope, error) {
 	return scope, nil
 }
 
-// restConfig finds the cluster as kubectl does, which includes a pod's own.
-func restConfig(c *cli.Context) (*rest.Config, error) {
+func kubeconfig(c *cli.Context) clientcmd.ClientConfig {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = c.String("kubeconfig")
 	rules.MigrationRules = nil // they would copy files in the home folder
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: c.String("context")}).ClientConfig()
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: c.String("context")})
+}
+
+// restConfig finds the cluster as kubectl does, which includes a pod's own.
+func restConfig(c *cli.Context) (*rest.Config, error) {
+	config, err := kubeconfig(c).ClientConfig()
 	switch {
 	case clientcmd.IsEmptyConfig(err):
 		return nil, errors.New("no cluster is configured; give --kubeconfig, or set KUBECONFIG")
@@ -76,6 +81,8 @@ func connect(c *cli.Context) (*cluster.Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
 	}
+	raw, _ := kubeconfig(c).RawConfig() // it has just been read; in a pod there is none
+	client.Context = cmp.Or(c.String("context"), raw.CurrentContext, client.Context)
 	client.Patience = c.Duration("patience")
 	client.Log = slog.New(slog.NewTextHandler(c.App.ErrWriter, nil))
 	return client, nil

@@ -33,6 +33,7 @@ func migrateCommand(registry *conversion.Registry) *cli.Command {
 			pathsFlag("for", "clear what blocks the upgrade to `TARGET`: a pack like flux@2.7, cluster, or a path or URL with the CRDs to come"),
 			switchFlag("set-storage", "with --for, switch a storage version that the target does not serve"),
 			switchFlag("rewrite", "with --for, convert old fields in the objects themselves, where no webhook does"),
+			&cli.StringFlag{Name: "helm-release", Usage: "with --for, run as a hook of the Helm release `NAMESPACE/NAME`, and judge only its pending revision"},
 			&cli.StringSliceFlag{Name: "ignore", Usage: "with --for, leave the findings with `CODE` out of the report"},
 			switchFlag("all", "migrate every CRD that lists an old stored version"),
 			switchFlag("dry-run", "write nothing, and report what would be lost or refused"),
@@ -56,7 +57,7 @@ func migrateCommand(registry *conversion.Registry) *cli.Command {
 
 func migrate(c *cli.Context, registry *conversion.Registry) error {
 	if !c.IsSet("for") {
-		if err := refuseFlags(c, "needs --for", "set-storage", "rewrite", "ignore", "answer"); err != nil {
+		if err := refuseFlags(c, "needs --for", "set-storage", "rewrite", "ignore", "answer", "helm-release"); err != nil {
 			return err
 		}
 	}
@@ -127,6 +128,8 @@ func migrateOptions(c *cli.Context) (cluster.Options, error) {
 		return o, usage(c, "--workers and --page-size must be at least 1, and --qps at least 0")
 	case c.IsSet("backup") && o.Backup == "":
 		return o, usage(c, "--backup is empty; give a folder")
+	case c.IsSet("helm-release") && strings.Count(strings.Trim(c.String("helm-release"), "/"), "/") != 1:
+		return o, usage(c, "--helm-release is %q, and must be like NAMESPACE/NAME", c.String("helm-release"))
 	case c.IsSet("backup") && c.Bool("no-backup"):
 		return o, usage(c, "give --backup or --no-backup, and not both")
 	}

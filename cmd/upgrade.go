@@ -3,9 +3,7 @@ package cmd
 import (
 	"context"
 	"slices"
-	"strings"
 
-	"al.essio.dev/pkg/shellescape"
 	"github.com/urfave/cli/v2"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -13,10 +11,9 @@ import (
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/text/report"
 	"github.com/crdshift/crdshift/migrate/cluster"
-	"github.com/crdshift/crdshift/migrate/snapshot"
 )
 
-// clusterStatus is status for a cluster, or for a snapshot of one.
+// clusterStatus is status --cluster.
 func clusterStatus(c *cli.Context, l *loader, builtIn *conversion.Registry) (*finding.Report, string, error) {
 	scope, err := scopeOf(c)
 	if err != nil {
@@ -28,27 +25,16 @@ func clusterStatus(c *cli.Context, l *loader, builtIn *conversion.Registry) (*fi
 	if err := refuseBlindness(c); err != nil {
 		return nil, "", err
 	}
-	var scan func(context.Context, *conversion.Registry, finding.Scope) (*finding.Report, error)
-	if c.IsSet("snapshot") {
-		s, err := openWholeSnapshot(c, l)
-		if err != nil {
-			return nil, "", err
-		}
-		defer s.Close()
-		scan = s.Status
-	} else {
-		client, err := openCluster(c, l)
-		if err != nil {
-			return nil, "", err
-		}
-		scan = client.Status
+	client, err := openCluster(c, l)
+	if err != nil {
+		return nil, "", err
 	}
 	registry, err := l.loadForStatus(c, builtIn)
 	if err != nil {
 		return nil, "", err
 	}
 	l.forgetTargetFiles()
-	r, err := scan(c.Context, registry, scope)
+	r, err := client.Status(c.Context, registry, scope)
 	l.qualify(r)
 	advise(c, r)
 	return r, "examined " + report.Count(r.Summary.Objects, "object"), err
@@ -77,27 +63,11 @@ func (l *loader) qualify(r *finding.Report) {
 
 // forgetTargetFiles frees the parsed text of the target's CRDs, which is several times their size. No finding about a cluster has a line in them.
 func (l *loader) forgetTargetFiles() {
-	for _, release := range l.Aim.Releases {
+	for _, release := range l.Request.Releases {
 		for _, definition := range release.CRDs {
 			definition.File.Locate = nil
 		}
 	}
-}
-
-// openWholeSnapshot gives the loader all of its CRDs, as a cluster's.
-func openWholeSnapshot(c *cli.Context, l *loader) (*snapshot.Snapshot, error) {
-	if c.Args().Present() || wantsCluster(c) || slices.Contains(c.StringSlice("for"), theCluster) {
-		return nil, usage(c, "--snapshot takes no paths and no cluster")
-	}
-	s, err := snapshot.Open(c.Context, c.String("snapshot"))
-	if err != nil {
-		return nil, err
-	}
-	if err := l.addCluster(s.CRDs()); err != nil {
-		_ = s.Close()
-		return nil, err
-	}
-	return s, nil
 }
 
 // openCluster gives its CRDs to the loader. If the user may not list them, the scan goes on without, and says so.
@@ -126,7 +96,7 @@ func upgrade(c *cli.Context, builtIn *conversion.Registry, options cluster.Optio
 	if err != nil {
 		return err
 	}
-	if err := l.aim(c, nil, c.StringSlice("for")); err != nil {
+	if err := l.setTarget(c, nil, c.StringSlice("for")); err != nil {
 		return err
 	}
 	registry, err := l.load(builtIn)
@@ -138,7 +108,7 @@ func upgrade(c *cli.Context, builtIn *conversion.Registry, options cluster.Optio
 		progress := report.NewProgress(c.App.ErrWriter, isTerminal(c.App.ErrWriter), client.Log)
 		defer progress.Clear()
 		options.Progress = progress.Update
-		r, err := client.Upgrade(ctx, registry, cluster.UpgradeOptions{Options: options, SetStorage: c.Bool("set-storage"), Rewrite: c.Bool("rewrite")})
+		r, err := client.Upgrade(ctx, registry, cluster.UpgradeOptions{Options: options, SetStorage: c.Bool("set-storage"), Rewrite: c.Bool("rewrite"), HelmRelease: c.String("helm-release")})
 		l.qualify(r)
 		advise(c, r)
 		if r.Summary.Upgrade == nil {
@@ -146,65 +116,4 @@ func upgrade(c *cli.Context, builtIn *conversion.Registry, options cluster.Optio
 		}
 		return r, "examined " + report.Count(r.Summary.Objects, "object"), err
 	})
-}
-
-// advise takes what --ignore names out of an upgrade's summary, and adds the command to run next, if there is one.
-func advise(c *cli.Context, r *finding.Report) {
-	u := r.Summary.Upgrade
-	if u == nil {
-		return
-	}
-	u.Obstacles = slices.DeleteFunc(u.Obstacles, func(o finding.Obstacle) bool { return slices.Contains(c.StringSlice("ignore"), string(o.Code)) })
-	var flags []string
-	automatic := false
-	blocked := false
-	for _, o := range u.Obstacles {
-		flags = append(flags, o.Flags...)
-		automatic = automatic || o.Automatic > 0
-		blocked = blocked || o.Severity == finding.Error && o.Code != finding.NotChecked
-	}
-	if u.DryRun {
-		for _, o := range u.Cleared {
-			flags = append(flags, o.Flags...)
-			automatic = automatic || o.Automatic > 0
-		}
-	}
-	if c.Command.Name == "migrate" && c.Bool("allow-loss") {
-		flags = append(flags, "--allow-loss")
-	}
-	if u.Scope != (finding.Scope{}) || c.IsSet("snapshot") {
-		flags = append(flags, "--dry-run") // migrate works on all of a live cluster, which this run has not seen
-	}
-	slices.Sort(flags)
-	where := flagWords(c, "snapshot", "kubeconfig", "context", "rules", "answer", "ignore")
-	if !c.IsSet("snapshot") {
-		where = slices.Insert(where, 0, "--cluster")
-	}
-	migrate := func(target ...string) []string {
-		backup := flagWords(c, "backup")
-		if backup == nil {
-			backup = []string{"--backup", "backup/"}
-		}
-		if c.IsSet("snapshot") {
-			backup = flagWords(c, "snapshot", "webhook", "ca-file", "server-name")
-		}
-		return slices.Concat([]string{"migrate"}, target, slices.Compact(flags), backup, flagWords(c, "kubeconfig", "context", "rules", "answer", "ignore"))
-	}
-	var words []string
-	switch {
-	case u.Target == "" && blocked:
-		words = migrate("--for", theCluster)
-	case len(u.Next) > 0:
-		words = slices.Concat([]string{"status"}, where, flagWords(c, "namespace", "selector"))
-		for _, target := range u.Next {
-			words = append(words, "--for", shellescape.Quote(target))
-		}
-	case automatic && u.Target != "":
-		words = migrate(flagWords(c, "for")...)
-	case len(u.Obstacles) > 0 && c.Command.Name == "status" && !c.Bool("all"):
-		words = slices.Concat([]string{"status"}, where, flagWords(c, "namespace", "selector", "for"), []string{"--all"})
-	default:
-		return
-	}
-	r.Summary.Command = c.App.HelpName + " " + strings.Join(words, " ")
 }

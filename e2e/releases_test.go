@@ -94,10 +94,11 @@ func upgradeFlux(o *operator) {
 	o.applyAs("person", release, release.object("v2beta1", "values").Set(valuesFile, parse("a.yaml")))
 	o.applyAs("person", images, images.object("v1beta2", "stored"))
 
+	const keep = "--answer=flux/pruned-fields=keep"
 	// Nothing is removed by 2.6, but it stores v2 with no webhook. Its CRDs say so, and the pack can only warn.
-	assertEqual(o.t, "the pack's view of 2.6", brief(o.crdshift(0, "status", "--cluster", "--for=flux@2.6")), []string{"warning dropped-field values spec.chart.spec.valuesFile"})
-	assertEqual(o.t, "the CRDs' view of 2.6", blockers(o.crdshift(1, "status", "--cluster", "--for", o.folder("v2.6.0")+"/helm.toolkit.fluxcd.io_helmreleases.yaml")), []string{"dropped-field"})
-	o.crdshift(0, "migrate", "--for=flux@2.6", "--rewrite")
+	assertEqual(o.t, "the pack's view of 2.6", brief(o.crdshift(0, "status", "--cluster", "-n", o.namespace, "--for=flux@2.6", keep)), []string{"warning dropped-field values spec.chart.spec.valuesFile"})
+	assertEqual(o.t, "the CRDs' view of 2.6", blockers(o.crdshift(1, "status", "--cluster", "--for", o.folder("v2.6.0")+"/helm.toolkit.fluxcd.io_helmreleases.yaml", keep)), []string{"dropped-field"})
+	o.crdshift(0, "migrate", "--for=flux@2.6", "--rewrite", keep)
 	if *wholeUpgrades {
 		o.install("v2.3.0")
 	}
@@ -112,10 +113,11 @@ func upgradeExternalSecrets(o *operator) {
 	secret := api{"external-secrets.io", "ExternalSecret", "externalsecrets", `{secretStoreRef: {name: a}, target: {name: a}, data: [{secretKey: a, remoteRef: {key: a}}]}`}
 	o.used = []api{secret}
 	// The pack's rules stand in for the operator's webhook.
-	registry := &conversion.Registry{}
-	for _, file := range []string{"secrets.yaml", "stores.yaml"} {
-		registry = must(registry.WithRules(file, must(os.ReadFile("../apis/packs/external-secrets/"+file))))
+	var pack []byte
+	for _, file := range must(filepath.Glob("../apis/packs/external-secrets/*.yaml")) {
+		pack = slices.Concat(pack, []byte("\n---\n"), must(os.ReadFile(file)))
 	}
+	registry := must(new(conversion.Registry).WithRules("pack.yaml", pack))
 	for _, crd := range slices.Concat(o.crds("v0.16.2"), o.crds("v0.15.1")) {
 		registry = must(registry.WithCRDs(crd.Append(nil)))
 	}

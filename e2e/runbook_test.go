@@ -22,13 +22,15 @@ func TestRunbook(t *testing.T) {
 			sections[title], unrun[title] = append(sections[title], block[1]), title != "Your"
 		}
 	}
-	work := "work=" + t.TempDir()
+	env := []string{"work=" + t.TempDir()}
+	beforeReplicas := func() {}
 	var replicas []*process
 	run := func(title string) {
 		t.Helper()
 		for i, block := range sections[title] {
-			c.shell(sections["Your"][0]+block, work)
+			c.shell(sections["Your"][0]+block, env...)
 			if title == "1." && i == 0 {
+				beforeReplicas()
 				replicas = c.startReplicas("--shutdown-delay=0s")
 			}
 		}
@@ -79,4 +81,31 @@ func TestRunbook(t *testing.T) {
 	}
 	assertEqual(t, "the driver, with no webhook", c.get(apps("v1beta2", "/old")).Get("spec").Get("driver"), parse(`{cores: 1, coreRequest: 250m, podSecurityContext: {runAsUser: 185}}`))
 	c.do(apply, apps("v1beta2", "/old?fieldManager=owner"), app("v1beta2", "old", required+`driver: {cores: 2}, executor: {cores: 1}`))
+
+	// The same steps for an API that has rules, and no built-in converter.
+	for _, p := range replicas {
+		p.signal(syscall.SIGTERM)
+		p.exits(0)
+	}
+	w := widgets{testCluster: c, group: "example.org"}
+	next := w.crd("v2", `size: {type: integer}`, `replicas: {type: integer}`)
+	c.install(w.crd("v1", `size: {type: integer}`, "").Set(jsontree.Keys("spec", "versions").Child(jsontree.Index(1)), nil))
+	c.do(apply, w.path("v1", "/a?fieldManager=owner"), w.object("v1", "a", `spec: {size: 3}`))
+	dir := t.TempDir()
+	must(0, os.WriteFile(dir+"/next-crds.json", next.Append(nil), 0o600))
+	must(0, os.WriteFile(dir+"/rules.yaml", []byte(`{format: 2, group: example.org, kind: Widget, hub: v2, versions: {v1: [{move: spec.size, to: spec.replicas}, {move: status.size, to: status.replicas}]}}`), 0o600))
+	env = []string{"work=" + t.TempDir(), "crds=" + w.name(), "old=v1", "new=v2", "rules=" + dir + "/rules.yaml", "next_crds=" + dir + "/next-crds.json"}
+	beforeReplicas = func() { // no kubelet mounts the rules
+		c.do(http.MethodPut, ourWebhook, parse("%s", strings.Replace(c.get(ourWebhook).String(), `"--rules=/rules"`, `"--rules=`+dir+`/rules.yaml"`, 1)))
+	}
+	run("1.")
+	run("2.")
+	eventually(t, "the new version is served", func() error {
+		_, err := c.try(http.MethodGet, w.path("v2", "/a"), nil)
+		return err
+	})
+	for _, title := range []string{"3.", "4.", "5.", "6."} {
+		run(title)
+	}
+	assertEqual(t, "the widget, with no webhook", c.get(w.path("v2", "/a")).Get("spec"), parse(`{replicas: 3}`))
 }

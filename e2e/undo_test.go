@@ -34,7 +34,7 @@ func TestUndo(t *testing.T) {
 	points := [][2]killPoint{{never, never}, {2, never}, {4, never}, {8, never}, {14, never}, {never, 10}, {never, 16}}
 	if *allKillPoints {
 		points = [][2]killPoint{{never, never}}
-		for point := killPoint(1); point <= 44; point++ {
+		for point := killPoint(1); point <= 28; point++ { // each command makes 13 writes
 			points = append(points, [2]killPoint{point, never}, [2]killPoint{never, point})
 		}
 	}

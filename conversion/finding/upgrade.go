@@ -1,12 +1,21 @@
 package finding
 
+import (
+	"fmt"
+	"strings"
+)
+
 // The codes of a cluster's upgrade. It also has [StoredVersionRemoved], [NotChecked], [OldOwner], and those of a conversion.
 const (
 	OldOwnerReference Code = "old-owner-reference" // an ownerReference names a version that is going
 	OldHelmRelease    Code = "old-helm-release"    // the manifest of a Helm release does
 	OldAdmissionRule  Code = "old-admission-rule"  // an admission webhook or policy matches only such versions
 	NoCommonVersion   Code = "no-common-version"   // the cluster and the target serve no version of a kind in common
+	RefusedCRD        Code = "refused-crd"         // the API server would refuse the update to the target's CRD
 )
+
+// InstalledVersions is the [Upgrade.Target] of --for cluster, which repairs what an earlier upgrade has broken.
+const InstalledVersions = "the installed versions"
 
 // Scope narrows which of a cluster's objects are examined. The zero value is all of them.
 type Scope struct {
@@ -20,7 +29,9 @@ type Scope struct {
 type Upgrade struct {
 	// Target is like "flux 2.7". It is empty if the question was what is deprecated.
 	Target string `json:"target,omitempty"`
-	Scope  Scope  `json:"scope,omitzero"`
+	// Context is the kubeconfig's context, or else the server's address. It is empty for a snapshot or a backup.
+	Context string `json:"context,omitempty"`
+	Scope   Scope  `json:"scope,omitzero"`
 	// Obstacles are what is still there, the gravest first. The upgrade is blocked if one is an [Error].
 	Obstacles []Obstacle `json:"obstacles"`
 	// Cleared is what a migration has removed or, with DryRun, would remove.
@@ -30,6 +41,28 @@ type Upgrade struct {
 	Shard string `json:"shard,omitempty"`
 	// Next has targets, like flux@2.6, to ask about first: where to stop on the way, or what next removes a version in use.
 	Next []string `json:"next,omitempty"`
+	// MissingRights are those that the API server refused a request for.
+	MissingRights []Right `json:"missingRights,omitempty"`
+	// Unseen lists what can break the upgrade, and what this run had no way to see.
+	Unseen []string `json:"unseen,omitempty"`
+}
+
+// Right is an RBAC rule for one API group.
+type Right struct {
+	// Namespace is empty if the rule must be in a ClusterRole.
+	Namespace string   `json:"namespace,omitempty"`
+	APIGroup  string   `json:"apiGroup"`
+	Resources []string `json:"resources"`
+	Verb      string   `json:"verb"`
+}
+
+// String returns the rule as YAML, and the kind of role that it belongs in.
+func (r Right) String() string {
+	role := "a ClusterRole"
+	if r.Namespace != "" {
+		role = "a Role in " + r.Namespace
+	}
+	return fmt.Sprintf("{apiGroups: [%q], resources: [%s], verbs: [%s]} in %s", r.APIGroup, strings.Join(r.Resources, ", "), r.Verb, role)
 }
 
 // Obstacle counts the findings that have one cause and one severity.

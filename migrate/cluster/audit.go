@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -13,7 +14,7 @@ import (
 	"github.com/crdshift/crdshift/internal/engine"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
-	"github.com/crdshift/crdshift/migrate/internal/runner"
+	"github.com/crdshift/crdshift/internal/ordered"
 )
 
 // Audit runs [conversion.Registry.Audit] on each stored object of the kinds
@@ -30,6 +31,7 @@ func (c *Client) AuditIn(ctx context.Context, registry *conversion.Registry, sco
 	if err != nil {
 		return report, err
 	}
+	defer engine.CountStranded(report)
 	for _, crd := range installed {
 		k := (*catalog.Catalog)(registry).Lookup(crd.Defines())
 		if !crd.isEstablished() {
@@ -45,7 +47,7 @@ func (c *Client) AuditIn(ctx context.Context, registry *conversion.Registry, sco
 		case ctx.Err() != nil, errors.Is(err, errOutage) && !webhookDown.MatchString(err.Error()):
 			return report, orInterrupt(ctx, err)
 		case apierrors.IsForbidden(err):
-			report.Add(crd.finding(finding.Error, finding.NotChecked, "not checked: "+err.Error(), "get the right to list them, or give -n with a namespace in which you have it"))
+			report.Add(crd.finding(finding.Error, finding.NotChecked, "not checked: "+err.Error(), "ask an administrator for that rule, or give -n with a namespace in which you have it"))
 		case err != nil:
 			report.Add(crd.finding(finding.Error, finding.Unreadable, err.Error(), "check the CRD's webhook"))
 		}
@@ -54,11 +56,12 @@ func (c *Client) AuditIn(ctx context.Context, registry *conversion.Registry, sco
 }
 
 func (c *Client) audit(ctx context.Context, crd *definition, k *engine.Kind, scope finding.Scope, report *finding.Report) error {
-	if err := runner.Run(ctx, c.objects(crd, k, crd.Storage(), scope), runner.Check(nil, (*engine.Kind).Audit), report); err != nil {
+	before := report.Summary.Objects
+	if err := c.judgeEach(ctx, crd, crd.Storage(), scope, k.Audit, report); err != nil || report.Summary.Objects == before {
 		return err
 	}
 	// With no webhook, that list was pruned. What an object is about to lose shows only in its own version.
-	pruned := runner.Check(nil, func(k *engine.Kind, obj *jsontree.Value) ([]kube.Finding, error) { return k.PrunedByStorage(obj), nil })
+	pruned := func(obj *jsontree.Value) ([]kube.Finding, error) { return k.PrunedByStorage(obj), nil }
 	for _, version := range crd.Status.StoredVersions {
 		field, err := crd.PrunedField(version, crd.Storage())
 		switch {
@@ -71,7 +74,7 @@ func (c *Client) audit(ctx context.Context, crd *definition, k *engine.Kind, sco
 				"serve it again, or check a snapshot"))
 		default:
 			again := &finding.Report{} // of the same objects
-			if err := runner.Run(ctx, c.objects(crd, k, version, scope), pruned, again); err != nil {
+			if err := c.judgeEach(ctx, crd, version, scope, pruned, again); err != nil {
 				return err
 			}
 			report.Add(again.Findings...)
@@ -91,9 +94,48 @@ func (c *Client) Inspect(ctx context.Context, name, version string, judge func(o
 	case err != nil:
 		return report, err
 	case crd.isEstablished():
-		return report, orInterrupt(ctx, runner.Run(ctx, c.objects(crd, nil, version, finding.Scope{}), runner.Check(nil, runner.JSONJudge(judge)), report))
+		asJSON := func(obj *jsontree.Value) ([]kube.Finding, error) {
+			findings, err := judge(obj.Append(nil))
+			return kube.Resolve(obj, findings...), err
+		}
+		return report, orInterrupt(ctx, c.judgeEach(ctx, crd, version, finding.Scope{}, asJSON, report))
 	case version == crd.Served(crd.Storage())[0]: // once, for a caller that asks for each version
 		report.Add(crd.notEstablished(finding.Warning))
 	}
 	return report, nil
+}
+
+// judgeEach adds to a report what judge finds in each of a CRD's objects, as the server shows them in one version. It uses every core.
+func (c *Client) judgeEach(ctx context.Context, crd *definition, version string, scope finding.Scope, judge func(*jsontree.Value) ([]kube.Finding, error), report *finding.Report) error {
+	pages := &lister{Client: c, resource: crd.resource(), scope: scope, versions: crd.Served(version), size: defaultPageSize}
+	work := func(item *jsontree.Value) []finding.Finding {
+		obj := item.Parsed()
+		findings, err := judge(obj)
+		if err != nil {
+			findings = append(findings, kube.NewFinding(finding.Error, finding.Unreadable, jsontree.Keys("kind"), err.Error(), "correct the CRD"))
+		}
+		if wanted := pages.versions[0]; kube.Version(obj) != wanted {
+			findings = append(findings, kube.NewFinding(finding.Error, finding.Unconvertible, nil,
+				"the server cannot convert it to "+wanted+", which breaks every list in that version", "correct or delete it through "+kube.Version(obj)))
+		}
+		return kube.About(obj, findings)
+	}
+	add := func(findings []finding.Finding) error {
+		report.Summary.Objects++
+		report.Add(findings...)
+		return nil
+	}
+	for !pages.done {
+		p, err := pages.next(ctx)
+		if err != nil {
+			return err
+		}
+		if p.blocker != "" {
+			report.Add(pages.blockerFinding(p))
+		}
+		if err := ordered.Stream(ctx, slices.Values(p.items), work, add); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -25,6 +25,7 @@ import (
 
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube/ownership"
+	"github.com/crdshift/crdshift/migrate/internal/upgrade"
 )
 
 // DefaultPatience is how long a [Client] waits out an outage by default.
@@ -35,6 +36,8 @@ type Client struct {
 	// Patience is how long a request is retried while the server or the webhook
 	// is down or overloaded. 0 means [DefaultPatience].
 	Patience time.Duration
+	// Context is what reports call the cluster, such as a kubeconfig's context. [NewClient] sets it to the server's address.
+	Context string
 	// Log hears of waits and retries. It may be nil.
 	Log *slog.Logger
 
@@ -47,7 +50,7 @@ type Client struct {
 
 // NewClient returns a client. Unless config sets a QPS, only the server's priority and fairness limits its rate.
 func NewClient(config *rest.Config) (*Client, error) {
-	c := &Client{}
+	c := &Client{Context: config.Host}
 	config = dynamic.ConfigFor(config)
 	config.UserAgent = "crdshift"
 	config.QPS = cmp.Or(config.QPS, -1)
@@ -81,13 +84,14 @@ func (c *Client) serverTime() time.Time { return time.Now().Add(time.Duration(c.
 
 func (c *Client) log() *slog.Logger { return cmp.Or(c.Log, slog.New(slog.DiscardHandler)) }
 
-// request is a GET unless it has a method. A PATCH is a merge patch.
+// request is a GET unless it has a method. A PATCH is a merge patch, unless it has another type.
 type request struct {
 	method string
 	path   string
 	query  url.Values
 	body   *jsontree.Value
 	accept string // a media type, if not plain JSON
+	patch  types.PatchType
 	// webhookIsUp, if set, tells an object that crashes the webhook from an outage.
 	webhookIsUp func(context.Context) bool
 }
@@ -120,11 +124,11 @@ func (c *Client) send(ctx context.Context, r request) (*jsontree.Value, error) {
 		call.Body(r.body.Append(nil)).SetHeader("Content-Type", "application/json")
 	}
 	if r.method == http.MethodPatch {
-		call.SetHeader("Content-Type", string(types.MergePatchType))
+		call.SetHeader("Content-Type", string(cmp.Or(r.patch, types.MergePatchType)))
 	}
 	result := call.Do(ctx)
 	if err := result.Error(); err != nil {
-		return nil, err
+		return nil, upgrade.WithMissingRight(err)
 	}
 	data, _ := result.Raw()
 	var opaque jsontree.Path

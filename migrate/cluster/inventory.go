@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	kubeversion "k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/discovery"
 
 	"github.com/crdshift/crdshift/conversion"
@@ -22,8 +24,8 @@ import (
 	"github.com/crdshift/crdshift/migrate/internal/upgrade"
 )
 
-// Status says what blocks the upgrade to the target that the registry was loaded with or, with none, what is
-// deprecated. It sends only GET requests. What it may not read is an error finding, so that it never counts as clean.
+// Status says what blocks the upgrade to the releases that [conversion.Registry.WithTarget] gave the
+// registry. It sends only GET requests. What it may not read is an error finding, so that it never counts as clean.
 func (c *Client) Status(ctx context.Context, registry *conversion.Registry, scope finding.Scope) (*finding.Report, error) {
 	known := (*catalog.Catalog)(registry)
 	plan, err := upgrade.Scan(ctx, live{c, known.ClusterCRDs()}, known, upgrade.Options{Scope: scope})
@@ -46,10 +48,10 @@ const (
 )
 
 func (l live) Inventory(ctx context.Context) (*upgrade.Inventory, error) {
-	inventory := &upgrade.Inventory{}
+	inventory := &upgrade.Inventory{Context: l.Context, Requested: l.deprecatedRequests}
 	definitions, err := l.installed(ctx)
 	if apierrors.IsForbidden(err) {
-		inventory.Unchecked = append(inventory.Unchecked, upgrade.Unchecked{What: "the CRDs, and so stored versions, managedFields and fields", Cause: err})
+		inventory.Unchecked = append(inventory.Unchecked, upgrade.Unchecked{What: "the CRDs, and so their stored versions, their update, and the fields that objects would lose", Cause: err})
 	} else if err != nil {
 		return nil, err
 	}
@@ -60,14 +62,21 @@ func (l live) Inventory(ctx context.Context) (*upgrade.Inventory, error) {
 			seen[d.resource().GroupResource] = true
 		} else if d.isEstablished() {
 			inventory.Unchecked = append(inventory.Unchecked, upgrade.Unchecked{What: d.Name, Cause: errors.New("it serves no version")})
+			inventory.Undiscovered = append(inventory.Undiscovered, d.Spec.Group)
 		}
 	}
-	lists, unchecked, err := l.discover(ctx)
+	lists, failed, err := l.discover(ctx)
 	if err != nil {
 		return nil, err
 	}
-	inventory.Unchecked = append(inventory.Unchecked, unchecked...)
+	for _, gv := range slices.SortedFunc(maps.Keys(failed), func(a, b schema.GroupVersion) int { return strings.Compare(a.String(), b.String()) }) {
+		inventory.Unchecked = append(inventory.Unchecked, upgrade.Unchecked{What: "the kinds of " + gv.String(), Cause: failed[gv]})
+		inventory.Undiscovered = append(inventory.Undiscovered, gv.Group)
+	}
 	inventory.Served = servedVersions(lists)
+	for _, r := range inventory.Resources {
+		inventory.Served[r.CRD.Defines()] = r.CRD.Served() // discovery takes a moment to follow a CRD
+	}
 	for _, list := range lists {
 		gv, _ := schema.ParseGroupVersion(list.GroupVersion) // the client made it
 		for _, r := range list.APIResources {
@@ -93,17 +102,33 @@ func (l live) installed(ctx context.Context) (all []*definition, _ error) {
 	return all, nil
 }
 
-// discover returns the resources of each version of each group, the preferred version first, and the groups that do not answer.
-func (c *Client) discover(ctx context.Context) (lists []*metav1.APIResourceList, unchecked []upgrade.Unchecked, err error) {
+// discover returns the resources of each version of each group, the most stable version first, and the versions that do not answer.
+func (c *Client) discover(ctx context.Context) (lists []*metav1.APIResourceList, failed map[schema.GroupVersion]error, err error) {
 	_, lists, err = discovery.NewDiscoveryClient(c.rest).ServerGroupsAndResourcesWithContext(ctx)
 	failed, isPartial := discovery.GroupDiscoveryFailedErrorGroups(err)
 	if err != nil && !isPartial {
 		return nil, nil, fmt.Errorf("asking the cluster for its kinds: %w", err)
 	}
-	for _, gv := range slices.SortedFunc(maps.Keys(failed), func(a, b schema.GroupVersion) int { return strings.Compare(a.String(), b.String()) }) {
-		unchecked = append(unchecked, upgrade.Unchecked{What: "the kinds of " + gv.String(), Cause: failed[gv]})
+	// They come in no order. A list through a deprecated version would itself count as a use of it.
+	slices.SortFunc(lists, func(a, b *metav1.APIResourceList) int {
+		return kubeversion.CompareKubeAwareVersionStrings(path.Base(b.GroupVersion), path.Base(a.GroupVersion))
+	})
+	return lists, failed, nil
+}
+
+// The API server writes a metric's labels in alphabetical order. A CRD's version has no removed_release.
+var deprecatedRequest = regexp.MustCompile(`(?m)^apiserver_requested_deprecated_apis\{group="([^"]*)",removed_release="[^"]+",resource="([^"]+)",subresource="[^"]*",version="([^"]+)"\} 1$`)
+
+// deprecatedRequests reads the metric of the API server that answers.
+func (c *Client) deprecatedRequests(ctx context.Context) (requested []schema.GroupVersionResource, _ error) {
+	text, err := c.rest.Get().AbsPath("/metrics").SetHeader("Accept", "text/plain").DoRaw(ctx)
+	for _, labels := range deprecatedRequest.FindAllSubmatch(text, -1) {
+		gvr := schema.GroupVersionResource{Group: string(labels[1]), Resource: string(labels[2]), Version: string(labels[3])}
+		if !slices.Contains(requested, gvr) {
+			requested = append(requested, gvr)
+		}
 	}
-	return lists, unchecked, nil
+	return requested, err
 }
 
 func servedVersions(lists []*metav1.APIResourceList) map[schema.GroupKind][]string {

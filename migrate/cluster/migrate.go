@@ -12,6 +12,7 @@ import (
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/crd"
+	"github.com/crdshift/crdshift/internal/engine"
 	"github.com/crdshift/crdshift/migrate/internal/atomicfile"
 )
 
@@ -109,6 +110,7 @@ func (c *Client) Migrate(ctx context.Context, registry *conversion.Registry, o O
 	if err := o.makeBackupFolder(); err != nil {
 		return report, err
 	}
+	defer engine.CountStranded(report)
 	start := func(crd *definition) (*sweep, error) { return newSweep(c, registry, crd, o) }
 	var faults []error
 	for _, crd := range crds {

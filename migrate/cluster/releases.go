@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
 
@@ -55,24 +54,21 @@ func (u *upgrader) repairReleases(ctx context.Context) error {
 	})
 }
 
-// repairRelease does what helm rollback does to the history: it adds a revision, and then marks the deployed one
-// superseded. Creating the next number is the guard, since Helm must do the same before it changes anything.
+// repairRelease does what helm rollback does to the history: it adds a revision, and then marks the deployed one superseded.
 func (u *upgrader) repairRelease(ctx context.Context, r release) error {
 	history, err := r.history(ctx)
 	if err != nil || len(history) == 0 {
 		return err
 	}
+	// If it has changed since the scan, there may be nothing to write, and the next scan says why.
 	repair, err := u.plan.ConvertRelease(ctx, r.store, r.ReleaseName, history)
-	if err != nil || repair.Problem == nil || repair.Problem.Remedy != upgrade.NewRevision {
-		return err // if it has changed since the scan, the next one says how
-	}
-	superseded := history.Deployed()
-	if len(repair.Records) == 0 {
-		superseded = superseded[:len(superseded)-1]
-	} else if err := u.addRevisions(ctx, r, history, repair); err != nil {
+	if err != nil {
 		return err
 	}
-	for _, revision := range superseded {
+	if err := u.addRevisions(ctx, r, repair); err != nil {
+		return err
+	}
+	for _, revision := range repair.Superseded {
 		if err := r.setStatus(ctx, revision, helm.Superseded, u.mode()); err != nil {
 			return err
 		}
@@ -80,29 +76,28 @@ func (u *upgrader) repairRelease(ctx context.Context, r release) error {
 	return nil
 }
 
-func (u *upgrader) addRevisions(ctx context.Context, r release, history helm.History, repair upgrade.Repair) error {
-	next := history.Last().Number + 1
-	var created []int
-	for i := range repair.Records {
-		created = append(created, next+i)
+func (u *upgrader) addRevisions(ctx context.Context, r release, repair upgrade.Repair) error {
+	objects := repair.Revisions(u.serverTime())
+	if len(objects) == 0 {
+		return nil
 	}
-	var deployed []int
-	for _, revision := range history.Deployed() {
-		deployed = append(deployed, revision.Number)
+	var added []helm.Revision
+	for _, obj := range objects {
+		revision, _ := helm.RevisionOf(obj) // it has just been made as one
+		added = append(added, revision)
 	}
 	saved := &change{
 		Sort: releaseChange, Resource: r.store.Resource, Needs: repair.Was,
 		Object: finding.Object{APIVersion: r.store.Version, Kind: r.store.Kind, Namespace: r.Namespace, Name: r.Name},
 	}
-	saved.set(numbers(deployed), numbers(created))
+	saved.set(numbers(repair.Superseded), numbers(added))
 	if err := u.saveChange(saved); err != nil {
 		return err
 	}
-	for i, record := range repair.Records {
-		revision := record.Repair(created[i], fmt.Sprintf("revision %d, with API versions for %s", record.Number, u.plan.Target()), u.serverTime())
-		_, err := u.do(ctx, request{method: http.MethodPost, path: r.path(""), query: u.mode().query(), body: revision})
+	for _, obj := range objects {
+		_, err := u.do(ctx, request{method: http.MethodPost, path: r.path(""), query: u.mode().query(), body: obj})
 		if apierrors.IsAlreadyExists(err) {
-			return writtenMeanwhile(resourceOf(r.store), keyOf(revision))
+			return writtenMeanwhile(resourceOf(r.store), keyOf(obj))
 		} else if err != nil {
 			return err
 		}
@@ -110,10 +105,10 @@ func (u *upgrader) addRevisions(ctx context.Context, r release, history helm.His
 	return nil
 }
 
-func numbers(list []int) *jsontree.Value {
+func numbers(revisions []helm.Revision) *jsontree.Value {
 	var items []*jsontree.Value
-	for _, n := range list {
-		items = append(items, jsontree.NewInt(n))
+	for _, revision := range revisions {
+		items = append(items, jsontree.NewInt(revision.Number))
 	}
 	return jsontree.NewArray(items...)
 }

@@ -112,6 +112,7 @@ func (u *undoer) newSweep(crd *definition) (*sweep, error) {
 		return nil, err
 	}
 	s.undone = u.undone[crd.Name]
+	s.leaving = sets.List(s.undone)
 	return s, nil
 }
 

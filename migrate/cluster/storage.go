@@ -116,6 +116,7 @@ func (u *upgrader) newSweep(crd *definition) (*sweep, error) {
 	}
 	s.converted = u.converted[crd.Name].Clone()
 	if r := u.plan.Route(crd.Defines()); r != nil && crd.Version(r.Storage) != nil {
+		s.leaving = r.LostVersions()
 		s.judge, err = r.NewJudge(crd.CRD, s.storedIn())
 	}
 	return s, err

@@ -38,6 +38,8 @@ type sweep struct {
 	converted sets.Set[key]
 	// undone has the storage versions that a restore has switched away from.
 	undone sets.Set[string]
+	// leaving has the versions that the sweep prepares the removal of.
+	leaving []string
 	// unserved has the versions in which objects may be stored, but cannot be read.
 	unserved []string
 	// canary is an object that the webhook has been seen to convert.
@@ -72,6 +74,7 @@ func newSweep(c *Client, registry *conversion.Registry, crd *definition, o Optio
 			s.unserved = append(s.unserved, version)
 		}
 	}
+	s.leaving = slices.DeleteFunc(slices.Concat(s.old, s.unserved), func(version string) bool { return catalog.CompareVersions(version, s.storage) > 0 })
 	var err error
 	s.kind, err = (*catalog.Catalog)(registry).Installed(crd.CRD)
 	// The converter stands in for the server's own conversion. One that a target gave the kind does not do what the server does.

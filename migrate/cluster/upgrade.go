@@ -24,10 +24,12 @@ type UpgradeOptions struct {
 	SetStorage bool
 	// Rewrite converts in place each object whose fields the server would not convert, unless a tool would put them back.
 	Rewrite bool
+	// HelmRelease is the NAMESPACE/NAME of a release that runs this as a hook. Only its pending revision is then judged.
+	HelmRelease string
 }
 
 // Upgrade clears what [Client.Status] finds, as far as that is safe, and then reports what is left. The
-// registry must have been loaded with a target. It never changes which versions a CRD serves.
+// registry must come from [conversion.Registry.WithTarget]. It never changes which versions a CRD serves.
 //
 // Every step is guarded, and none is needed twice, so it is safe to run again after any interruption. An
 // error means that the work could not go on; the report then covers what was done, and gives no verdict.
@@ -37,8 +39,8 @@ func (c *Client) Upgrade(ctx context.Context, registry *conversion.Registry, o U
 		converted: map[string]sets.Set[key]{}, sweeps: map[string]*sweep{},
 	}
 	known := (*catalog.Catalog)(registry)
-	if known.Aim() == nil || known.Aim().Rest || len(o.CRDs) > 0 {
-		return u.report, errors.New("an upgrade needs a registry with a target, and no names of CRDs")
+	if len(o.CRDs) > 0 {
+		return u.report, errors.New("an upgrade takes no names of CRDs, since its target chooses them")
 	}
 	if err := u.complete(); err != nil {
 		return u.report, err
@@ -78,6 +80,7 @@ type upgrader struct {
 
 func (u *upgrader) scan(ctx context.Context, source live) (*upgrade.Plan, error) {
 	var o upgrade.Options
+	o.HookOf.Namespace, o.HookOf.Name = key(u.HelmRelease).split()
 	if u.AllowLoss {
 		o.Loss = engine.AllowLoss
 	}

@@ -2,10 +2,18 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/http"
+	"path"
 	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/crd"
 	"github.com/crdshift/crdshift/migrate/internal/upgrade"
 )
 
@@ -23,6 +31,10 @@ func (u *upgrader) conclude(ctx context.Context) error {
 	if u.DryRun {
 		refused := upgrade.RefusedIn(u.report)
 		remaining = slices.DeleteFunc(slices.Clone(remaining), func(p upgrade.Problem) bool { return u.wouldClear(&p, refused) })
+		var err error
+		if remaining, err = u.rehearseCRDUpdates(ctx, remaining); err != nil {
+			return err
+		}
 	}
 	isOurs := func(p *upgrade.Problem) bool { return u.owns(p) && !u.awaitsOtherShards(p) }
 	u.plan.Conclude(u.report, upgrade.Outcome{Permissions: u.permissions(), DryRun: u.DryRun, After: after, Remaining: remaining, Covers: isOurs})
@@ -57,4 +69,61 @@ func (u *upgrader) awaitsOtherShards(p *upgrade.Problem) bool {
 	return p.Code == finding.StoredVersionRemoved && slices.ContainsFunc(u.report.Summary.Migrations, func(m finding.Migration) bool {
 		return m.CRD == p.Object.Name && len(m.WaitingFor) > 0
 	})
+}
+
+// rehearseCRDUpdates has the server itself try each of the target's CRDs, in the way that the installed one was
+// applied, and adds what it refuses to the problems. Unlike a scan, that meets admission, and the server's own release.
+func (u *upgrader) rehearseCRDUpdates(ctx context.Context, problems []upgrade.Problem) ([]upgrade.Problem, error) {
+	for _, r := range u.plan.Routes() {
+		update := r.CRDUpdate()
+		if update == nil {
+			continue
+		}
+		err := u.rehearseCRDUpdate(ctx, r.Resource.Name(), update)
+		if isFatal(ctx, err) {
+			return nil, err
+		}
+		if errors.As(err, new(*upgrade.MissingRightError)) {
+			u.report.Add(crd.Finding(r.Resource.Name(), finding.Warning, finding.NotRehearsed, "the server has not tried the target's CRD: "+err.Error(), ""))
+			continue
+		}
+		for _, refusal := range refusalsOf(update, err) {
+			if i := slices.IndexFunc(problems, func(p upgrade.Problem) bool { return p.ID() == refusal.ID() }); i >= 0 {
+				problems[i].Severity = finding.Error
+			} else {
+				problems = append(problems, refusal)
+			}
+		}
+	}
+	return problems, nil
+}
+
+func (u *upgrader) rehearseCRDUpdate(ctx context.Context, name string, update *upgrade.CRDUpdate) (err error) {
+	r := request{method: http.MethodPatch, path: path.Join(crdsPath, name), query: dryRun.queryAs(update.Manager)}
+	if update.ServerSide {
+		r.patch, r.body = types.ApplyYAMLPatchType, update.Manifest()
+		r.query.Set("force", "true")
+	} else if r.body, err = update.MergePatch(); err != nil {
+		return err
+	}
+	_, err = u.do(ctx, r)
+	return err
+}
+
+// refusalsOf leaves out storedVersions, which a real run would have trimmed.
+func refusalsOf(update *upgrade.CRDUpdate, err error) (refusals []upgrade.Problem) {
+	const how = "the apply"
+	if err == nil {
+		return nil
+	}
+	status, _ := errors.AsType[*apierrors.StatusError](err)
+	if !failsValidation(err) {
+		return []upgrade.Problem{update.Refusal(how, "admission", err.Error())}
+	}
+	for _, cause := range status.ErrStatus.Details.Causes {
+		if !strings.HasPrefix(cause.Field, "status.") && !update.LeavesToChart(cause.Field, cause.Type) {
+			refusals = append(refusals, update.Refusal(how, cause.Field, fmt.Sprintf("%.300s", cause.Message)))
+		}
+	}
+	return refusals
 }

@@ -24,10 +24,20 @@ func (a *attempt) rewrite(ctx context.Context) (*jsontree.Value, error) {
 	if err != nil {
 		return nil, err
 	}
+	// This comes first if it can, so that a value's manager follows it to its new place.
+	if err := a.placeStranded(ctx, before); err != nil {
+		return nil, err
+	}
 	stored, err := a.store(ctx, managed)
 	if err != nil {
 		return nil, err
 	}
+	if before == nil {
+		if err := a.placeStranded(ctx, stored); err != nil {
+			return nil, err
+		}
+	}
+	a.reportStranded(stored)
 	if a.DryRun {
 		a.rewritten = managed != nil || !a.crd.IsMigrated()
 	}

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -35,7 +34,6 @@ func writeUpgrade(w io.Writer, s finding.Summary, o Options) {
 	for _, obstacle := range u.Cleared {
 		writeLines(w, "%-8s %6d  %s", state, obstacle.Count, obstacle.Title)
 	}
-	blocked := slices.ContainsFunc(u.Obstacles, func(obstacle finding.Obstacle) bool { return obstacle.Severity == finding.Error })
 	for _, obstacle := range u.Obstacles {
 		state = "warning"
 		if obstacle.Code == finding.NotChecked {
@@ -44,14 +42,22 @@ func writeUpgrade(w io.Writer, s finding.Summary, o Options) {
 			state = "blocks"
 		}
 		writeLines(w, "%-8s %6d  %s%s", state, obstacle.Count, obstacle.Title, clearedBy(obstacle))
-		if obstacle.Severity == finding.Error || !blocked {
-			writeGroups(w, obstacle)
-		}
+		writeGroups(w, obstacle)
 	}
-	if len(u.Cleared)+len(u.Obstacles) > 0 {
-		writeLines(w, "")
+	if len(u.MissingRights) > 0 {
+		writeLines(w, "To check the rest, ask an administrator to run this command, or for these RBAC rules:")
 	}
-	writeLines(w, "%s", summary(s, o.Headline))
+	for _, right := range u.MissingRights {
+		writeLines(w, "  %s", Printable(right.String()))
+	}
+	headline := o.Headline
+	if u.Context != "" {
+		headline += " in the context " + u.Context
+	}
+	writeLines(w, "%s", summary(s, headline))
+	if len(u.Unseen) > 0 {
+		writeLines(w, "Not seen: %s.", strings.Join(u.Unseen, "; "))
+	}
 	writeLines(w, "%s", Printable(verdict(s)))
 	if s.Command != "" {
 		writeLines(w, "Next: %s", Printable(s.Command))
@@ -102,28 +108,43 @@ func verdict(s finding.Summary) string {
 		}
 	}
 	where := scopeOf(u)
+	if i := slices.IndexFunc(u.Obstacles, func(o finding.Obstacle) bool { return o.Code == finding.NothingMatched }); i >= 0 {
+		return fmt.Sprintf("Verdict: %s is not installed in the context %s.", u.Obstacles[i].Groups[0].Subject, u.Context)
+	}
+	clears := ""
+	if automatic > 0 {
+		clears = fmt.Sprintf(" migrate can clear %d of %d.", automatic, blocking)
+	}
+	isUpgrade := u.Target != "" && u.Target != finding.InstalledVersions
 	upgrade := "the upgrade to " + u.Target
 	switch {
-	case u.Target == "" && blocking > 0:
-		return "Verdict: some things" + where + " name a version that is gone already."
-	case blocking > 0 && automatic == 0:
-		return "Verdict: " + upgrade + " is blocked" + where + "."
+	case blocking > 0 && isUpgrade:
+		return "Verdict: " + upgrade + " is blocked" + where + "." + clears
 	case blocking > 0:
-		return fmt.Sprintf("Verdict: %s is blocked%s. migrate can clear %d of %d.", upgrade, where, automatic, blocking)
+		return "Verdict: some things" + where + " are broken already." + clears
+	case unknown > 0 && isUpgrade:
+		return "Verdict: not known" + where + ". Nothing that could be read blocks " + upgrade + ", but some things could not be read."
 	case unknown > 0:
-		return "Verdict: not known" + where + ". Nothing that could be read blocks " + cmp.Or(u.Target, "an upgrade") + ", but not all could be."
+		return "Verdict: not known" + where + ". Nothing that could be read is broken, but some things could not be read."
 	case s.Errors > 0:
 		return "Verdict: not known" + where + ". See the errors above."
-	case u.Target == "" && len(u.Obstacles) > 0:
-		return "Verdict: nothing is broken" + where + ", but deprecated versions are in use."
-	case u.Target == "":
+	case u.Target == "" && len(u.Obstacles) == 0:
 		return "Verdict: no deprecated version is in use" + where + "."
-	case u.DryRun && len(u.Cleared) > 0:
-		return "Verdict: after a real run, nothing would block " + upgrade + where + "."
-	case len(u.Obstacles) > 0:
-		return "Verdict: nothing blocks " + upgrade + where + ", but read the warnings first."
 	}
-	return "Verdict: nothing blocks " + upgrade + where + "."
+	rehearsed := u.DryRun && len(u.Cleared) > 0
+	text := "nothing is broken"
+	switch {
+	case rehearsed && isUpgrade:
+		text = "after a real run, nothing would block " + upgrade
+	case rehearsed:
+		text = "after a real run, nothing would be broken"
+	case isUpgrade:
+		text = "nothing blocks " + upgrade
+	}
+	if len(u.Obstacles) > 0 {
+		return "Verdict: " + text + where + ", but read the warnings first."
+	}
+	return "Verdict: " + text + where + "."
 }
 
 // scopeOf says to which part of a cluster a verdict is limited, with a space first. It is "" for the whole.

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
 )
@@ -21,13 +22,21 @@ const (
 	Superseded  = "superseded"
 	failed      = "failed"
 	uninstalled = "uninstalled"
+	// These two are recorded before Helm reads the manifest.
+	uninstalling = "uninstalling"
+	rollingBack  = "pending-rollback"
 )
+
+// AbandonedAfter is how long an install or an upgrade may be pending before it counts as killed. Helm's own timeout is 5 minutes.
+const AbandonedAfter = time.Hour
 
 // Revision is what the labels say of one revision.
 type Revision struct {
 	Release string
 	Number  int
 	Status  string
+	// Created is in Unix seconds.
+	Created int64
 }
 
 // RevisionOf reads an object's metadata. It returns false for an object that is no revision.
@@ -35,6 +44,9 @@ func RevisionOf(obj *jsontree.Value) (Revision, bool) {
 	labels := obj.Get("metadata").Get("labels")
 	number, err := strconv.Atoi(labels.Get("version").Text())
 	r := Revision{Release: labels.Get("name").Text(), Number: number, Status: labels.Get("status").Text()}
+	if created, err := time.Parse(time.RFC3339, obj.Get("metadata").Get("creationTimestamp").Text()); err == nil {
+		r.Created = created.Unix()
+	}
 	return r, err == nil && obj.Get("metadata").Get("name").Text() == r.Name()
 }
 
@@ -52,6 +64,13 @@ func (h History) Last() Revision { return slices.MaxFunc(h, byNumber) }
 // IsBusy reports whether an install, an upgrade, a rollback or an uninstall has not ended.
 func (h History) IsBusy() bool {
 	return !slices.Contains([]string{Deployed, Superseded, failed, uninstalled}, h.Last().Status)
+}
+
+// IsStuck is for a busy release that has a type which the cluster does not serve. It reports whether Helm has given up on it.
+// An uninstall or a rollback fails on that type at once, and leaves its status behind. An upgrade may itself have removed the type.
+func (h History) IsStuck(now time.Time) bool {
+	last := h.Last()
+	return last.Status == uninstalling || last.Status == rollingBack || now.Sub(time.Unix(last.Created, 0)) > AbandonedAfter
 }
 
 // Deployed lists the revisions that have that status, oldest first. Helm goes by the newest.

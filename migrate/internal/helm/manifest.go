@@ -3,7 +3,10 @@ package helm
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/text/manifest"
@@ -44,6 +47,20 @@ func (r *Record) Edit(e Editor) (*Record, error) {
 		return r, errors.Join(faults...)
 	}
 	return &out, errors.Join(faults...)
+}
+
+var (
+	apiVersionLine = regexp.MustCompile(`(?m)^apiVersion: *["']?([\w./-]+)`)
+	kindLine       = regexp.MustCompile(`(?m)^kind: *["']?(\w+)`)
+)
+
+// PlainType returns the type of a document that spells it in the usual way, without parsing it. It is empty for any other.
+func PlainType(text string) schema.GroupVersionKind {
+	apiVersion, kind := apiVersionLine.FindStringSubmatch(text), kindLine.FindStringSubmatch(text)
+	if apiVersion == nil || kind == nil {
+		return schema.GroupVersionKind{}
+	}
+	return schema.FromAPIVersionAndKind(apiVersion[1], kind[1])
 }
 
 func (e Editor) text(text string) (string, error) {

@@ -72,15 +72,21 @@ func (r *Record) IsRepair() bool {
 }
 
 // Repair returns a new object to create: a copy of the revision under another number, with a description for helm history.
+// The copy of one that is pending counts as failed, since Helm would otherwise wait for it for ever.
 func (r *Record) Repair(number int, description string, now time.Time) *jsontree.Value {
 	next := Record{Revision: Revision{Release: r.Release, Number: number, Status: r.Status}}
-	next.release = r.release.With("version", jsontree.NewInt(number)).
+	if strings.HasPrefix(r.Status, "pending-") {
+		next.Status = failed
+	}
+	status := jsontree.NewString(next.Status)
+	next.release = r.release.With("version", jsontree.NewInt(number)).Set(jsontree.Keys("info", "status"), status).
 		Set(jsontree.Keys("info", "description"), jsontree.NewString(repairPrefix+description)).
 		Set(jsontree.Keys("info", "last_deployed"), jsontree.NewString(now.UTC().Format(time.RFC3339)))
 	old := r.object.Get("metadata")
-	labels := old.Get("labels").With("version", jsontree.NewString(strconv.Itoa(number))).With("modifiedAt", nil).With("createdAt", unixTime(now))
+	labels := old.Get("labels").With("version", jsontree.NewString(strconv.Itoa(number))).With("status", status).With("modifiedAt", nil).With("createdAt", unixTime(now))
 	next.object = r.object.With("metadata", jsontree.NewObject().
-		With("name", jsontree.NewString(next.Name())).With("namespace", old.Get("namespace")).With("labels", labels))
+		With("name", jsontree.NewString(next.Name())).With("namespace", old.Get("namespace")).With("labels", labels).
+		With("annotations", old.Get("annotations")).With("ownerReferences", old.Get("ownerReferences")))
 	return next.object.Set(jsontree.Keys("data", "release"), next.encode())
 }
 

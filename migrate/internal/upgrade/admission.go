@@ -29,7 +29,7 @@ func (s *scan) checkAdmission(obj *jsontree.Value) {
 			if i < 0 {
 				continue
 			}
-			p := r.problem(admissionRule, finding.OldAdmissionRule, version, r.standing(version))
+			p := r.problem(admissionRule, finding.OldAdmissionRule, version, r.severity(version))
 			p.subject = fmt.Sprintf("%s %s for %s", s.resource.Kind, obj.Get("metadata").Get("name").Text(), p.subject)
 			p.Field = list.Child(jsontree.Index(i)).String()
 			p.Message = fmt.Sprintf("%s matches %s only in %s, %s", p.Field, r.Resource.Name(), version, r.fate(version))
@@ -56,7 +56,7 @@ func (r *Route) strandedRule(rules []*jsontree.Value) (index int, version string
 	}
 	for i, rule := range rules {
 		for _, old := range r.Kind.VersionNames() {
-			if r.standing(old) == "" || has(rule, "apiVersions", "*") {
+			if r.severity(old) == "" || has(rule, "apiVersions", "*") {
 				continue
 			}
 			for _, asked := range r.requests(rule, old) {
@@ -89,7 +89,7 @@ func (r *Route) requests(rule *jsontree.Value, version string) (all []request) {
 func (r *Route) matchesLasting(rules []*jsontree.Value, asked request, old string) bool {
 	for _, version := range slices.Concat(r.goal.Served(), r.served) {
 		asked.GroupVersion = r.groupVersion(version)
-		lasts := r.standing(version) != finding.Error && r.standing(version) != r.standing(old) || r.survey && version == r.goal.Version
+		lasts := r.severity(version) != finding.Error && r.severity(version) != r.severity(old) || r.survey && version == r.goal.Version
 		if lasts && slices.ContainsFunc(rules, func(rule *jsontree.Value) bool { return matches(rule, asked) }) {
 			return true
 		}

@@ -19,7 +19,7 @@ import (
 
 // Rescan reads one CRD's objects again, and returns its problems.
 func (p *Plan) Rescan(ctx context.Context, r *Route) ([]Problem, error) {
-	s := &scan{Plan: p, resource: r.Resource, deadWebhooks: &sync.Map{}}
+	s := p.newScan(r.Resource, &sync.Map{})
 	err := s.run(ctx)
 	return s.problems, err
 }
@@ -30,7 +30,7 @@ func (s *scan) customResources(ctx context.Context, r *Route) error {
 		if r.losesWebhook() && version != r.Storage && !r.isGoing(version) {
 			s.add(Problem{Route: r, cause: lostWebhook, subject: r.describe(version), Finding: crd.Finding(r.crd().Name, finding.Error, finding.StoredVersionRemoved,
 				fmt.Sprintf("storedVersions lists %s, and %s has no webhook to convert the objects that are stored in it", version, r.goal.Release().Name), "")})
-		} else if severity := r.storedStanding(version); severity != "" {
+		} else if severity := r.storedSeverity(version); severity != "" {
 			p := r.problem(storedVersions, finding.StoredVersionRemoved, version, severity)
 			p.Finding = crd.Finding(r.crd().Name, severity, p.Code, fmt.Sprintf("storedVersions lists %s, %s", version, r.fate(version)), p.Hint)
 			s.add(p)
@@ -42,18 +42,6 @@ func (s *scan) customResources(ctx context.Context, r *Route) error {
 	}
 	s.prescribeSweep(r)
 	return nil
-}
-
-// strandedObjects names each object of a resource that does not live on in the target.
-func (s *scan) strandedObjects(ctx context.Context, r *Route, version string) error {
-	return s.each(ctx, s.resource.Version, Metadata, func(obj *jsontree.Value) {
-		if severity := r.standing(version); severity != "" {
-			p := r.problem(manualStep, finding.ManualStep, version, severity)
-			p.Message = fmt.Sprintf("it is a %s, %s, and no migration takes it to another version", r.describe(version), r.fate(version))
-			p.Hint = r.noWayOut(version)
-			s.addAbout(obj, p)
-		}
-	})
 }
 
 // prescribeSweep gives the stored versions and the field managers their remedy, which depends on what the objects need first.
@@ -137,15 +125,13 @@ func (s *scan) probeWebhook(ctx context.Context, r *Route, object finding.Object
 
 // objectsOf reads as little as will do: just the metadata, if no schema that the objects meet differs from another.
 func (s *scan) objectsOf(ctx context.Context, r *Route) error {
-	judge, err := r.NewJudge(r.crd(), r.crd().Status.StoredVersions)
+	stored := sets.New(r.crd().Status.StoredVersions...)
+	if !r.crd().HasWebhook() && s.inventory.Served != nil { // one more list shows what a wrong storedVersions hides
+		stored.Insert(slices.DeleteFunc(r.LostVersions(), func(version string) bool { return !r.Serves(version) })...)
+	}
+	judge, err := r.NewJudge(r.crd(), sets.List(stored))
 	if err != nil {
 		return err
-	}
-	for _, version := range judge.hidden {
-		if s.inventory.Served != nil {
-			s.add(notChecked("objects of "+r.crd().Name+" that are stored as "+version, fmt.Errorf("they may have fields that %s lacks, and %s is not served", r.crd().Storage(), version),
-				"serve that version again, or use status --snapshot"))
-		}
 	}
 	var first finding.Object
 	visit := func(obj *jsontree.Value) {
@@ -153,8 +139,11 @@ func (s *scan) objectsOf(ctx context.Context, r *Route) error {
 			first = kube.Identify(obj)
 		}
 		s.checkManagers(r, obj)
+		s.checkStranded(r, obj)
 	}
 	switch {
+	case judge.isIdle() && r.crd().HasWebhook() && len(r.LostVersions()) > 0:
+		err = s.each(ctx, s.resource.Version, Whole, visit)
 	case judge.isIdle():
 		err = s.each(ctx, s.resource.Version, Metadata, visit)
 	case r.crd().HasWebhook():
@@ -165,7 +154,29 @@ func (s *scan) objectsOf(ctx context.Context, r *Route) error {
 	if err != nil {
 		return err
 	}
+	for _, version := range judge.hidden {
+		if s.inventory.Served != nil && s.objects > 0 {
+			s.add(notChecked("objects of "+r.crd().Name+" that are stored as "+version, fmt.Errorf("they may have fields that %s lacks, and %s is not served", r.crd().Storage(), version),
+				"serve that version again, or use status --snapshot"))
+		}
+	}
 	return s.probeWebhook(ctx, r, first)
+}
+
+// checkStranded finds the values that only the annotation of crdshift's webhook holds, for a version that is going.
+func (s *scan) checkStranded(r *Route, obj *jsontree.Value) {
+	if !r.crd().HasWebhook() {
+		return
+	}
+	for _, f := range r.Kind.Stranded(obj, r.Storage, r.LostVersions()) {
+		if f.Code != finding.StrandedValue {
+			continue // that the object does not convert is the judge's to say
+		}
+		if s.Loss == engine.AllowLoss {
+			f.Severity = finding.Warning
+		}
+		s.addAbout(obj, Problem{Route: r, cause: strandedValue, subject: r.Kind.Kind + " " + f.Path.String(), Finding: f.About(obj)})
+	}
 }
 
 // relabelledObjects judges the objects of a CRD with the strategy None.

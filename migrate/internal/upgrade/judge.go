@@ -81,7 +81,7 @@ func (j *Judge) laterSteps() (steps []step) {
 	target := r.goal.CRD()
 	if target == nil {
 		// A pack does not say in which version a release stores, so this may never happen.
-		if next := r.goal.Version; !r.goal.Keeps(r.Storage) && r.converts(r.Storage, next) && (!r.survey || r.standing(r.Storage) != "") {
+		if next := r.goal.Version; !r.goal.Keeps(r.Storage) && r.converts(r.Storage, next) && (!r.survey || r.severity(r.Storage) != "") {
 			steps = append(steps, step{to: next, schema: j.installed.Version(next), severity: finding.Warning})
 		}
 		return steps

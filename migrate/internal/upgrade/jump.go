@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/crdshift/crdshift/conversion/finding"
-	"github.com/crdshift/crdshift/internal/catalog"
 	"github.com/crdshift/crdshift/internal/crd"
 )
 
-// checkJumps finds the releases that cannot be reached in one step, and takes their kinds out of
-// the plan: what else stands in the way of such a release can be neither cleared nor judged yet.
+// checkJumps finds the releases that the cluster is past, or must stop on the way to. It takes their kinds
+// out of the plan: what else stands in the way of such a release can be neither cleared nor judged yet.
 func (p *Plan) checkJumps() {
 	var unreachable []string
 	for _, r := range p.Routes() {
@@ -25,8 +25,10 @@ func (p *Plan) checkJumps() {
 		switch {
 		case newer >= 0:
 			p.Problems = append(p.Problems, r.isAhead(r.served[newer]))
-		case r.Common == "":
-			p.Problems = append(p.Problems, p.isTooFar(r))
+		case r.Common == "" && p.stopFor(r) != "":
+			stop := p.stopFor(r)
+			p.stops = slices.Compact(slices.Sorted(slices.Values(append(p.stops, r.pack().Name+"@"+stop))))
+			p.Problems = append(p.Problems, r.tooFar(fmt.Sprintf("stop at %s %s on the way", r.pack().Name, stop)))
 		default:
 			continue
 		}
@@ -41,30 +43,28 @@ func (r *Route) isAhead(version string) Problem {
 		"a pack leads only forward; choose a later release, or give that release's CRDs to --for")}
 }
 
-func (p *Plan) isTooFar(r *Route) Problem {
+func (r *Route) tooFar(hint string) Problem {
 	now := strings.Join(r.served, ", ")
 	then := strings.Join(r.goal.Served(), ", ")
-	hint := "upgrade first to a release that serves a version of each"
-	if pack, _ := r.goal.Pack(); pack != nil {
-		if stop := p.stopIn(pack); stop != "" {
-			hint = fmt.Sprintf("stop at %s %s on the way", pack.Name, stop)
-			p.stops = slices.Compact(slices.Sorted(slices.Values(append(p.stops, pack.Name+"@"+stop))))
-		}
-	}
 	return Problem{cause: tooFar, subject: fmt.Sprintf("%s: %s now, and %s then", r.Kind.Kind, now, then), Finding: crd.Finding(r.crd().Name, finding.Error, finding.NoCommonVersion,
 		fmt.Sprintf("the cluster serves %s, and %s only %s", now, r.goal.Release().Name, then), hint)}
 }
 
-// stopIn returns the newest release of a pack that shares a version of each kind with the cluster, and brings a new one. It may be "".
-func (p *Plan) stopIn(pack *catalog.Pack) string {
+// stopFor returns the newest release of a kind's pack that shares a version of each kind with the cluster, and
+// brings a new one. It returns "" if there is none, or if no series of releases leads this kind to the target.
+func (p *Plan) stopFor(r *Route) string {
+	pack := r.pack()
+	if pack == nil || !r.hasSteps() {
+		return ""
+	}
 	for _, release := range slices.Backward(pack.Releases) {
 		reachable := true
 		advances := false
-		for _, r := range p.routes {
-			if own, set := r.goal.Pack(); own == pack && r.crd() != nil {
+		for _, other := range p.routes {
+			if own, set := other.goal.Pack(); own == pack && other.crd() != nil && other.hasSteps() {
 				served := pack.Served(set, release)
-				reachable = reachable && (len(served) == 0 || slices.ContainsFunc(served, r.Serves))
-				advances = advances || len(served) > 0 && !r.Serves(served[0])
+				reachable = reachable && (len(served) == 0 || slices.ContainsFunc(served, other.Serves))
+				advances = advances || (len(served) > 0 && !other.Serves(served[0]))
 			}
 		}
 		if reachable && advances {
@@ -72,4 +72,16 @@ func (p *Plan) stopIn(pack *catalog.Pack) string {
 		}
 	}
 	return ""
+}
+
+// hasSteps reports whether releases that each share a version with the one before lead from the cluster's versions to the target's.
+func (r *Route) hasSteps() bool {
+	pack, set := r.goal.Pack()
+	reached := sets.New(r.served...)
+	for _, release := range pack.Releases {
+		if served := pack.Served(set, release); reached.HasAny(served...) {
+			reached.Insert(served...)
+		}
+	}
+	return reached.HasAny(r.goal.Served()...)
 }

@@ -44,10 +44,11 @@ func (p *Plan) MetadataEdits(obj *jsontree.Value) (edits []Edit) {
 func (s *scan) checkMetadata(obj *jsontree.Value) {
 	for i, reference := range obj.At(OwnerReferencesPath()).Items() {
 		r, version := s.RouteOf(reference)
-		if r == nil || r.standing(version) == "" {
+		if r == nil || r.severity(version) == "" {
+			s.checkOwnerIsServed(obj, i, reference)
 			continue
 		}
-		p := r.problem(ownerReference, finding.OldOwnerReference, version, r.standing(version))
+		p := r.problem(ownerReference, finding.OldOwnerReference, version, r.severity(version))
 		p.subject = s.resource.Kind + " owned by " + p.subject
 		p.Field = OwnerReferencesPath().Child(jsontree.Index(i)).String()
 		p.Message = fmt.Sprintf("its owner %q is named as %s, %s", reference.Get("name").Text(), r.describe(version), r.fate(version))
@@ -66,6 +67,21 @@ func (s *scan) checkMetadata(obj *jsontree.Value) {
 		}}
 		s.addAbout(obj, p.withRemedy(MendMetadata, "hands it back"))
 	}
+}
+
+// checkOwnerIsServed finds an owner whose type the garbage collector cannot look up, such as one whose CRD was deleted.
+// The object works on, so this never blocks.
+func (s *scan) checkOwnerIsServed(obj *jsontree.Value, i int, reference *jsontree.Value) {
+	if !s.isUnserved(kube.Type(reference)) {
+		return
+	}
+	p := s.unservedProblem(ownerReference, finding.OldOwnerReference, reference)
+	p.Severity = finding.Warning
+	p.Field = OwnerReferencesPath().Child(jsontree.Index(i)).String()
+	p.Message = fmt.Sprintf("its owner %q is named as %s, which the cluster does not serve", reference.Get("name").Text(), p.subject)
+	p.Hint = "the garbage collector will never delete it; delete it, or correct or remove the ownerReference"
+	p.subject = s.resource.Kind + " owned by " + p.subject
+	s.addAbout(obj, p)
 }
 
 // concerns reports whether a migration to this target may have edited an object: it has a route, or its owner has, or it is such a kind's CRD.
@@ -104,7 +120,10 @@ func (p *Plan) convertLastApplied(obj *jsontree.Value) (r *Route, converted *jso
 	}
 	applied := ownership.LastApplied(obj)
 	r, version := p.RouteOf(applied)
-	if r != own || !r.leadsOn(version) || !r.isGoing(version) && (!r.survey || r.standing(version) == "" || version == r.Common) {
+	if own.isBuiltIn() && own.Serves(version) {
+		return nil, nil, nil // it is the only sign of a client that still applies that version
+	}
+	if r != own || !r.leadsOn(version) || !r.isGoing(version) && (!r.survey || r.severity(version) == "" || version == r.Common) {
 		return nil, nil, nil
 	}
 	converted, refusal := r.convertManifest(applied, engine.RefuseLoss)
@@ -119,27 +138,6 @@ func (p *Plan) convertLastApplied(obj *jsontree.Value) (r *Route, converted *jso
 		}
 	}
 	return nil, nil, nil
-}
-
-// checkManagers finds the entries of a custom resource's managedFields that are in an old version.
-func (s *scan) checkManagers(r *Route, obj *jsontree.Value) {
-	for _, entry := range obj.Get("metadata").Get("managedFields").Items() {
-		version := r.Kind.VersionOf(entry)
-		if version == "" || r.storedStanding(version) == "" {
-			continue
-		}
-		p := r.problem(fieldManager, finding.OldOwner, version, r.storedStanding(version))
-		p.Manager = intern(entry.Get("manager").Text())
-		p.LastWrite = intern(entry.Get("time").Text())
-		p.subject = intern(p.subject + " by " + p.Manager)
-		p.Field = "metadata.managedFields"
-		p.Message = fmt.Sprintf("the field manager %q wrote it as %s, %s", p.Manager, version, r.fate(version))
-		if p.LastWrite != "" {
-			p.Message += ", last at " + p.LastWrite
-		}
-		p.Message = intern(p.Message)
-		s.addAbout(obj, p)
-	}
 }
 
 // intern returns a text that does not hold on to the object it came from, and that many problems can share.

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/engine"
 )
 
 // Outcome is what a migration knows once its steps are done.
@@ -43,6 +44,7 @@ func (p *Plan) Conclude(report *finding.Report, o Outcome) {
 	report.Summary.Upgrade.DryRun = o.DryRun
 	report.Summary.Objects = o.After.Objects
 	report.Add(o.After.Notes()...)
+	engine.CountStranded(report)
 }
 
 // Refused is the objects that a step has reported an error of.
@@ -122,7 +124,7 @@ func (o Outcome) mention(report *finding.Report, cleared, left []Problem) {
 func clients(cleared []Problem) (warnings []finding.Finding) {
 	last := map[string]Problem{}
 	for _, p := range cleared {
-		if known, ok := last[p.Manager]; p.Manager != "" && (!ok || p.LastWrite > known.LastWrite) {
+		if known, ok := last[p.Manager]; p.cause == fieldManager && (!ok || p.LastWrite > known.LastWrite) {
 			last[p.Manager] = p
 		}
 	}

@@ -21,6 +21,8 @@ type Options struct {
 	Scope finding.Scope
 	// Loss says whether a remedy may lose a field.
 	Loss engine.LossPolicy
+	// HookOf is the Helm release that runs the scan as a hook. It may be the zero value.
+	HookOf ReleaseName
 }
 
 // Plan is what one scan found. Its methods are safe for concurrent use.
@@ -36,15 +38,29 @@ type Plan struct {
 	routes    map[schema.GroupKind]*Route
 	groups    []string // each with its slash, of all the routes' versions
 	stops     []string // the releases at which to stop on the way
+	unseen    []string
 }
+
+// hasTarget is false if the question is only what is deprecated.
+func (p *Plan) hasTarget() bool { return !p.catalog.Request().Rest }
+
+// repairsCluster reports whether the target is what is installed.
+func (p *Plan) repairsCluster() bool { return slices.ContainsFunc(p.catalog.Request().Releases, isTheCluster) }
+
+func isTheCluster(r catalog.Release) bool { return r.Flag == "--for "+catalog.TheCluster }
 
 // chooseRoutes gives one to each kind that the target is about.
 func (p *Plan) chooseRoutes() {
 	p.routes = map[schema.GroupKind]*Route{}
 	for _, k := range p.catalog.Kinds() {
-		if goal := p.catalog.Goal(k.GroupKind); goal != nil && goal.Release() != nil && !k.Kindless() {
-			p.routes[k.GroupKind] = &Route{Kind: k, goal: goal, unknown: p.inventory.Served == nil, survey: p.catalog.Aim().Rest}
+		goal := p.catalog.Goal(k.GroupKind)
+		if goal == nil || goal.Release() == nil || k.Kindless() {
+			continue
 		}
+		if len(goal.Release().CRDs) == 1 && goal.CRD() == nil {
+			continue // a single CRD is no whole release, so it says nothing of a similar kind in another group
+		}
+		p.routes[k.GroupKind] = &Route{Kind: k, goal: goal, unknown: p.inventory.Served == nil, survey: !p.hasTarget()}
 	}
 	for gk, versions := range p.inventory.Served {
 		for _, version := range versions {
@@ -107,12 +123,33 @@ func (p *Plan) Report() *finding.Report {
 	report.Add(p.Notes()...)
 	report.Summary.Objects = p.Objects
 	report.Summary.Upgrade = p.Summary(p.Problems)
+	engine.CountStranded(report)
 	return report
 }
 
 // Summary sums up some of the problems.
 func (p *Plan) Summary(problems []Problem) *finding.Upgrade {
-	return &finding.Upgrade{Target: p.Target(), Scope: p.Scope, Obstacles: Summarise(problems), Next: p.next()}
+	return &finding.Upgrade{
+		Target: p.Target(), Context: p.inventory.Context, Scope: p.Scope,
+		Obstacles: Summarise(problems), Next: p.next(), MissingRights: missingRights(problems), Unseen: p.listUnseen(),
+	}
+}
+
+// listUnseen returns what could break the upgrade, and leaves no trace in what a scan reads.
+func (p *Plan) listUnseen() []string {
+	unseen := slices.Concat([]string{"manifests and charts that are not applied yet"}, p.unseen)
+	isCustom := func(r *Route) bool { return r.Resource != nil && !r.isBuiltIn() }
+	if slices.ContainsFunc(p.Routes(), isCustom) {
+		unseen = append(unseen, "clients that only read an old custom resource version")
+	}
+	byPackAlone := func(r *Route) bool { return isCustom(r) && r.goal.CRD() == nil }
+	if p.hasTarget() && slices.ContainsFunc(p.Routes(), byPackAlone) {
+		unseen = append(unseen, "whether the API server accepts the release's CRDs (give them to --for)")
+	}
+	if p.Scope.Namespace != "" {
+		unseen = append(unseen, "other namespaces, and objects that have none")
+	}
+	return unseen
 }
 
 // Notes says so if the plan is empty only because the target is about nothing that the cluster has.
@@ -129,13 +166,18 @@ func (p *Plan) Notes() []finding.Finding {
 
 // Target names it, as in flux 2.7. It is "" if there is none.
 func (p *Plan) Target() string {
-	if p.catalog.Aim().Rest {
+	if !p.hasTarget() {
 		return ""
 	}
 	const mostNames = 3
 	var names []string
-	for _, release := range p.catalog.Aim().Releases {
-		names = append(names, release.Name)
+	for _, release := range p.catalog.Request().Releases {
+		if !isTheCluster(release) {
+			names = append(names, release.Name)
+		}
+	}
+	if p.repairsCluster() {
+		names = append(names, finding.InstalledVersions)
 	}
 	if more := len(names) - mostNames; more > 0 {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:mostNames], ", "), more)

@@ -2,6 +2,7 @@ package upgrade
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -34,13 +35,16 @@ type Problem struct {
 	subject   string // what the summary groups it by
 	version   string // of Route's kind, if one is named
 	holdsBack bool
+	right     *finding.Right // that was missing, or nil
 }
 
 // HoldsBack reports whether storing the object again would harm it. Then its CRD's storage version must not be switched.
 func (p *Problem) HoldsBack() bool { return p.holdsBack }
 
 // IsBlind reports whether the problem is that objects could not be read.
-func (p *Problem) IsBlind() bool { return p.cause == deadWebhook || p.cause == unchecked }
+func (p *Problem) IsBlind() bool {
+	return p.cause == deadWebhook || p.cause == lostVersion || p.cause == unchecked
+}
 
 // NeedsSweep reports whether a sweep is what clears the problem, even if other problems keep it from doing so.
 func (p *Problem) NeedsSweep() bool {
@@ -71,18 +75,27 @@ const (
 type cause int
 
 const (
-	tooFar cause = iota
+	notInstalled cause = iota
+	tooFar
 	ahead
 	deadWebhook
+	lostVersion
+	refusedCRD
+	missingKind
 	storedVersions
 	lostWebhook
+	precondition
+	strandedValue
 	lostField
 	invalidObject
 	manualStep
 	fieldManager
+	oldClient
 	ownerReference
+	oldReference
 	helmRelease
 	admissionRule
+	oldRequests
 	lastApplied
 	retiredField
 	unfinishedEdit
@@ -92,18 +105,27 @@ const (
 // title is that of a problem which cannot wait.
 func (c cause) title() string {
 	return map[cause]string{
+		notInstalled:   "targets that are not installed in this cluster",
 		tooFar:         "kinds with no version in both releases: the jump is too far",
 		ahead:          "kinds with a newer version than the target has: the cluster is past it",
 		deadWebhook:    "conversion webhooks that do not answer",
+		lostVersion:    "objects stored in a version that their CRD has lost: they cannot be read",
+		refusedCRD:     "CRD updates that the API server would refuse",
+		missingKind:    "kinds with objects that the target's CRDs lack",
 		storedVersions: "old versions in storedVersions: the CRD update is refused",
 		lostWebhook:    "versions in storedVersions that no webhook will convert: fields are lost",
+		precondition:   "objects that the target serves, but fails on",
+		strandedValue:  "values that only an annotation holds: they are lost with their version",
 		lostField:      "fields that the next write would erase",
 		invalidObject:  "values that would become invalid",
-		manualStep:     "fields that need a person",
+		manualStep:     "fields and objects that need a manual step",
 		fieldManager:   "managedFields in an old version: server-side apply breaks",
+		oldClient:      "objects written through an old version: that client breaks",
 		ownerReference: "ownerReferences in an old version: garbage collection breaks",
+		oldReference:   "references to an old version",
 		helmRelease:    "Helm releases with an old version: helm upgrade and uninstall break",
 		admissionRule:  "admission rules for only an old version: requests go unchecked",
+		oldRequests:    "old versions that some client still requests",
 		lastApplied:    "last-applied annotations with a moved field: kubectl apply cannot remove it",
 		retiredField:   "retired fields, which the next write erases and nothing needs",
 		unfinishedEdit: "edits whose fields an interrupted migration has yet to hand back",
@@ -186,8 +208,13 @@ func (p Problem) withRemedy(remedy Remedy, action string, flags ...string) Probl
 }
 
 func notChecked(what string, err error, hint string) Problem {
-	return Problem{cause: unchecked, subject: what, Finding: finding.Finding{
+	p := Problem{cause: unchecked, subject: what, Finding: finding.Finding{
 		Severity: finding.Error, Code: finding.NotChecked, Message: "not checked: " + what + ": " + err.Error(),
-		Hint: cmp.Or(hint, "--all gives each reason, such as a missing right to list; --ignore not-checked accepts the risk"),
+		Hint: cmp.Or(hint, "--all gives each reason; --ignore not-checked accepts the risk"),
 	}}
+	if missing, ok := errors.AsType[*MissingRightError](err); ok {
+		p.right = &missing.Right
+		p.Hint = "ask an administrator for the missing rights, or to run this command; --ignore not-checked accepts the risk"
+	}
+	return p
 }

@@ -8,12 +8,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/crdshift/crdshift/conversion/finding"
-	"github.com/crdshift/crdshift/internal/engine"
-	"github.com/crdshift/crdshift/internal/engine/loss"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
 	"github.com/crdshift/crdshift/migrate/internal/helm"
@@ -69,8 +68,22 @@ type Repair struct {
 	Problem *Problem
 	// Records are the revisions in use, converted, to be written again in this order. There are none if no manifest changes.
 	Records []*helm.Record
+	// Superseded are the deployed revisions that are to be marked so, once the new ones are written.
+	Superseded []helm.Revision
 	// Was has the type of each object that they change.
 	Was []finding.Object
+
+	next   int
+	target string
+}
+
+// Revisions returns the Secrets or ConfigMaps to create, in order. Creating the next
+// number is the guard, since Helm must do the same before it changes anything.
+func (r Repair) Revisions(now time.Time) (objects []*jsontree.Value) {
+	for i, record := range r.Records {
+		objects = append(objects, record.Repair(r.next+i, fmt.Sprintf("revision %d, with API versions for %s", record.Number, r.target), now))
+	}
+	return objects
 }
 
 // unreadable is the fault of one release.
@@ -82,7 +95,11 @@ func (p *Plan) ConvertRelease(ctx context.Context, resource *Resource, name Rele
 	c.selector, _ = labels.Parse(p.Scope.Selector) // the source has taken it
 	var records []*helm.Record
 	unfinished := false
-	for _, revision := range history.InUse() {
+	inUse := history.InUse()
+	if c.isHooked = name == p.HookOf && history.IsBusy(); c.isHooked {
+		inUse = []helm.Revision{history.Last()} // Helm has read the deployed one before it runs a hook, and is about to supersede it
+	}
+	for _, revision := range inUse {
 		obj, err := p.source.Get(ctx, resource, resource.Version, name.Namespace, revision.Name())
 		if err != nil || obj == nil {
 			return Repair{}, err
@@ -92,19 +109,21 @@ func (p *Plan) ConvertRelease(ctx context.Context, resource *Resource, name Rele
 			return Repair{}, unreadable{err}
 		}
 		unfinished = unfinished || record.IsRepair() && record.Status == helm.Deployed && len(history.Deployed()) > 1
-		if record, err = record.Edit(helm.Editor{Concerns: p.mentionsARoute, Object: c.object}); err != nil {
+		if record, err = record.Edit(helm.Editor{Concerns: p.mayBeOld, Object: c.object}); err != nil {
 			return Repair{}, unreadable{err}
 		}
 		records = append(records, record)
 	}
-	repair := Repair{Problem: c.problem(history), Was: c.was}
+	repair := Repair{Problem: c.problem(history), Was: c.was, next: history.Last().Number + 1, target: p.Target()}
 	switch {
 	case repair.Problem != nil && repair.Problem.Remedy == NewRevision:
 		repair.Records = records
+		repair.Superseded = history.Deployed()
 	case unfinished && c.concerned && (repair.Problem == nil || repair.Problem.Severity != finding.Error):
 		repair.Problem = new(Problem{cause: unfinishedEdit, subject: "Helm release", Finding: finding.Finding{
 			Severity: finding.Warning, Code: finding.OldHelmRelease, Message: fmt.Sprintf("an interrupted migration left the Helm release %q with two deployed revisions", name.Name),
 		}}.withRemedy(NewRevision, "marks the older one superseded"))
+		repair.Superseded = history.Deployed()[:len(history.Deployed())-1]
 	case repair.Problem == nil:
 		return repair, nil
 	}
@@ -112,87 +131,6 @@ func (p *Plan) ConvertRelease(ctx context.Context, resource *Resource, name Rele
 	repair.Problem.Release = name.Name
 	repair.Problem.Object = finding.Object{APIVersion: "v1", Kind: resource.Kind, Namespace: name.Namespace, Name: history.Last().Name()}
 	return repair, nil
-}
-
-func (p *Plan) mentionsARoute(text string) bool {
-	return slices.ContainsFunc(p.groups, func(group string) bool { return strings.Contains(text, group) })
-}
-
-// releaseConversion gathers what is old in one release.
-type releaseConversion struct {
-	*Plan
-	name     ReleaseName
-	selector labels.Selector
-
-	concerned bool // some object is of a kind that the target is about
-	gravest   *Problem
-	old       []string // like HelmRelease v2beta1, of the gravest standing
-	was       []finding.Object
-	refusal   string
-}
-
-func (c *releaseConversion) object(obj *jsontree.Value) *jsontree.Value {
-	r, version := c.RouteOf(obj)
-	c.concerned = c.concerned || r != nil
-	if r == nil || r.standing(version) == "" || !c.selector.Matches(LabelsOf(obj)) {
-		return obj
-	}
-	if c.gravest == nil || c.gravest.Severity != finding.Error && r.standing(version) == finding.Error {
-		c.gravest = new(r.problem(helmRelease, finding.OldHelmRelease, version, r.standing(version)))
-		c.old = nil
-	}
-	if r.standing(version) == c.gravest.Severity && !slices.Contains(c.old, r.describe(version)) {
-		c.old = append(c.old, r.describe(version))
-	}
-	if !r.isGoing(version) {
-		return obj
-	}
-	id := kube.Identify(obj)
-	if was := (finding.Object{APIVersion: id.APIVersion, Kind: id.Kind}); !slices.Contains(c.was, was) {
-		c.was = append(c.was, was)
-	}
-	switch {
-	case r.Common == "" && len(r.goal.Served()) == 0 && len(r.served) == 0 && !r.unknown && len(c.inventory.Unchecked) == 0:
-		return nil // the kind is gone for good, and the object with it
-	case !r.leadsOn(version):
-		c.refusal = cmp.Or(c.refusal, r.noWayOut(version))
-		return obj
-	}
-	converted, refusal := r.convertManifest(obj, c.Loss)
-	if refusal != nil {
-		c.refusal = cmp.Or(c.refusal, fmt.Sprintf("%s cannot be converted: %s; upgrade the release to a chart that uses %s, or pass --allow-loss to migrate", id, refusal.Message, r.Common))
-		return obj
-	}
-	// With no webhook the object itself is not converted, and Helm 3 sends only how two manifests differ.
-	// If the record said that the object has the new fields, an upgrade to the converted chart would not set them.
-	if gains := loss.OfData(kube.Body(converted), obj); r.crd() != nil && !r.crd().HasWebhook() && len(gains) > 0 {
-		if r.Serves(version) && c.Loss != engine.AllowLoss {
-			c.refusal = cmp.Or(c.refusal, fmt.Sprintf("%s needs %s in %s, which only Helm may set; convert the chart with crdshift convert, and helm upgrade", id, gains[0].Path, r.Common))
-		}
-		return r.relabel(obj, r.Common)
-	}
-	return converted
-}
-
-// problem returns nil if nothing is old.
-func (c *releaseConversion) problem(history helm.History) *Problem {
-	if c.gravest == nil {
-		return nil
-	}
-	p := *c.gravest
-	old := strings.Join(c.old, ", ")
-	p.subject = c.name.Namespace + "/" + c.name.Name + ": " + old
-	p.Message = fmt.Sprintf("the Helm release %q has %s, %s", c.name.Name, old, p.Route.fate(p.version))
-	switch {
-	case !p.Route.isGoing(p.version):
-	case c.refusal != "":
-		p.Hint = c.refusal
-	case history.IsBusy():
-		p.Hint = "its last revision is " + history.Last().Status + "; let Helm finish, or helm rollback, and run again"
-	default:
-		p = p.withRemedy(NewRevision, "writes a new revision; the chart must be converted too")
-	}
-	return &p
 }
 
 // LabelsOf returns an object's labels, for a selector.

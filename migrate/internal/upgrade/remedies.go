@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/validate/content"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/engine"
@@ -39,14 +40,15 @@ func (p *Plan) Tasks(remedy Remedy, due func(*Problem) bool) (tasks []*Problem) 
 	return slices.CompactFunc(tasks, func(a, b *Problem) bool { return a.Object == b.Object }) // a scan keeps them together
 }
 
-// RoutesToSweep lists the CRDs that have a version which is going in storedVersions, or in the managedFields of any object.
-func (p *Plan) RoutesToSweep() (routes []*Route) {
+// RoutesToSweep lists the CRDs that are about to lose a version, or that have one which is gone in the managedFields of some object.
+func (p *Plan) RoutesToSweep() []*Route {
+	needed := sets.Set[*Route]{}
 	for i := range p.Problems {
-		if problem := &p.Problems[i]; problem.NeedsSweep() && !slices.Contains(routes, problem.Route) {
-			routes = append(routes, problem.Route)
+		if p.Problems[i].NeedsSweep() {
+			needed.Insert(p.Problems[i].Route)
 		}
 	}
-	return routes
+	return slices.DeleteFunc(p.Routes(), func(r *Route) bool { return r.crd() == nil || (!needed.Has(r) && len(r.LostVersions()) == 0) })
 }
 
 // PreventsSwitch reports whether a problem of a CRD means that its storage version must stay as it is.

@@ -32,7 +32,7 @@ type Route struct {
 // complete works out the rest, once the resource and the served versions are known.
 func (r *Route) complete() {
 	for _, version := range r.Kind.VersionNames() {
-		if standing := r.goal.Standing(version); standing != nil && standing.Severity != finding.Note {
+		if standing := r.goal.VersionFinding(version); standing != nil && standing.Severity != finding.Note {
 			r.deprecated = append(r.deprecated, version)
 		}
 	}
@@ -61,11 +61,11 @@ func (r *Route) Serves(version string) bool { return r.unknown || slices.Contain
 // SwitchesStorage reports whether the CRD's storage version must change.
 func (r *Route) SwitchesStorage() bool { return r.crd() != nil && r.Storage != r.crd().Storage() }
 
-// standing says how grave it is that something names a version, or "" if it is not.
+// severity says how grave it is that something names a version, or "" if it is not.
 //
 // It is an error if the target does not serve the version, and a warning if the target deprecates it and
 // there is a better one to use already. With no target, it is an error if the version is gone already.
-func (r *Route) standing(version string) finding.Severity {
+func (r *Route) severity(version string) finding.Severity {
 	switch {
 	case r.survey && !r.Serves(version), !r.survey && !slices.Contains(r.goal.Served(), version):
 		return finding.Error
@@ -77,17 +77,17 @@ func (r *Route) standing(version string) finding.Severity {
 	return ""
 }
 
-// storedStanding is [Route.standing] for what needs a version only to be in the CRD, served or not.
-func (r *Route) storedStanding(version string) finding.Severity {
-	if r.survey && !r.Serves(version) && r.crd().Version(version) != nil {
+// storedSeverity is [Route.severity] for what needs a version only to be in the CRD, served or not.
+func (r *Route) storedSeverity(version string) finding.Severity {
+	if r.survey && !r.Serves(version) && r.crd() != nil && r.crd().Version(version) != nil {
 		return finding.Warning
 	}
-	return r.standing(version)
+	return r.severity(version)
 }
 
 // isGoing reports whether a migration moves things off a version.
 func (r *Route) isGoing(version string) bool {
-	return !r.survey && r.standing(version) == finding.Error
+	return !r.survey && r.severity(version) == finding.Error
 }
 
 // isNewer reports whether a pack's release would take a version back to an older one. Its rules lead only forward.
@@ -103,12 +103,34 @@ func (r *Route) leadsOn(version string) bool {
 // isAnotherCRD reports whether a version is in a group that the kind has left, and so has objects of its own.
 // Only the kinds of Kubernetes itself are the same objects in two groups.
 func (r *Route) isAnotherCRD(version string) bool {
-	pack, _ := r.goal.Pack()
-	return r.groupVersion(version).Group != r.Kind.Group && pack != nil && pack.Name != "kubernetes"
+	return r.groupVersion(version).Group != r.Kind.Group && r.pack() != nil && !r.isBuiltIn()
 }
 
-// strands reports whether the objects of a resource, which is read in this version, have no way to the target.
-func (r *Route) strands(resource *Resource, version string) bool {
+// pack returns the one that knows the kind, or nil.
+func (r *Route) pack() *catalog.Pack {
+	pack, _ := r.goal.Pack()
+	return pack
+}
+
+// isBuiltIn reports whether the kind is Kubernetes' own.
+func (r *Route) isBuiltIn() bool { return r.pack() != nil && r.pack().Name == "kubernetes" }
+
+// LostVersions lists the versions of the installed CRD in which nothing may be stored after the upgrade.
+// storedVersions need not list them: anyone can trim that, and the API server checks nothing.
+func (r *Route) LostVersions() (versions []string) {
+	if r.crd() == nil || r.Common == "" {
+		return nil
+	}
+	for _, version := range r.crd().VersionNames() {
+		if r.isGoing(version) || (r.losesWebhook() && version != r.Storage) {
+			versions = append(versions, version)
+		}
+	}
+	return versions
+}
+
+// isRemoved reports whether the objects of a resource, which is read in this version, have no way to the target.
+func (r *Route) isRemoved(resource *Resource, version string) bool {
 	if resource.CRD != nil {
 		return len(r.goal.Served()) == 0 || resource.Group != r.Kind.Group
 	}
@@ -120,7 +142,7 @@ func (r *Route) losesWebhook() bool {
 	return !r.survey && r.crd().HasWebhook() && r.goal.CRD() != nil && !r.goal.CRD().HasWebhook()
 }
 
-// fate ends a sentence that names a version with a standing.
+// fate ends a sentence that names a version with a severity.
 func (r *Route) fate(version string) string {
 	switch removal := r.goal.Use(version).RemovedIn; {
 	case r.isGoing(version):
@@ -147,6 +169,9 @@ func (r *Route) noWayOut(version string) string {
 		return "it is newer than " + r.goal.Release().Name + "; choose a later release"
 	case len(r.served) == 0 && !r.unknown:
 		return "the cluster serves no version of " + r.Kind.Kind + "; install it, or remove what names it"
+	}
+	if r.pack() != nil && !r.hasSteps() {
+		return "no release serves both this version and " + r.goal.Version + ", so remove what names it, and create that again after the upgrade"
 	}
 	return "first upgrade to a release that also serves " + r.Kind.APIVersion(r.goal.Version)
 }
@@ -190,11 +215,13 @@ func (r *Route) relabel(obj *jsontree.Value, version string) *jsontree.Value {
 
 func isError(f kube.Finding) bool { return f.Severity == finding.Error }
 
-// problem returns one that is about a version with a standing. Unless it is given a remedy, its hint is for one that can wait.
+const repairHint = "it is broken already; migrate --for cluster repairs that"
+
+// problem returns one that is about a version with a severity. Unless it is given a remedy, its hint is for one that can wait.
 func (r *Route) problem(c cause, code finding.Code, version string, severity finding.Severity) Problem {
 	p := Problem{Route: r, cause: c, subject: r.describe(version), version: intern(version), Finding: finding.Finding{Severity: severity, Code: code}}
 	if r.survey && severity == finding.Error {
-		p.Hint = "it is broken already; migrate --for cluster mends that"
+		p.Hint = repairHint
 	}
 	return p
 }

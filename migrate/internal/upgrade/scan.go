@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/catalog"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
@@ -17,25 +18,25 @@ import (
 // scanners is how many resources are read at once. Each holds a page of objects.
 const scanners = 4
 
-// Scan reads all of a source, and returns what stands between it and the catalog's target. If the
-// catalog has none, or was told to aim at the rest too, it returns what is deprecated, and no remedies.
-// An error means that ctx ended, or that the source stopped answering.
+// Scan reads all of a source, and returns what stands between it and the releases that the catalog was loaded with.
+// If the catalog was asked for the newest of everything, it returns what is deprecated, and no remedies.
+// An error means that the catalog has no such target, that ctx ended, or that the source stopped answering.
 func Scan(ctx context.Context, source Source, c *catalog.Catalog, o Options) (*Plan, error) {
+	if c.Request() == nil || len(c.Request().Releases) == 0 {
+		return nil, errors.New("the registry has no release to upgrade to; call its WithTarget with a pack or some CRDs")
+	}
 	inventory, err := source.Inventory(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if c.Aim() == nil {
-		if c, err = aimAtOwnCRDs(c, inventory); err != nil {
-			return nil, err
-		}
-	}
 	p := &Plan{Options: o, source: source, inventory: inventory, catalog: c}
 	p.chooseRoutes()
+	p.checkInstalled()
 	p.checkJumps()
 	if len(p.routes) == 0 && len(p.Problems) > 0 {
 		return p, nil
 	}
+	p.checkRequests(ctx)
 	for _, missing := range inventory.Unchecked {
 		p.Problems = append(p.Problems, notChecked(missing.What, missing.Cause, ""))
 	}
@@ -45,8 +46,14 @@ func Scan(ctx context.Context, source Source, c *catalog.Catalog, o Options) (*P
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(scanners)
 	for i, resource := range inventory.Resources {
-		scans[i] = &scan{Plan: p, resource: resource, deadWebhooks: dead}
-		group.Go(func() error { return scans[i].run(ctx) })
+		s := p.newScan(resource, dead)
+		scans[i] = s
+		group.Go(func() error {
+			if s.route != nil && s.route.Resource == resource && s.route.CRDUpdate() != nil {
+				s.checkUpdate(ctx, s.route.CRDUpdate())
+			}
+			return s.run(ctx)
+		})
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
@@ -63,49 +70,69 @@ func Scan(ctx context.Context, source Source, c *catalog.Catalog, o Options) (*P
 	return p, nil
 }
 
-func aimAtOwnCRDs(c *catalog.Catalog, inventory *Inventory) (*catalog.Catalog, error) {
-	cluster := &catalog.Cluster{}
-	for _, resource := range inventory.Resources {
-		if resource.CRD != nil {
-			cluster.CRDs = append(cluster.CRDs, resource.CRD)
-		}
-	}
-	c, _, err := c.Load(catalog.Sources{Cluster: cluster, Aim: &catalog.Aim{Releases: []catalog.Release{{}}, Rest: true}})
-	return c, err
-}
-
-// scan is the reading of one resource.
+// scan is the reading of one resource. It is not safe for concurrent use.
 type scan struct {
 	*Plan
-	resource     *Resource
+	resource *Resource
+	// route is that of the resource's kind, or nil, and version is its name for the resource's version.
+	route        *Route
+	version      string
 	deadWebhooks *sync.Map // the error of each, by its address
 
 	objects  int
 	problems []Problem
 }
 
+func (p *Plan) newScan(resource *Resource, deadWebhooks *sync.Map) *scan {
+	s := &scan{Plan: p, resource: resource, deadWebhooks: deadWebhooks}
+	s.route, s.version = p.routeOf(resource.GroupVersion().WithKind(resource.Kind))
+	return s
+}
+
 func (s *scan) run(ctx context.Context) error {
 	var err error
-	switch r, version := s.routeOf(s.resource.GroupVersion().WithKind(s.resource.Kind)); {
-	case r != nil && r.strands(s.resource, version):
-		err = s.strandedObjects(ctx, r, version)
+	switch r := s.route; {
+	case r != nil && r.isRemoved(s.resource, s.version):
+		err = s.removedObjects(ctx, r)
+	case r != nil && r.crd() != nil && r.Common == "" && !r.survey:
+		err = s.recreatedObjects(ctx, r)
 	case r != nil && r.crd() != nil:
 		err = s.customResources(ctx, r)
-	case isAdmission(s.resource):
-		err = s.each(ctx, s.resource.Version, Whole, s.checkAdmission)
 	default:
-		err = s.each(ctx, s.resource.Version, Metadata, func(*jsontree.Value) {})
-		if holdsReleases(s.resource) && err == nil {
-			err = s.releases(ctx)
-		}
+		err = s.otherObjects(ctx)
 	}
 	return s.absorb(ctx, err)
+}
+
+// otherObjects reads a resource that the target is not about, or that has no CRD to go by.
+func (s *scan) otherObjects(ctx context.Context) error {
+	depth, visit := Metadata, func(*jsontree.Value) {}
+	switch r := s.route; {
+	case isAdmission(s.resource):
+		depth = Whole
+	case r != nil && !r.isBuiltIn() && s.inventory.Served != nil: // the user may not read its CRD
+		visit = func(obj *jsontree.Value) { s.checkManagers(r, obj) }
+	}
+	if err := s.each(ctx, s.resource.Version, depth, visit); err != nil {
+		return err
+	}
+	if holdsReleases(s.resource) {
+		return s.releases(ctx)
+	}
+	if s.route == nil && s.resource.CRD != nil && s.objects > 0 {
+		s.checkKindStays()
+	}
+	return nil
 }
 
 // absorb makes a problem of an error, unless that ends the scan.
 func (s *scan) absorb(ctx context.Context, err error) error {
 	if err == nil || ctx.Err() != nil || errors.Is(err, ErrUnreachable) {
 		return cmp.Or(context.Cause(ctx), err)
+	}
+	if version := lostVersionIn(err); version != "" {
+		s.add(s.lostVersionProblem(version))
+		return nil
 	}
 	what := s.resource.Name()
 	if holdsReleases(s.resource) {
@@ -115,13 +142,38 @@ func (s *scan) absorb(ctx context.Context, err error) error {
 	return nil
 }
 
-// each counts the objects in the scope, and checks the metadata of each before it visits it.
+// each counts the objects in the scope, and makes the checks that apply to any kind before it visits one.
 func (s *scan) each(ctx context.Context, version string, depth Depth, visit func(*jsontree.Value)) error {
+	r := s.route
+	if referencePaths(s.resource) != nil || (r != nil && r.goal.HasPreconditions()) {
+		depth = Whole
+	}
 	return s.list(ctx, version, depth, func(obj *jsontree.Value) {
 		s.objects++
 		s.checkMetadata(obj)
+		s.checkReferences(obj)
+		if isAdmission(s.resource) {
+			s.checkAdmission(obj)
+		}
+		if r != nil {
+			s.checkPreconditions(r, obj)
+		}
+		if r != nil && r.isBuiltIn() {
+			s.checkWriters(r, obj)
+		}
 		visit(obj)
 	})
+}
+
+// checkPreconditions finds what the target fails on, even in an object that is in the right version.
+func (s *scan) checkPreconditions(r *Route, obj *jsontree.Value) {
+	for _, f := range r.goal.Unmet(obj) {
+		p := Problem{Route: r, cause: precondition, Finding: f.About(obj), subject: r.Kind.Kind + " " + f.Path.WithItems(jsontree.Any()).String()}
+		if r.survey {
+			p.Severity = finding.Warning // the release is only the newest one, and nobody has said that it is to be installed
+		}
+		s.addAbout(obj, p)
+	}
 }
 
 func (s *scan) list(ctx context.Context, version string, depth Depth, visit func(*jsontree.Value)) error {

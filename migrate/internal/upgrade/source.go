@@ -40,6 +40,12 @@ type Inventory struct {
 	Resources []*Resource
 	// Served has the versions of each kind. It is nil if no server is there to ask, and then nothing converts either.
 	Served map[schema.GroupKind][]string
+	// Undiscovered has the groups of which Served may lack some kinds.
+	Undiscovered []string
+	// Context names the cluster. It may be empty.
+	Context string
+	// Requested returns the deprecated versions of built-in resources that clients have asked the server for. It may be nil.
+	Requested func(context.Context) ([]schema.GroupVersionResource, error)
 	// Unchecked says what is missing from the inventory, and why.
 	Unchecked []Unchecked
 }

@@ -49,7 +49,7 @@ func (j *Judge) take(s step, stored *jsontree.Value) Verdict {
 	}
 	v := j.offerRewrite(s.verdict(slices.DeleteFunc(faults, isInvalidStatus)), stored, out, remarks)
 	v.Convert = func(variant *jsontree.Value) *jsontree.Value {
-		out, _, _ := j.route.Kind.ConvertManifest(j.route.relabel(asManifest(variant), from), s.to, engine.AllowLoss) // nil if it fails
+		out, _, _ := j.route.Kind.DraftManifest(j.route.relabel(asManifest(variant), from), s.to, engine.AllowLoss) // nil if it fails
 		return out
 	}
 	return v

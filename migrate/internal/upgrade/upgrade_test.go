@@ -79,8 +79,8 @@ func scan(t *testing.T, served, release string, objects ...string) *upgrade.Plan
 		source.objects = append(source.objects, must(jsontree.Parse(must(yaml.YAMLToJSON([]byte(text))))))
 	}
 	packs := &catalog.Library{User: must(rules.ParseFile("pack.yaml", []byte("---"+pack)))}
-	aim := &catalog.Aim{Releases: []catalog.Release{must(catalog.OfPack(must(packs.Pack("shop")), release))}, Rest: release == ""}
-	c, _, err := new(catalog.Catalog).Load(catalog.Sources{Packs: packs, Aim: aim, Cluster: &catalog.Cluster{CRDs: []*crd.CRD{source.widgets}}})
+	aim := &catalog.Request{Releases: []catalog.Release{must(catalog.OfPack(must(packs.Pack("shop")), release))}, Rest: release == ""}
+	c, _, err := new(catalog.Catalog).Load(catalog.Sources{Packs: packs, Request: aim, Cluster: &catalog.Cluster{CRDs: []*crd.CRD{source.widgets}}})
 	if err != nil {
 		t.Fatal(err)
 	}

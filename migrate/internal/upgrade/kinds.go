@@ -1,0 +1,120 @@
+package upgrade
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/catalog"
+	"github.com/crdshift/crdshift/internal/crd"
+	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/text/report"
+)
+
+// This file finds the kinds that no migration can take to the target.
+
+// removedObjects names each object of a resource that does not live on in the target.
+func (s *scan) removedObjects(ctx context.Context, r *Route) error {
+	return s.each(ctx, s.resource.Version, Metadata, func(obj *jsontree.Value) {
+		if severity := r.severity(s.version); severity != "" {
+			p := r.problem(manualStep, finding.ManualStep, s.version, severity)
+			p.Message = fmt.Sprintf("it is a %s, %s, and no migration takes it to another version", r.describe(s.version), r.fate(s.version))
+			p.Hint = r.noWayOut(s.version)
+			s.addAbout(obj, p)
+		}
+	})
+}
+
+// recreatedObjects is for a CRD that shares no version with the target, when no release in between is known to help.
+func (s *scan) recreatedObjects(ctx context.Context, r *Route) error {
+	if err := s.each(ctx, s.resource.Version, Metadata, func(*jsontree.Value) {}); err != nil {
+		return err
+	}
+	hint := recreateHint(r.crd().Name)
+	if pack, _ := r.goal.Pack(); pack == nil {
+		hint = "upgrade first to a release that serves a version of each, if there is one; or else " + hint
+	}
+	if s.objects == 0 && s.Scope == (finding.Scope{}) {
+		hint = "it has no objects, so delete this CRD before the upgrade: kubectl delete crd " + r.crd().Name
+	}
+	s.add(r.tooFar(hint))
+	return nil
+}
+
+// checkKindStays is for a CRD with objects that the target lacks. It reports it if the target has others of its group.
+func (s *scan) checkKindStays() {
+	for _, release := range s.catalog.Request().Releases {
+		siblings := slices.DeleteFunc(slices.Clone(release.CRDs), func(c *crd.CRD) bool { return c.Spec.Group != s.resource.Group })
+		if len(siblings) == 0 {
+			continue
+		}
+		severity := finding.Error
+		if len(siblings) == 1 {
+			severity = finding.Warning // more likely a question about that one CRD than a whole release
+		}
+		s.add(Problem{cause: missingKind, subject: s.resource.Kind, Finding: crd.Finding(s.resource.Name(), severity, finding.ManualStep,
+			fmt.Sprintf("%s has %s, and %s has CRDs of that group but not this one", s.resource.Name(), report.Count(s.objects, "object"), release.Name),
+			"replace and delete those objects as the upgrade guide says, since the release will ignore them or Helm will delete them; if the CRD stays, give it to --for too")})
+		return
+	}
+}
+
+// The API server has no code for this, and names the version only in its message.
+var invalidVersion = regexp.MustCompile(`request to convert CR from an invalid group/version: [^/\s]+/([a-z0-9-]+)`)
+
+// lostVersionIn returns the version that an object is stored in, if the error says that its CRD no longer has that.
+func lostVersionIn(err error) string {
+	if parts := invalidVersion.FindStringSubmatch(err.Error()); parts != nil {
+		return parts[1]
+	}
+	return ""
+}
+
+func (s *scan) lostVersionProblem(version string) Problem {
+	name := s.resource.Name()
+	return Problem{Route: s.route, cause: lostVersion, subject: s.resource.Kind + " " + version, Finding: crd.Finding(name, finding.Error, finding.Unconvertible,
+		fmt.Sprintf("some objects of %s are stored as %s, which the CRD no longer has, so they cannot be read and they break every list", name, version),
+		fmt.Sprintf("add %s to the CRD again, with its old schema and served: true; run crdshift migrate %s; then remove the version", version, name))}
+}
+
+// checkInstalled reports each release that the user named, and of which the cluster has no kind. The context is then probably wrong.
+func (p *Plan) checkInstalled() {
+	if !p.hasTarget() || p.inventory.Served == nil {
+		return
+	}
+	where := "the cluster"
+	if p.inventory.Context != "" {
+		where += " " + p.inventory.Context
+	}
+	for _, release := range p.catalog.Request().Releases {
+		if release.Implied || p.isInstalled(release) {
+			continue
+		}
+		p.Problems = append(p.Problems, Problem{cause: notInstalled, subject: release.Name, Finding: finding.Finding{
+			Severity: finding.Error, Code: finding.NothingMatched,
+			Message: fmt.Sprintf("%s has none of the kinds of %s, so that is not installed there", where, release.Name),
+			Hint:    "check that this is the cluster that you mean, or give --context; before a first install, give --ignore nothing-matched",
+		}})
+	}
+}
+
+func (p *Plan) isInstalled(release catalog.Release) bool {
+	kinds := sets.Set[schema.GroupKind]{}
+	for _, definition := range release.CRDs {
+		kinds.Insert(definition.Defines())
+	}
+	for gk, r := range p.routes {
+		if r.goal.Release().Flag == release.Flag || (release.Pack != nil && r.pack() == release.Pack) {
+			kinds.Insert(gk)
+		}
+	}
+	return slices.ContainsFunc(p.inventory.Resources, func(r *Resource) bool {
+		k := p.catalog.Lookup(schema.GroupKind{Group: r.Group, Kind: r.Kind}) // also by a group that the kind has left
+		return k != nil && kinds.Has(k.GroupKind)
+	})
+}

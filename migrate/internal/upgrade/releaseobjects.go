@@ -1,0 +1,149 @@
+package upgrade
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/engine"
+	"github.com/crdshift/crdshift/internal/engine/loss"
+	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/kube"
+	"github.com/crdshift/crdshift/migrate/internal/helm"
+)
+
+// mayBeOld reports whether a document of a Helm release is worth parsing. A List's type is never in discovery.
+func (p *Plan) mayBeOld(text string) bool {
+	if slices.ContainsFunc(p.groups, func(group string) bool { return strings.Contains(text, group) }) {
+		return true
+	}
+	gvk := helm.PlainType(text)
+	return p.inventory.Served != nil && (gvk.Empty() || p.isUnserved(gvk))
+}
+
+// releaseConversion converts the objects of one Helm release, and gathers what is old in it.
+type releaseConversion struct {
+	*Plan
+	name     ReleaseName
+	selector labels.Selector
+	isHooked bool // the release is pending, and waits for this process
+
+	concerned bool // some object is of a kind that the target is about
+	byFlux    bool // helm-controller has installed it
+	broken    bool // some object's type is not served, so Helm fails already
+	changed   bool
+	// gravest is the first problem of the highest severity, and fate ends its message. old has all the types of that severity.
+	gravest *Problem
+	fate    string
+	old     []string
+	was     []finding.Object
+	refusal string
+}
+
+// object returns the object as the release should have it, or nil to take it out.
+func (c *releaseConversion) object(obj *jsontree.Value) *jsontree.Value {
+	r, version := c.RouteOf(obj)
+	c.concerned = c.concerned || r != nil
+	c.byFlux = c.byFlux || LabelsOf(obj).Has("helm.toolkit.fluxcd.io/name")
+	isUnserved := c.isUnserved(kube.Type(obj))
+	c.broken = c.broken || isUnserved
+	if !c.selector.Matches(LabelsOf(obj)) {
+		return obj
+	}
+	switch {
+	case r != nil && r.isGoing(version):
+		c.note(r.problem(helmRelease, finding.OldHelmRelease, version, finding.Error), r.fate(version))
+	case isUnserved:
+		p := c.unservedProblem(helmRelease, finding.OldHelmRelease, obj)
+		p.Hint = repairHint
+		c.note(p, "which the cluster does not serve")
+		if !c.hasTarget() || p.Severity != finding.Error {
+			return obj
+		}
+	case r != nil && r.severity(version) != "":
+		c.note(r.problem(helmRelease, finding.OldHelmRelease, version, r.severity(version)), r.fate(version))
+		return obj
+	default:
+		return obj
+	}
+	c.changed = true
+	id := kube.Identify(obj)
+	if was := (finding.Object{APIVersion: id.APIVersion, Kind: id.Kind}); !slices.Contains(c.was, was) {
+		c.was = append(c.was, was)
+	}
+	hasKind := len(c.inventory.Served[kube.Type(obj).GroupKind()]) > 0 || (r != nil && len(r.served) > 0)
+	switch {
+	case isUnserved && !hasKind:
+		return nil // the kind is gone, and the object with it
+	case r == nil:
+		c.refusal = cmp.Or(c.refusal, "nothing converts "+id.Kind+" to a version that is served; serve "+id.APIVersion+" again, and helm upgrade to a converted chart")
+		return obj
+	case !r.leadsOn(version):
+		c.refusal = cmp.Or(c.refusal, r.noWayOut(version))
+		return obj
+	}
+	return c.convert(obj, r, version)
+}
+
+func (c *releaseConversion) note(p Problem, fate string) {
+	if c.gravest == nil || (c.gravest.Severity != finding.Error && p.Severity == finding.Error) {
+		c.gravest = &p
+		c.fate = fate
+		c.old = nil
+	}
+	if p.Severity == c.gravest.Severity && !slices.Contains(c.old, p.subject) {
+		c.old = append(c.old, p.subject)
+	}
+}
+
+func (c *releaseConversion) convert(obj *jsontree.Value, r *Route, version string) *jsontree.Value {
+	id := kube.Identify(obj)
+	converted, refusal := r.convertManifest(obj, c.Loss)
+	if refusal != nil {
+		c.refusal = cmp.Or(c.refusal, fmt.Sprintf("%s cannot be converted: %s; upgrade the release to a chart that uses %s, or pass --allow-loss to migrate", id, refusal.Message, r.Common))
+		return obj
+	}
+	// With no webhook the object itself is not converted, and Helm 3 sends only how two manifests differ.
+	// If the record said that the object has the new fields, an upgrade to the converted chart would not set them.
+	if gains := loss.OfData(kube.Body(converted), obj); r.crd() != nil && !r.crd().HasWebhook() && len(gains) > 0 {
+		if r.Serves(version) && c.Loss != engine.AllowLoss {
+			c.refusal = cmp.Or(c.refusal, fmt.Sprintf("%s needs %s in %s, which only Helm may set; convert the chart with crdshift convert, and helm upgrade", id, gains[0].Path, r.Common))
+		}
+		return r.relabel(obj, r.Common)
+	}
+	return converted
+}
+
+// problem returns nil if nothing is old.
+func (c *releaseConversion) problem(history helm.History) *Problem {
+	if c.gravest == nil {
+		return nil
+	}
+	p := *c.gravest
+	old := strings.Join(c.old, ", ")
+	p.subject = c.name.Namespace + "/" + c.name.Name + ": " + old
+	p.Message = fmt.Sprintf("the Helm release %q has %s, %s", c.name.Name, old, c.fate)
+	status := history.Last().Status
+	switch {
+	case !c.changed:
+	case c.isHooked:
+		p.Hint = "the chart that is being installed has that version; convert the chart with crdshift convert"
+	case c.byFlux && !c.broken:
+		// helm-controller answers a revision that it did not write with an upgrade, which runs the chart's hooks.
+		p.Hint = "Flux manages this release; convert its chart, or move its HelmRelease to a chart that is converted, and let Flux upgrade it"
+	case c.refusal != "":
+		p.Hint = c.refusal
+	case history.IsBusy() && !c.broken:
+		p.Hint = "its last revision is " + status + "; let Helm finish, or helm rollback if it was killed, and run again"
+	case history.IsBusy() && !history.IsStuck(time.Now()):
+		p.Hint = "its last revision is " + status + "; let Helm finish, or if it was killed run again an hour after it began"
+	default:
+		p = p.withRemedy(NewRevision, "writes a new revision; the chart must be converted too")
+	}
+	return &p
+}
