@@ -103,8 +103,11 @@ func (r *resolver) addVersion(text string) error {
 	}
 	for _, pack := range packs {
 		for _, set := range pack.Sets {
-			if set.Group == group || (hasGroup && set.Versions[text] != nil) || reaches(r.kinds[set.GroupKind]) {
+			switch {
+			case reaches(r.kinds[set.GroupKind]):
 				goals[set.GroupKind] = r.usePackOrSchemas(pack, set)
+			case set.Group == group, hasGroup && set.Versions[text] != nil:
+				goals[set.GroupKind] = r.usePack(pack, set)
 			}
 		}
 	}
@@ -116,14 +119,14 @@ func (r *resolver) addVersion(text string) error {
 			k = r.relabel(k)
 		}
 		for _, name := range k.VersionNames() {
-			if k.Group == group || !hasGroup && k.Converter != nil {
+			if k.Group == group || (!hasGroup && k.Converter != nil) {
 				known = append(known, k.APIVersion(name))
 			}
 		}
 		goal := cmp.Or(goals[k.GroupKind], &Goal{})
 		goal.Flag = "--to " + text
 		switch {
-		case goal.pack == nil && (k.Schemaless || k.Relabels() && !reaches(k)): // another --to gave it its converter
+		case goal.pack == nil && (k.Schemaless || (k.Relabels() && !reaches(k))): // another --to gave it its converter
 			continue
 		case slices.Contains(k.Convertible, version), goal.pack != nil && k.Version(version) != nil:
 			goal.Version = version
