@@ -39,12 +39,15 @@ func (d *Diff) Draft() string {
 	text := head
 	for _, name := range names {
 		v := draft{head: head, name: name, shapes: map[string]*shape.Node{name: shape.New(schemas[name]), hub: shape.New(schemas[hub])}}
+		var bridges, remainders []rule
 		for _, c := range compare.WithMoves(schemas[name], schemas[hub]) {
-			v.bridge(c)
+			bridges = append(bridges, v.bridge(c))
 		}
+		v.add(bridges)
 		for _, f := range v.check(v.rules) {
-			v.leaveToRemainder(f)
+			remainders = append(remainders, v.leaveToRemainder(f))
 		}
+		v.add(remainders)
 		text += v.text(v.rules)
 	}
 	return text
@@ -68,8 +71,8 @@ type draft struct {
 	suggestedTargets []jsontree.Path
 }
 
-// bridge adds the rule for a change, if there is one.
-func (v *draft) bridge(c compare.Change) {
+// bridge returns the rule for a change, if there is one, and notes what that leaves undecided.
+func (v *draft) bridge(c compare.Change) rule {
 	r := ruleFor(c)
 	if slices.ContainsFunc(v.suggestedTargets, c.New.Path.HasPrefix) {
 		r.suggested = true
@@ -78,33 +81,56 @@ func (v *draft) bridge(c compare.Change) {
 	case c.Code == finding.FieldMoved && r.suggested:
 		v.suggestedTargets = append(v.suggestedTargets, c.New.Path)
 		v.undecided = append(v.undecided, c.MovedFrom, c.New.Path)
+	case c.Lookalikes != nil:
+		v.undecided = slices.Concat(v.undecided, c.Lookalikes, []jsontree.Path{c.New.Path})
+		return rule{
+			text:   fmt.Sprintf("move: %s, to: %s", splice.Scalar(c.New.Path.Pattern()), splice.Scalar(c.Lookalikes[0].Pattern())),
+			reason: "it may have been renamed to " + oneOf(c.Lookalikes), suggested: true,
+		}
+	case strings.HasPrefix(r.text, "toList:"), strings.HasPrefix(r.text, "fromList:"): // the changes inside the item follow
 	case c.Code == finding.FieldRetyped && c.Severity == finding.Error, c.LostValues() != nil:
 		v.undecided = append(v.undecided, c.New.Path)
 	}
-	v.add(r)
+	return r
 }
 
-// leaveToRemainder adds the rule for a difference that no other covers.
-func (v *draft) leaveToRemainder(difference finding.Finding) {
+func oneOf(paths []jsontree.Path) string {
+	const most = 4
+	var names []string
+	for _, path := range paths[:min(len(paths), most)] {
+		names = append(names, path.Pattern())
+	}
+	return strings.Join(names, " or ")
+}
+
+// leaveToRemainder returns the rule for a difference that no other covers.
+func (v *draft) leaveToRemainder(difference finding.Finding) rule {
 	field, err := jsontree.ParsePattern(difference.Field)
 	if err != nil {
-		return
+		return rule{}
 	}
-	v.add(rule{
+	return rule{
 		text:      "remainder: " + splice.Scalar(difference.Field),
 		reason:    difference.Message,
 		suggested: slices.ContainsFunc(v.undecided, func(p jsontree.Path) bool { return field.HasPrefix(p) || p.HasPrefix(field) }),
-	})
+	}
 }
 
-// add passes over a rule that is there already, or that does not fit the schemas.
-func (v *draft) add(r rule) {
-	if r.text == "" || slices.ContainsFunc(v.rules, func(other rule) bool { return other.text == r.text }) {
-		return
+// add passes over each rule that is there already, or that does not fit the schemas.
+// Mostly they all fit, so it checks them together, and halves them only if they do not.
+func (v *draft) add(candidates []rule) {
+	with := slices.Clone(v.rules)
+	for _, r := range candidates {
+		if r.text != "" && !slices.ContainsFunc(with, func(other rule) bool { return other.text == r.text }) {
+			with = append(with, r)
+		}
 	}
-	with := append(slices.Clip(v.rules), r)
-	if !slices.ContainsFunc(v.check(with), func(f finding.Finding) bool { return f.Code == finding.InvalidRule }) {
+	switch half := len(candidates) / 2; {
+	case !slices.ContainsFunc(v.check(with), func(f finding.Finding) bool { return f.Code == finding.InvalidRule }):
 		v.rules = with
+	case half > 0:
+		v.add(candidates[:half])
+		v.add(candidates[half:])
 	}
 }
 

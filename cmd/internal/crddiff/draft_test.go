@@ -31,6 +31,7 @@ func between(t *testing.T, from, to string, specs ...string) *Diff {
 func TestDraftActivatesOnlyRulesWithEvidence(t *testing.T) {
 	const text = "{type: string}"
 	object := func(properties string) string { return "{type: object, properties: {" + properties + "}}" }
+	list := func(items string) string { return "{type: array, items: " + items + "}" }
 	for _, c := range []struct {
 		why, v1, v2 string
 		want        []string
@@ -39,6 +40,12 @@ func TestDraftActivatesOnlyRulesWithEvidence(t *testing.T) {
 		{"the same description", "a: {type: string, description: d}", "b: {type: string, description: d}", []string{"- {move: spec.a, to: spec.b}"}},
 		{"only the same type", "a: " + text, "b: " + text, []string{"# - {move: spec.a, to: spec.b}", "# - {remainder: spec.a}", "# - {remainder: spec.b}"}},
 		{"objects with nothing in common", "a: " + object("c: {type: boolean}"), "b: " + object("d: "+text), []string{"- {remainder: spec.a}", "- {remainder: spec.b}"}},
+		{"a short name inside a longer one", "ttl: " + text, "ttlSeconds: " + text, []string{"- {move: spec.ttl, to: spec.ttlSeconds}"}},
+		{"one of several renames", "a: " + text + ", b: " + text, "c: " + text + ", d: {type: boolean}", []string{
+			"# - {move: spec.a, to: spec.c}", "# - {move: spec.b, to: spec.c}", "# - {remainder: spec.a}", "# - {remainder: spec.b}", "# - {remainder: spec.c}", "- {remainder: spec.d}"}},
+		{"lists of one inside each other", "a: " + list(object("b: "+list(object("ttl: "+text+", c: "+text)))), "a: " + object("b: "+object("ttlSeconds: "+text+", c: "+text)),
+			[]string{"- {fromList: spec.a}", "- {fromList: spec.a.b}", "- {move: spec.a.b.ttl, to: spec.a.b.ttlSeconds}"}},
+		{"objects that become such lists", "a: " + object("b: "+text), "a: " + list(object("b: "+list(text))), []string{"- {toList: spec.a}", `- {toList: "spec.a[*].b"}`}},
 		{"a new type", "a: " + text, "a: {type: integer}", []string{"- {retype: spec.a, from: string, to: integer}"}},
 		{"a type that no rule converts", "a: {type: boolean}", "a: {type: integer}", []string{"# - {remainder: spec.a}"}},
 		{"a list becomes a map", "a: {type: array, items: " + object("name: "+text+", value: "+text) + "}", "a: {type: object, additionalProperties: " + text + "}", []string{"- {listToMap: spec.a, key: name, value: value}"}},

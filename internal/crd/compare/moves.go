@@ -2,6 +2,7 @@ package compare
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 )
 
 // WithMoves is [Changes], with a removed field and an added one shown as a move where each is the other's best match.
+// Where a list became its one item, or the reverse, it goes on to compare the item.
 func WithMoves(before, after *Schema) []Change { return findMoves(Changes(before, after), nil, nil) }
 
 // candidate is a removed or an added field, or one inside it.
@@ -63,8 +65,58 @@ func findMoves(all []Change, before, after jsontree.Path) []Change {
 	for _, m := range moves {
 		out = append(append(out, m), findMoves(changes(m.Old, m.New), m.Old.Path, m.New.Path)...)
 	}
-	return append(out, all...)
+	for _, c := range all {
+		if c.Code == finding.FieldRemoved && c.New.Schema == nil {
+			c.Lookalikes = lookalikes(Field{c.New.Path, c.Old.Schema}, added, moves)
+		}
+		out = append(append(out, c), insideItem(c)...)
+	}
+	return out
 }
+
+// insideItem returns the changes inside a value that was, or has become, a list's item.
+func insideItem(c Change) []Change {
+	before, after := c.Old, c.New
+	switch {
+	case c.Code != finding.FieldRetyped || c.Severity != finding.Error:
+		return nil
+	case IsListOf(before.Schema, after.Schema):
+		before = before.Child(jsontree.Any())
+	case IsListOf(after.Schema, before.Schema):
+		after = after.Child(jsontree.Any())
+	default:
+		return nil
+	}
+	return findMoves(changes(before, after), before.Path, after.Path)
+}
+
+// lookalikes lists the added fields that a removed one could have become, although there is too little evidence for a move.
+func lookalikes(removed Field, added []candidate, moves []Change) (paths []jsontree.Path) {
+	for _, c := range added {
+		siblings := slices.Equal(removed.Path.Parent(), c.Path.Parent())
+		couldHoldIt := TypeOf(removed.Schema) == TypeOf(c.Schema) && !disjoint(removed.Schema, c.Schema)
+		nearby := c.Path.HasPrefix(removed.Path.Parent()) && (siblings || c.inside) && len(c.Path) <= len(removed.Path)+1
+		isTaken := slices.ContainsFunc(moves, func(m Change) bool { return c.Path.HasPrefix(m.New.Path) })
+		if !isTaken && (siblings && couldHoldIt || nearby && areAlike(removed.Path.Last().Name, c.Path.Last().Name)) {
+			paths = append(paths, c.Path)
+		}
+	}
+	return paths
+}
+
+// areAlike reports whether one name is part of the other, or nearly the same. A short name must be a whole word of the other, as in ttlSeconds.
+func areAlike(a, b string) bool {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	short, long := FoldedName(a), FoldedName(b)
+	if len(short) > 3 {
+		return strings.Contains(long, short) || levenshtein.ComputeDistance(short, long) <= len(long)/4
+	}
+	return len(short) > 1 && slices.ContainsFunc(word.FindAllString(b, -1), func(w string) bool { return strings.EqualFold(w, short) })
+}
+
+var word = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
 
 func overlap(a, b jsontree.Path) bool { return a.HasPrefix(b) || b.HasPrefix(a) }
 
@@ -129,7 +181,7 @@ func score(from, to candidate) (points int, reasons []string) {
 	}
 	a := FoldedName(from.Path.Last().Name)
 	b := FoldedName(to.Path.Last().Name)
-	similar := min(len(a), len(b)) > 3 && (strings.Contains(a, b) || strings.Contains(b, a) || levenshtein.ComputeDistance(a, b) <= len(a)/4)
+	similar := areAlike(from.Path.Last().Name, to.Path.Last().Name)
 	clue(a == b, 5, "the name is the same")
 	clue(a != b && similar && siblings, 3, "the names are alike")
 	clue(from.Description != "" && from.Description == to.Description, 4, "the description is the same")

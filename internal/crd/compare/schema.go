@@ -36,6 +36,8 @@ type Change struct {
 	// Weak says that unrelated fields often have that much in common.
 	Weak      bool
 	MovedFrom jsontree.Path // the old path, after its parents' moves
+	// Lookalikes lists, for a removed field in [WithMoves], the added ones that it may have been renamed to.
+	Lookalikes []jsontree.Path
 }
 
 // Structural reports whether objects need converting for the change, rather than only checking.
