@@ -118,19 +118,17 @@ func canHold(v *jsontree.Value, path jsontree.Path) bool {
 
 // try accepts the values together if it can, as it mostly does, and otherwise half at a time.
 func (v *revival) try(values []absentee) {
-	var entries, displaced []Entry
+	var entries []Entry
 	for _, value := range values {
 		entries = append(entries, value.Entry)
-		if value.displaces {
-			displaced = append(displaced, Entry{Path: value.Path})
-		}
 	}
 	if v.trials > maxTrials {
 		v.undecided = append(v.undecided, entries...)
 		return
 	}
 	view := v.viewOf(slices.Concat(v.accepted, entries))
-	yields := !v.onlyAdds(view) || displaced != nil && !v.areDefaults(displaced)
+	displaces := slices.ContainsFunc(values, func(value absentee) bool { return value.displaces })
+	yields := !v.onlyAdds(view) || displaces && (len(values) > 1 || !v.isDefault(entries[0]))
 	switch {
 	case !yields && !v.addsOnlyParents(view):
 		v.accepted = append(v.accepted, entries...)
@@ -162,10 +160,11 @@ func (v *revival) onlyAdds(view *jsontree.Value) bool {
 	})
 }
 
-// areDefaults reports whether some fields of the form stand for nothing but defaults in the input.
-func (v *revival) areDefaults(fields []Entry) bool {
-	view := v.viewOf(removals(v.form, fields))
-	return v.onlyAdds(view) && !slices.ContainsFunc(loss.All(v.baseline, view), func(l loss.Loss) bool { return !HoldsData(l.Before) })
+// isDefault reports whether a field of the form stands for a default in the input, and for nothing else.
+// A field that stands for nothing there was made by a one-way conversion, perhaps of an edit.
+func (v *revival) isDefault(field Entry) bool {
+	view := v.viewOf(removals(v.form, []Entry{field}))
+	return v.onlyAdds(view) && slices.ContainsFunc(loss.All(v.baseline, view), func(l loss.Loss) bool { return HoldsData(l.Before) })
 }
 
 // addsOnlyParents reports whether a view has gained empty objects and no value. A client may have deleted those objects.
