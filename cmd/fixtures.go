@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -38,6 +39,8 @@ Examples:
 			&cli.Uint64Flag{Name: "seed", Value: 1, Usage: "generate objects from `SEED`"},
 			switchFlag("coverage", "list the differing fields that no case sets, and those that only the remainder keeps"),
 			&cli.Float64Flag{Name: "min-coverage", Usage: "fail unless the cases set `PERCENT` of the differing fields"},
+			&cli.StringFlag{Name: "accept", Usage: "add each broken law to the folder's suite file, as a known failure with this `REASON`"},
+			&cli.StringSliceFlag{Name: "ignore", Usage: "leave out the findings with `CODE`"},
 			switchFlag("compare", "check only that two converters agree: --webhook, --rules, --for or the built-in one"),
 			pathsFlag("for", "compare with the rules of the `PACK`, such as kueue"),
 			crdFlag(), rulesFlag(),
@@ -64,8 +67,11 @@ func runFixtures(c *cli.Context, builtIn *conversion.Registry) error {
 		return err
 	}
 	defer l.Webhooks.Session.Close()
-	registry, err := l.load(builtIn)
+	registry, err := l.loadUnchecked(builtIn)
 	if err != nil {
+		return err
+	}
+	if _, err := (*catalog.Catalog)(registry).RequireRules(); err != nil { // the run gives the warnings, for the kinds that it converts
 		return err
 	}
 	for _, k := range (*catalog.Catalog)(registry).Kinds() { // the groups that the flags brought are the user's own
@@ -91,7 +97,7 @@ func runFixtures(c *cli.Context, builtIn *conversion.Registry) error {
 func fixturesOptions(c *cli.Context) (fixtures.Options, error) {
 	o := fixtures.Options{
 		Update: c.Bool("update"), Scaffold: c.Bool("scaffold"), Fuzz: c.Int("fuzz"), Seed: c.Uint64("seed"),
-		ListCoverage: c.Bool("coverage"), MinCoverage: c.Float64("min-coverage"),
+		ListCoverage: c.Bool("coverage"), MinCoverage: c.Float64("min-coverage"), Accept: strings.TrimSpace(c.String("accept")),
 	}
 	needsNoFolder := c.IsSet("webhook") || c.Bool("compare")
 	if needsNoFolder && !c.IsSet("fuzz") {
@@ -103,6 +109,8 @@ func fixturesOptions(c *cli.Context) (fixtures.Options, error) {
 		return o, usage(c, "give one folder")
 	case o.Fuzz < 0 || o.Fuzz > 1e7:
 		return o, usage(c, "--fuzz must be from 0 to 10000000")
+	case c.IsSet("accept") && (o.Accept == "" || c.NArg() == 0):
+		return o, usage(c, "--accept needs a reason, and a folder for the suite file")
 	case !inRange:
 		return o, usage(c, "--min-coverage is a percentage, from 0 to 100")
 	case c.IsSet("webhook") && !c.IsSet("crd"):

@@ -50,5 +50,6 @@ func setupConversion(mgr ctrl.Manager) error {
 		return err
 	}
 	mgr.GetWebhookServer().Register("/convert", &crdshift.Handler{Registry: registry})
+	mgr.GetWebhookServer().Register("/validate", &crdshift.Validator{Registry: registry})
 	return nil
 }
