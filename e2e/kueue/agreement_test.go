@@ -87,7 +87,7 @@ func (c comparison) compare(t *testing.T, obj *jsontree.Value) (outcome string) 
 		return err.Error()
 	}
 	reply, _ = must(c.to.Shape()).PruneUnknown(reply)
-	cleaned, _, err := c.byWebhook.ConvertManifest(obj, "v1beta2", engine.AllowLoss)
+	cleaned, _, err := c.byWebhook.DraftManifest(obj, "v1beta2", engine.AllowLoss)
 	if must(0, err); cleaned == nil {
 		return "convert --webhook fails"
 	}
