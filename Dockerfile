@@ -7,6 +7,8 @@ ARG TARGETOS TARGETARCH
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -ldflags=-s -o /crdshift ./cmd/crdshift
 
 FROM scratch
+# For --for and --crd with an https URL.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /crdshift /crdshift
 USER 65532:65532
 ENTRYPOINT ["/crdshift"]

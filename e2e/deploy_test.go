@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,18 +20,20 @@ import (
 )
 
 const (
-	helmInstall  = "helm upgrade --install crdshift deploy/chart --namespace crdshift-system --create-namespace "
-	helmTemplate = "helm template crdshift deploy/chart --namespace crdshift-system "
+	helmInstall  = "helm upgrade --install crdshift deploy/chart --namespace crdshift-system --create-namespace --set crds.install=true "
+	helmTemplate = "helm template crdshift deploy/chart --namespace crdshift-system --set crds.install=true "
 )
 
 func TestServerAcceptsTheManifests(t *testing.T) {
 	t.Parallel()
 	c := kubeAPIServer(t)
+	// Each works on a new cluster. The Jobs do not start, since nothing here runs pods.
+	c.shell("kubectl apply --validate=strict --warnings-as-errors -f deploy/migrate")
 	c.shell("kubectl apply --server-side -k deploy/kustomize/webhook && kubectl apply --server-side -k deploy/kustomize/crds")
-	const all = "--set crds.install=false,migration.enabled=true,migration.shards=2,migration.backupClaim=b,priorityClassName=system-cluster-critical,nodeSelector.a=b --set-file rules.r=examples/rules/rules.yaml "
+	const all = "--set crds.install=false,migration.enabled=true,migration.shards=2,networkPolicy.enabled=true,priorityClassName=system-cluster-critical,nodeSelector.a=b --set-file rules.r=examples/rules/rules.yaml "
 	for _, source := range []string{
-		helmTemplate + all, "cat deploy/migrate/rbac.yaml", "cat deploy/migrate/job.yaml", "cat deploy/migrate/indexed-job.yaml",
-		helmTemplate + "--set certificates.mode=secret,certificates.secretName=s,certificates.clientCAConfigMap=c,crds.install=false",
+		helmTemplate + all, helmTemplate + all + "--set restore.enabled=true,migration.for={flux}", "cat deploy/migrate/*.yaml",
+		helmTemplate + "--set certificates.mode=secret,certificates.secretName=s,certificates.caBundle=x,certificates.clientCAConfigMap=c,crds.install=false",
 	} {
 		c.shell(source + " | kubectl apply --server-side --force-conflicts --dry-run=server --validate=strict --warnings-as-errors -f -")
 		for _, obj := range byName(c.shell(source)) {
@@ -139,15 +140,16 @@ func TestJobsRunWithTheirOwnRights(t *testing.T) {
 	c := kubeAPIServer(t)
 	address, ca := serveSpark(t, builtIn())
 	c.shell("kubectl create namespace crdshift-system")
-	job := func(file string) *jsontree.Value { return parse("%s", must(os.ReadFile("../deploy/migrate/"+file))) }
-	chart := helmTemplate + "--set migration.enabled=true,migration.shards=2 --show-only templates/migrate.yaml"
-
-	var chartJob *jsontree.Value
-	for name, obj := range byName(c.shell(chart)) {
-		if strings.HasPrefix(name, "Job/") {
-			chartJob = obj
+	job := func(source string) *jsontree.Value {
+		for name, obj := range byName(c.shell(source)) {
+			if strings.HasPrefix(name, "Job/") {
+				return obj
+			}
 		}
+		return nil
 	}
+	chart := helmTemplate + "--set crds.install=false,webhook.enabled=false,migration.enabled=true,migration.shards=2"
+	storage := t.TempDir()
 
 	const count = 24
 	small := filepath.Join(smallChart(t), "generated")
@@ -156,9 +158,9 @@ func TestJobsRunWithTheirOwnRights(t *testing.T) {
 		job            *jsontree.Value
 		pods           int
 	}{
-		{"v1beta1", "v1beta2", "cat deploy/migrate/rbac.yaml", job("indexed-job.yaml"), 3},
-		{"v1beta2", "v1beta1", "cat deploy/migrate/rbac.yaml", job("job.yaml"), 1},
-		{"v1beta1", "v1beta2", chart, chartJob, 2},
+		{"v1beta1", "v1beta2", "cat deploy/migrate/rbac.yaml", job("cat deploy/migrate/indexed-job.yaml"), 3},
+		{"v1beta2", "v1beta1", "cat deploy/migrate/rbac.yaml", job("cat deploy/migrate/job.yaml"), 1},
+		{"v1beta1", "v1beta2", chart, job(chart), 2},
 	} {
 		install := "crdshift crds sparkoperator.k8s.io --crd " + small + " --storage %s --webhook-url %s --ca-file %s | kubectl apply --server-side -f -"
 		if round == 0 {
@@ -171,7 +173,7 @@ func TestJobsRunWithTheirOwnRights(t *testing.T) {
 		c.shell(fmt.Sprintf(install, step.to, address, ca) + " && " + step.rbac + " | kubectl apply --server-side --force-conflicts -f -")
 		var pods []*process
 		for i := range step.pods {
-			pods = append(pods, c.startPod(step.job, i, "--settle=2s", "--format=json"))
+			pods = append(pods, c.startPodWith(step.job, c.mount(step.job, storage), i, "--settle=2s", "--format=json"))
 		}
 		rewritten := 0
 		for _, p := range pods {

@@ -1,7 +1,15 @@
 # job.yaml in three shards. completions must be the number after the slash in --shard.
+---
+# The Jobs have a namespace of their own, so that `kubectl delete -f` on this file cannot delete the webhook.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: crdshift-migrate
+  labels: {pod-security.kubernetes.io/enforce: restricted}
+---
 apiVersion: batch/v1
 kind: Job
-metadata: {name: crdshift-migrate-sharded, namespace: crdshift-system}
+metadata: {name: crdshift-migrate-sharded, namespace: crdshift-migrate}
 spec:
   completionMode: Indexed
   completions: 3
@@ -10,13 +18,13 @@ spec:
   podFailurePolicy:
     rules:
       - {action: Ignore, onPodConditions: [{type: DisruptionTarget, status: "True"}]}
-      # The log names the objects that were held back. Running again would not change that.
+      # The log lists the objects that were held back. Running again would not change that.
       - {action: FailIndex, onExitCodes: {operator: In, values: [1]}}
   template:
     spec:
       serviceAccountName: crdshift-migrate
       restartPolicy: Never
-      securityContext: {runAsNonRoot: true, runAsUser: 65532, seccompProfile: {type: RuntimeDefault}}
+      securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
       containers:
         - name: crdshift
           image: crdshift:0.1.0

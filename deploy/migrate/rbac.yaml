@@ -1,8 +1,16 @@
 # All that `crdshift migrate` needs. For other CRDs, change the names here and in the Job.
 # --all also needs list on customresourcedefinitions, with no resourceNames.
+---
+# The Jobs have a namespace of their own, so that `kubectl delete -f` on this file cannot delete the webhook.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: crdshift-migrate
+  labels: {pod-security.kubernetes.io/enforce: restricted}
+---
 apiVersion: v1
 kind: ServiceAccount
-metadata: {name: crdshift-migrate, namespace: crdshift-system}
+metadata: {name: crdshift-migrate, namespace: crdshift-migrate}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -28,4 +36,4 @@ kind: ClusterRoleBinding
 metadata: {name: crdshift-migrate}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: crdshift-migrate}
 subjects:
-  - {kind: ServiceAccount, name: crdshift-migrate, namespace: crdshift-system}
+  - {kind: ServiceAccount, name: crdshift-migrate, namespace: crdshift-migrate}

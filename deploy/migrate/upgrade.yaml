@@ -1,8 +1,17 @@
 # `crdshift migrate --for` as a Job, with the least that it needs for Flux. For another target, change the names.
-# A pod that is stopped is replaced, and goes on. For shards, see indexed-job.yaml; for --backup, mount a volume.
+# A pod that is stopped is replaced, and goes on. For shards, see indexed-job.yaml.
+# --rewrite and --set-storage need a volume for --backup. The chart provides one, and a Job that restores it.
+---
+# The Jobs have a namespace of their own, so that `kubectl delete -f` on this file cannot delete the webhook.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: crdshift-migrate
+  labels: {pod-security.kubernetes.io/enforce: restricted}
+---
 apiVersion: v1
 kind: ServiceAccount
-metadata: {name: crdshift-upgrade, namespace: crdshift-system}
+metadata: {name: crdshift-upgrade, namespace: crdshift-migrate}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -12,6 +21,8 @@ rules:
   - apiGroups: ["*"]
     resources: ["*"]
     verbs: [list]
+  - nonResourceURLs: [/metrics] # to warn of clients that still call a deprecated version
+    verbs: [get]
   # --set-storage also needs patch on these.
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
@@ -49,23 +60,23 @@ kind: ClusterRoleBinding
 metadata: {name: crdshift-upgrade}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: crdshift-upgrade}
 subjects:
-  - {kind: ServiceAccount, name: crdshift-upgrade, namespace: crdshift-system}
+  - {kind: ServiceAccount, name: crdshift-upgrade, namespace: crdshift-migrate}
 ---
 apiVersion: batch/v1
 kind: Job
-metadata: {name: crdshift-upgrade, namespace: crdshift-system}
+metadata: {name: crdshift-upgrade, namespace: crdshift-migrate}
 spec:
   backoffLimit: 6
   podFailurePolicy:
     rules:
       - {action: Ignore, onPodConditions: [{type: DisruptionTarget, status: "True"}]}
-      # The log names what still blocks the upgrade. Running again would not change that.
+      # The log lists what still blocks the upgrade. Running again would not change that.
       - {action: FailJob, onExitCodes: {operator: In, values: [1]}}
   template:
     spec:
       serviceAccountName: crdshift-upgrade
       restartPolicy: Never
-      securityContext: {runAsNonRoot: true, runAsUser: 65532, seccompProfile: {type: RuntimeDefault}}
+      securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
       containers:
         - name: crdshift
           image: crdshift:0.1.0

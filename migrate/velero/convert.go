@@ -143,16 +143,7 @@ func (c *converter) run(ctx context.Context, report *finding.Report) error {
 
 func (c *converter) task() runner.Task {
 	return runner.Transform(func(k *engine.Kind, obj *jsontree.Value) (*jsontree.Value, []kube.Finding, error) {
-		goal := c.target[k.GroupKind]
-		from := k.VersionOf(obj)
-		// The goal sees only the newest CRD, which may have dropped its webhook along with the old version.
-		isGuess := k.Relabels() && c.hadWebhook(k.Name) && c.catalog.Answer("crd/relabel") == ""
-		if to := stored.Destination(goal, from); to != from && isGuess {
-			return nil, []kube.Finding{kube.NewFinding(finding.Error, finding.ManualStep, jsontree.Keys("apiVersion"),
-				fmt.Sprintf("the backup's CRD has a conversion webhook, so a field of %s may mean something else in %s", from, to),
-				"give --webhook or --rules; if the upgrade guide says that only apiVersion changes, pass --answer crd/relabel=accept")}, nil
-		}
-		out, findings := stored.ForRestore(k, goal, obj, engine.LossPolicy(c.Loss))
+		out, findings := stored.ForRestore(k, c.target[k.GroupKind], obj, engine.LossPolicy(c.Loss))
 		return out, findings, nil
 	})
 }

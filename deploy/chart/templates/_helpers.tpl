@@ -14,6 +14,15 @@ app.kubernetes.io/component: {{ last . }}
 name: {{ include "crdshift.name" $root }}{{ if eq (last .) "migrate" }}-migrate{{ end }}
 labels:
   {{- include "crdshift.labels" . | nindent 2 }}
+{{- if and (eq (last .) "migrate") (ne $root.Values.migration.hook "none") }}
+annotations:
+  {{- include "crdshift.hook" (list $root "support") | nindent 2 }}
+{{- end }}
+{{- end }}
+
+{{/* The user's labels never replace those that select the pods. */}}
+{{- define "crdshift.podLabels" -}}
+{{- merge (include "crdshift.labels" . | fromYaml) (first .).Values.podLabels | toYaml }}
 {{- end }}
 
 {{/* A ServiceAccount, bound to the ClusterRole of the same name. */}}
@@ -34,16 +43,12 @@ subjects:
   - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ (first .).Release.Namespace | quote }}}
 {{- end }}
 
-{{/* What the two pods share. Both meet the restricted Pod Security level. */}}
+{{/* What the pods share. It takes a list of the chart's context and more defaults for the security context. */}}
 {{- define "crdshift.pod" -}}
-securityContext:
-  runAsNonRoot: true
-  runAsUser: 65532
-  runAsGroup: 65532
-  fsGroup: 65532
-  fsGroupChangePolicy: OnRootMismatch
-  seccompProfile: {type: RuntimeDefault}
-{{- range $field, $value := dict "imagePullSecrets" .Values.image.pullSecrets "priorityClassName" .Values.priorityClassName "nodeSelector" .Values.nodeSelector "tolerations" .Values.tolerations }}
+{{- $values := (first .).Values -}}
+{{- $restricted := dict "runAsNonRoot" true "seccompProfile" (dict "type" "RuntimeDefault") -}}
+securityContext: {{ mergeOverwrite $restricted (last .) $values.podSecurityContext | toJson }}
+{{- range $field, $value := dict "imagePullSecrets" $values.image.pullSecrets "priorityClassName" $values.priorityClassName "nodeSelector" $values.nodeSelector "tolerations" $values.tolerations "affinity" $values.affinity }}
 {{- if $value }}
 {{ $field }}: {{ toJson $value }}
 {{- end }}
@@ -60,10 +65,50 @@ securityContext:
   capabilities: {drop: [ALL]}
 {{- end }}
 
-{{- define "crdshift.mode" -}}
-{{- $mode := .Values.certificates.mode -}}
-{{- if not (has $mode (list "own" "cert-manager" "secret")) -}}
-{{- fail (printf "certificates.mode is %q, and must be own, cert-manager or secret" $mode) -}}
-{{- end -}}
-{{- $mode -}}
+{{/* Takes a map of YAML or JSON files, and gives a JSON array of the CRDs in them. */}}
+{{- define "crdshift.parseCRDs" -}}
+{{- $crds := list }}
+{{- range $file, $text := . }}
+{{- $found := list }}
+{{- range regexSplit "(?m)^---([ \t].*)?\r?$" $text -1 }}
+{{- $document := fromYaml . }}
+{{- with $document.Error }}{{ fail (printf "%s: %s" $file .) }}{{ end }}
+{{- range $document.items | default (list $document) }}
+{{- if eq (toString .kind) "CustomResourceDefinition" }}{{ $found = append $found . }}{{ end }}
+{{- end }}
+{{- end }}
+{{- if not $found }}{{ fail (printf "%s holds no CustomResourceDefinition; give the file's contents, as --set-file does" $file) }}{{ end }}
+{{- $crds = concat $crds $found }}
+{{- end }}
+{{- toJson $crds }}
+{{- end }}
+
+{{/* A JSON array of the names of the CRDs that the release converts. It is never empty, since a role with no resourceNames covers every CRD. */}}
+{{- define "crdshift.crdNames" -}}
+{{- $names := .Values.crds.names }}
+{{- range include "crdshift.parseCRDs" .Values.crds.files | fromJsonArray }}
+{{- if gt (len .spec.versions) 1 }}{{ $names = append $names .metadata.name }}{{ end }}
+{{- end }}
+{{- if and (not $names) .Values.crds.files }}
+{{- fail "every CRD in crds.files has one version, so there is nothing to convert" }}
+{{- else if and (not $names) .Values.webhook.for }}
+{{- fail "webhook.for needs the names of the pack's CRDs in crds.names" }}
+{{- end }}
+{{- $names | default (list "scheduledsparkapplications.sparkoperator.k8s.io" "sparkapplications.sparkoperator.k8s.io") | uniq | toJson }}
+{{- end }}
+
+{{/* How the API server reaches the webhook. It takes a list of the chart's context and a path. */}}
+{{- define "crdshift.clientConfig" -}}
+{{- $root := first . -}}
+service: {namespace: {{ quote $root.Release.Namespace }}, name: {{ include "crdshift.name" $root }}, path: {{ last . }}, port: 443}
+{{- if eq $root.Values.certificates.mode "secret" }}
+caBundle: {{ required "certificates.mode is secret, so set certificates.caBundle" $root.Values.certificates.caBundle | b64enc }}
+{{- end }}
+{{- end }}
+
+{{/* The annotation that has cert-manager set a caBundle, or nothing. */}}
+{{- define "crdshift.injectCA" -}}
+{{- if eq .Values.certificates.mode "cert-manager" -}}
+cert-manager.io/inject-ca-from: {{ printf "%s/%s" .Release.Namespace (include "crdshift.name" .) | quote }}
+{{- end }}
 {{- end }}

@@ -1,5 +1,6 @@
+{{- if .Values.webhook.enabled }}
 {{- $name := include "crdshift.name" . }}
-{{- $mode := include "crdshift.mode" . }}
+{{- $mode := .Values.certificates.mode }}
 {{- $webhook := list . "webhook" }}
 {{- if eq $mode "own" }}
 # The webhook fills this in. It is made here because the right to create a Secret cannot be limited to one name.
@@ -68,5 +69,6 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
 spec:
   ca: {secretName: {{ $name }}-root}
+{{- end }}
 {{- end }}
 {{- end }}

@@ -1,6 +1,9 @@
+{{- if .Values.webhook.enabled }}
 {{- $name := include "crdshift.name" . }}
-{{- $mode := include "crdshift.mode" . }}
+{{- $mode := .Values.certificates.mode }}
 {{- $webhook := list . "webhook" }}
+{{- $names := include "crdshift.crdNames" . | fromJsonArray }}
+{{- $keepsValidationCA := and (eq $mode "own") .Values.webhook.validation.enabled }}
 {{- $clientCA := .Values.certificates.clientCAConfigMap }}
 apiVersion: apps/v1
 kind: Deployment
@@ -17,13 +20,13 @@ spec:
   template:
     metadata:
       labels:
-        {{- include "crdshift.labels" $webhook | nindent 8 }}
+        {{- include "crdshift.podLabels" $webhook | nindent 8 }}
       {{- /* Rules are read once, so a change must replace the pods. */}}
       {{- with merge (ternary dict (dict "checksum/rules" (toJson .Values.rules | sha256sum)) (empty .Values.rules)) .Values.podAnnotations }}
       annotations: {{ toJson . }}
       {{- end }}
     spec:
-      {{- include "crdshift.pod" . | nindent 6 }}
+      {{- include "crdshift.pod" (list . dict) | nindent 6 }}
       serviceAccountName: {{ $name }}
       terminationGracePeriodSeconds: 45
       topologySpreadConstraints:
@@ -47,13 +50,22 @@ spec:
             {{- else }}
             - --cert-dir=/tls
             {{- end }}
+            {{- if $keepsValidationCA }}
+            - --validating-webhook={{ $name }}
+            {{- end }}
             {{- if $clientCA }}
             - --client-ca=/client-ca/ca.crt
             {{- end }}
             {{- if .Values.rules }}
             - --rules=/rules
             {{- end }}
-            {{- range concat .Values.extraArgs .Values.crds.names }}
+            {{- range .Values.webhook.for }}
+            - {{ printf "--for=%s" . | quote }}
+            {{- end }}
+            {{- range $id, $value := ternary dict .Values.answers (empty .Values.webhook.for) }}
+            - {{ printf "--answer=%s=%s" $id $value | quote }}
+            {{- end }}
+            {{- range concat .Values.extraArgs $names }}
             - {{ quote . }}
             {{- end }}
           env:
@@ -134,6 +146,12 @@ metadata:
 rules:
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
-    {{- /* With no names, a rule would cover every CRD. */}}
-    resourceNames: {{ .Values.crds.names | default nil | required "crds.names must not be empty" | toJson }}
+    resourceNames: {{ toJson $names }}
     verbs: [get, list, watch{{ if eq $mode "own" }}, patch{{ end }}]
+  {{- if $keepsValidationCA }}
+  - {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], resourceNames: [{{ $name }}], verbs: [get, patch]}
+  {{- end }}
+  {{- range .Values.webhook.extraRules }}
+  - {{ toJson . }}
+  {{- end }}
+{{- end }}

@@ -4,6 +4,7 @@ kind: Kustomization
 namespace: crdshift-system
 resources:
   - webhook.yaml
+  - validation.yaml
   - rbac.yaml
 labels:
   - includeSelectors: true

@@ -12,6 +12,7 @@ rules:
       - scheduledsparkapplications.sparkoperator.k8s.io
       - sparkapplications.sparkoperator.k8s.io
     verbs: [get, list, watch, patch] # patch sets the caBundle
+  - {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], resourceNames: [crdshift], verbs: [get, patch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -17,10 +17,6 @@ spec:
       terminationGracePeriodSeconds: 45
       securityContext:
         runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        fsGroup: 65532
-        fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
       topologySpreadConstraints:
         - {maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: ScheduleAnyway, labelSelector: {matchLabels: {}}}
@@ -36,6 +32,7 @@ spec:
             - --shutdown-delay=10s
             - --ca-secret=$(POD_NAMESPACE)/crdshift-ca
             - --host=crdshift.$(POD_NAMESPACE).svc
+            - --validating-webhook=crdshift
             - scheduledsparkapplications.sparkoperator.k8s.io
             - sparkapplications.sparkoperator.k8s.io
           env:
