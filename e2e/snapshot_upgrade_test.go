@@ -122,7 +122,7 @@ func oldFlux(n tenant) offlineUpgrade {
 	n.useVersion(release, "v2beta1", release.object("v2beta1", "converted").Set(chart.Child(jsontree.Key("valuesFile")), parse("a.yaml")))
 	n.install(releaseCRD(n.t, "flux/v2.6.0", release))
 	return offlineUpgrade{
-		n, release, []string{"--for=flux@2.7", "--rewrite"}, releaseCRD(n.t, "flux/v2.7.0", release), "v2",
+		n, release, []string{"--for=flux@2.7", "--rewrite", "--answer=flux/pruned-fields=keep"}, releaseCRD(n.t, "flux/v2.7.0", release), "v2",
 		chart.Child(jsontree.Key("valuesFiles")), `[a.yaml]`,
 	}
 }

@@ -1,6 +1,7 @@
 package snapshot_test
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -53,4 +54,38 @@ func TestTheLibraryChecksRulesToo(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "there is no odl") {
 		t.Errorf("the error is %v", err)
 	}
+}
+
+func TestASnapshotGivenAsAPathIsNeverReadAsText(t *testing.T) {
+	db := hashed(zones(t))
+	t.Chdir(t.TempDir())
+	must(0, os.WriteFile("db", db, 0o600))
+	must(0, os.WriteFile("cut", db[:len(db)-100], 0o600))
+	for args, want := range map[string]string{
+		"status db":  "Verdict:",
+		"check db":   "zones.example.org: 1 in v0",
+		"convert db": "db is an etcd snapshot, which migrate --snapshot converts",
+		"status cut": "cut short",
+	} {
+		var out strings.Builder
+		app := cmd.NewApp(&conversion.Registry{})
+		app.Writer, app.ErrWriter = &out, &out
+		if status := cmd.Run(t.Context(), app, strings.Fields("crdshift "+args)); status == 0 || !strings.Contains(out.String(), want) || strings.Contains(out.String(), `\x00`) {
+			t.Errorf("%s: exit %d, want a failure and %q:\n%s", args, status, want, &out)
+		}
+	}
+}
+
+func TestAMigrationSaysWhatItLeavesAlone(t *testing.T) {
+	const version = `{"name":%q,"served":true,"storage":%t,"schema":{"openAPIV3Schema":{"type":"object"}}}`
+	definition := func(kind string) []string {
+		plural := strings.ToLower(kind) + "s"
+		return []string{"/k/apiextensions.k8s.io/customresourcedefinitions/" + plural + ".example.org", fmt.Sprintf(
+			`{"kind":"CustomResourceDefinition","apiVersion":"apiextensions.k8s.io/v1","status":{"storedVersions":["v1"]},
+			"spec":{"group":"example.org","names":{"kind":%q,"plural":%q},"scope":"Cluster","versions":[`+version+","+version+`]}}`, kind, plural, "v1", true, "v2", false)}
+	}
+	s := must(open(t, hashed(database(t, append(definition("Zone"), definition("Site")...)...))))
+	registry := must(new(conversion.Registry).WithRules("rules", []byte(`{format: 1, group: example.org, kind: Zone, hub: v2, versions: {v1: []}}`)))
+	assertFindings(t, must(s.Migrate(t.Context(), registry, snapshot.Options{})), "note nothing-matched")
+	assertFindings(t, must(s.Migrate(t.Context(), registry, snapshot.Options{Version: "v2"})), "warning old-version sites.example.org")
 }

@@ -72,13 +72,14 @@ type converter struct {
 
 	out    *tar.Writer
 	warned map[string]bool // by resource
+	failed map[entry]bool  // by the object's entry in the folder ""
 	// matched says that some object is in the target's version, or was converted to it.
 	matched bool
 	blocked bool
 }
 
 func (a *Archive) newConverter(ctx context.Context, registry *conversion.Registry, version string) (_ *converter, err error) {
-	c := &converter{Archive: a, catalog: (*catalog.Catalog)(registry), versions: strings.Fields(version), warned: map[string]bool{}}
+	c := &converter{Archive: a, catalog: (*catalog.Catalog)(registry), versions: strings.Fields(version), warned: map[string]bool{}, failed: map[entry]bool{}}
 	if request := c.catalog.Request(); request != nil && version == "" {
 		c.versions = request.Versions
 	}

@@ -134,14 +134,12 @@ func (r *rewrite) Write(_ context.Context, report *finding.Report) error {
 	if r.kind == nil {
 		return nil
 	}
-	if !r.duplicate {
+	out := r.result.Object
+	if (!r.duplicate || out == nil) && !c.failed[r.in("")] { // of two copies, only one may be broken
 		r.report(report)
 	}
-	out := r.result.Object
 	if out == nil {
-		if r.duplicate && !c.blocked { // the copies differ, and the other one may be sound
-			r.report(report)
-		}
+		c.failed[r.in("")] = true
 		c.blocked = true
 		return nil
 	}
