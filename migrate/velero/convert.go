@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -31,7 +30,7 @@ var errUnconverted = errors.New("the backup cannot be converted")
 // v1, example.org/v1, or "" for the registry's target, which by default is each kind's newest version. If the target is a
 // release, ownerReferences and Helm releases are converted too. All other entries stay byte for byte.
 //
-// If one object cannot be converted, or if the target is about none, that is an error finding and nothing is written.
+// If one object cannot be converted, or if the target leads nowhere, that is an error finding and nothing is written.
 func (a *Archive) Convert(ctx context.Context, registry *conversion.Registry, version, out string) (*finding.Report, error) {
 	c, err := a.newConverter(ctx, registry, version)
 	if err != nil {
@@ -73,9 +72,7 @@ type converter struct {
 	out    *tar.Writer
 	warned map[string]bool // by resource
 	failed map[entry]bool  // by the object's entry in the folder ""
-	// matched says that some object is in the target's version, or was converted to it.
-	matched bool
-	blocked bool
+	tally
 }
 
 func (a *Archive) newConverter(ctx context.Context, registry *conversion.Registry, version string) (_ *converter, err error) {
@@ -102,7 +99,7 @@ func (c *converter) moveReferences(ctx context.Context, report *finding.Report) 
 	if err := stored.MoveReferences(ctx, plan, d, upgrade.Permissions{}.Permits, report); err != nil {
 		return err
 	}
-	if c.matched = len(d.changed) > 0; c.matched {
+	if c.changed = len(d.changed) > 0; c.changed {
 		if plan, err = upgrade.Scan(ctx, d, c.catalog, plan.Options); err != nil {
 			return err
 		}
@@ -120,14 +117,15 @@ func (c *converter) run(ctx context.Context, report *finding.Report) error {
 	if err := runner.Run(ctx, source{c.Archive, prepare}, c.task(), report); err != nil {
 		return err
 	}
-	if !c.matched && !c.blocked {
+	if c.blocked {
+		return errUnconverted
+	}
+	if c.isFutile() {
 		report.Add(finding.Finding{
 			Severity: finding.Error, Code: finding.NothingMatched, File: c.path,
-			Message: "no object in the backup can be converted to the target, or is in it already",
-			Hint:    "crdshift status BACKUP lists its old versions; name a release with --for, or give --to GROUP/VERSION with the CRDs that have that version",
+			Message: "nothing in the backup can be converted to this target",
+			Hint:    "name a release with --for, or give --to GROUP/VERSION; crdshift status BACKUP lists the old versions",
 		})
-	}
-	if !c.matched || c.blocked {
 		return errUnconverted
 	}
 	if c.draft == nil {
@@ -153,7 +151,8 @@ func (c *converter) write(header tar.Header, name string, data []byte) error {
 	if header.Name != name { // the format is chosen anew, for the name's length
 		header.Name = name
 		header.Format = tar.FormatUnknown
-		header.PAXRecords = nil
+		header.PAXRecords = maps.Clone(header.PAXRecords)
+		delete(header.PAXRecords, "path")
 	}
 	header.Size = int64(len(data))
 	if err := c.out.WriteHeader(&header); err != nil {
@@ -172,32 +171,4 @@ func (c *converter) warnOfCRD(report *finding.Report, k *engine.Kind, version st
 		})
 	}
 	c.warned[k.Name] = true
-}
-
-// reportLeftBehind says, once for each resource, that objects stay in an older version than the user asked for, since nothing here knows that version of their kind.
-func (c *converter) reportLeftBehind(report *finding.Report, e entry) {
-	gvk := c.heads[e.in("")].gvk
-	for _, wanted := range c.versions {
-		group, version := path.Split(wanted)
-		isNamed := group == gvk.Group+"/"
-		mayBeMeant := isNamed || (group == "" && c.crds[e.resource] == nil && gvk.Group != "" && !isStable(gvk.Version))
-		if c.warned[e.resource] || !mayBeMeant || catalog.CompareVersions(gvk.Version, version) >= 0 {
-			continue
-		}
-		f := finding.Finding{
-			Severity: finding.Warning, Code: finding.NoSchema, File: c.path,
-			Message: fmt.Sprintf("the objects of %s are not converted: they are in %s, and no CRD here has their kind in %s", e.resource, gvk.Version, version),
-			Hint:    "give the CRDs of both versions with --crd",
-		}
-		if isNamed && c.crds[e.resource] == nil { // nothing says that the kind lacks that version
-			f.Severity = finding.Error
-			c.blocked = true
-		}
-		report.Add(f)
-		c.warned[e.resource] = true
-	}
-}
-
-func isStable(version string) bool {
-	return !strings.Contains(version, "alpha") && !strings.Contains(version, "beta")
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/engine"
 	"github.com/crdshift/crdshift/internal/jsontree"
@@ -17,6 +18,16 @@ import (
 // A backup may hold an object in several versions. With a conversion webhook each is a true
 // form of it. With none, each is the stored object with another label, pruned by that version's
 // schema: only the copy in the version that it was stored in is sure to be whole.
+
+// convertedRecord is in the tar header of each object that crdshift has converted, and so that no API server has pruned. It must never change.
+const convertedRecord = "CRDSHIFT.converted"
+
+// asConverted returns a header with [convertedRecord].
+func asConverted(header tar.Header) tar.Header {
+	header.Format = tar.FormatPAX
+	header.PAXRecords = map[string]string{convertedRecord: "1"}
+	return header
+}
 
 func (a *Archive) hadWebhook(resource string) bool {
 	return a.crds[resource] != nil && a.crds[resource].HasWebhook()
@@ -79,10 +90,11 @@ func (a *Archive) isOnlyStoredVersion(e entry) bool {
 }
 
 // prunedAway reports an object that may have been stored with fields which no copy in the backup has.
-func (a *Archive) prunedAway(e entry, obj *jsontree.Value) []kube.Finding {
+func (f *file) prunedAway() []kube.Finding {
+	a, e, obj := f.archive, f.entry, f.value
 	definition := a.crds[e.resource]
 	version := kube.Version(obj)
-	if definition == nil || definition.Version(version) == nil {
+	if definition == nil || definition.Version(version) == nil || f.header.PAXRecords[convertedRecord] != "" {
 		return nil
 	}
 	for _, stored := range append(slices.Clone(definition.Status.StoredVersions), definition.Storage()) {
@@ -99,16 +111,20 @@ func (a *Archive) prunedAway(e entry, obj *jsontree.Value) []kube.Finding {
 			node, _ := definition.Version(version).Shape()
 			var owned []jsontree.Path
 			for _, entry := range entries {
-				owned = append(owned, ownership.Unknown(entry.Get("fieldsV1"), node)...)
+				owned = append(owned, ownership.Unknown(entry.Get("fieldsV1").With("f:status", nil), node)...) // Velero restores no status
 			}
 			if len(owned) == 0 {
 				return nil
 			}
 			field = owned[0]
 		}
-		return []kube.Finding{kube.NewFinding(finding.Error, finding.DroppedField, field,
+		severity := finding.Error
+		if a.Loss == conversion.AllowLoss {
+			severity = finding.Warning
+		}
+		return []kube.Finding{kube.NewFinding(severity, finding.DroppedField, field,
 			fmt.Sprintf("it may be stored as %s, but the backup has it only as %s, which lacks %s; the CRD has no webhook, so that was pruned", stored, version, field),
-			"take the backup again with Velero's feature EnableAPIGroupVersions, which saves every version")}
+			"take the backup again with Velero's feature EnableAPIGroupVersions, which saves every version; or pass --allow-loss to convert")}
 	}
 	return nil
 }

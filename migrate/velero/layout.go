@@ -124,7 +124,7 @@ func (r *rewrite) countSkipped(report *finding.Report) bool {
 func (r *rewrite) Write(_ context.Context, report *finding.Report) error {
 	c := r.converter
 	if r.countSkipped(report) {
-		c.reportLeftBehind(report, r.entry)
+		c.noteSkipped(report, r.entry)
 	}
 	if r.kept != "" {
 		if err := c.write(*r.header, r.kept, r.data); err != nil {
@@ -143,17 +143,18 @@ func (r *rewrite) Write(_ context.Context, report *finding.Report) error {
 		c.blocked = true
 		return nil
 	}
-	c.matched = c.matched || c.target[r.kind.GroupKind].Keeps(r.kind.VersionOf(out))
-	data := r.data
+	c.current = c.current || c.target[r.kind.GroupKind].Keeps(r.kind.VersionOf(out))
+	header, data := *r.header, r.data
 	if out != r.value {
-		data = out.AppendCanonical(nil)
+		header, data = asConverted(header), out.AppendCanonical(nil)
 	}
 	if isOtherCopy := r.folder != "" && !r.archive.isMain(r.entry); !r.duplicate && (out != r.value || isOtherCopy) {
 		report.Summary.Converted++
+		c.changed = true
 		c.warnOfCRD(report, r.kind, kube.Version(out))
 	}
 	for _, name := range r.converted {
-		if err := c.write(*r.header, name, data); err != nil {
+		if err := c.write(header, name, data); err != nil {
 			return err
 		}
 	}

@@ -77,8 +77,10 @@ func (f *file) Read(_ context.Context, task runner.Task) {
 		return
 	}
 	f.result = task.Do(f.kind, f.value)
-	if pruned := f.archive.prunedAway(f.entry, f.value); pruned != nil {
-		f.result = runner.Result{Findings: append(pruned, f.result.Findings...)}
+	pruned := f.prunedAway()
+	f.result.Findings = append(pruned, f.result.Findings...)
+	if kube.HasError(pruned) {
+		f.result.Object, f.result.Skipped = nil, false
 	}
 }
 

@@ -42,6 +42,11 @@ func TestAConversionNeverSucceedsByDoingNothing(t *testing.T) {
 	next := writeFile(t, "next.yaml", nextCRD)
 	withGadget := widgetBackup("None", `{"size":1}`)
 	withGadget["resources/gadgets.example.org/cluster/g.json"] = `{"apiVersion":"example.org/v1alpha1","kind":"Gadget","metadata":{"name":"g"}}`
+	// One kind is in v1 already, and the backup's CRD of the other has no v1.
+	mixed := widgetBackup("None", `{"size":1}`)
+	mixed[widgetEntry] = relabelled
+	mixed[widgetCRD] = toJSON("%s", nextCRD)
+	mixed["resources/kafkatopics.kafka.strimzi.io/namespaces/a/t.json"] = `{"apiVersion":"kafka.strimzi.io/v1beta2","kind":"KafkaTopic","metadata":{"name":"t","namespace":"a"},"spec":{}}`
 	for _, c := range []struct {
 		name, flags string
 		entries     map[string]string
@@ -57,6 +62,8 @@ func TestAConversionNeverSucceedsByDoingNothing(t *testing.T) {
 		{"and the user accepts a new label", "--answer crd/relabel=accept --for " + next, widgetBackup("Webhook", `{"size":1}`), 0, "converted 1 of 1"},
 		{"no CRD", "--to v1", without(widgetBackup("None", `{"size":1}`), widgetCRD), 1, "[nothing-matched]"},
 		{"no CRD for one kind of the group", "--to example.org/v1", withGadget, 1, "the objects of gadgets.example.org are not converted"},
+		{"only objects that need no change", "--to v1", mixed, 1, "the objects of kafkatopics.kafka.strimzi.io are not converted"},
+		{"and the group of those", "--to example.org/v1", mixed, 0, "converted 0 of 1"},
 		{"no target", "", widgetBackup("None", `{"size":1}`), 1, "[nothing-matched]"},
 		{"another project's release", "--for flux@2.7", widgetBackup("None", `{"size":1}`), 1, "[nothing-matched]"},
 	} {
@@ -65,9 +72,11 @@ func TestAConversionNeverSucceedsByDoingNothing(t *testing.T) {
 			if !strings.Contains(out, c.said) || (files == nil) != (c.status != 0) {
 				t.Fatalf("want %q, and an archive only after a success; got %v and:\n%s", c.said, files, out)
 			}
-			if c.status == 0 && unpack(t, "new.tgz")[widgetEntry] != relabelled {
-				t.Errorf("the widget is %s", unpack(t, "new.tgz")[widgetEntry])
+			if c.status != 0 {
+				return
 			}
+			assertEqual(t, "the widget", unpack(t, "new.tgz")[widgetEntry], relabelled)
+			run(t, 0, must(os.ReadFile("new.tgz")), "check") // which must not take it for a copy that the server pruned
 		})
 	}
 }

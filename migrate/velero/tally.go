@@ -1,0 +1,52 @@
+package velero
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/catalog"
+)
+
+// tally is what a conversion has met so far.
+type tally struct {
+	// changed says that something was converted, and current that some object is in the target's version.
+	changed, current bool
+	// leftBehind says that some object may be meant, but nothing here can convert it.
+	leftBehind bool
+	// blocked says that some object cannot be converted.
+	blocked bool
+}
+
+// isFutile reports whether the new archive would be a mere copy, without proof that there was nothing to do.
+func (t tally) isFutile() bool { return !t.changed && (t.leftBehind || !t.current) }
+
+// noteSkipped is for an object of a kind that the target lacks. If the user may have meant it, that is reported once for its resource.
+func (c *converter) noteSkipped(report *finding.Report, e entry) {
+	gvk := c.heads[e.in("")].gvk
+	isPrerelease := strings.Contains(gvk.Version, "alpha") || strings.Contains(gvk.Version, "beta")
+	if len(c.versions) == 0 && !hasRelease(c.catalog) {
+		c.leftBehind = c.leftBehind || isPrerelease
+	}
+	for _, wanted := range c.versions {
+		group, version := path.Split(wanted)
+		isNamed := group == gvk.Group+"/"
+		mayBeMeant := isNamed || (group == "" && isPrerelease)
+		if c.warned[e.resource] || !mayBeMeant || catalog.CompareVersions(gvk.Version, version) >= 0 {
+			continue
+		}
+		f := finding.Finding{
+			Severity: finding.Warning, Code: finding.NoSchema, File: c.path,
+			Message: fmt.Sprintf("the objects of %s are not converted: they are in %s, and no CRD here has their kind in %s", e.resource, gvk.Version, version),
+			Hint:    "name a release with --for, or give the CRDs of both versions with --crd",
+		}
+		if isNamed && c.crds[e.resource] == nil { // nothing says that the kind lacks that version
+			f.Severity = finding.Error
+			c.blocked = true
+		}
+		report.Add(f)
+		c.warned[e.resource] = true
+		c.leftBehind = true
+	}
+}
