@@ -138,13 +138,17 @@ func oldStrimzi(n tenant) offlineUpgrade {
 	}
 }
 
-// oldCertManager also returns the flags for its webhook. The pack's rules stand in for cert-manager's own converter.
+// certificateRules stand in for cert-manager's own converter, as far as the test's objects need it.
+const certificateRules = `{format: 2, group: cert-manager.io, kind: Certificate, hub: v1, versions: {v1beta1: [], v1alpha3: &old [
+  {values: spec.keyAlgorithm, pairs: [[ecdsa, ECDSA]]}, {move: spec.keyAlgorithm, to: spec.privateKey.algorithm}, {move: spec.keySize, to: spec.privateKey.size}], v1alpha2: *old}}`
+
+// oldCertManager also returns the flags for its webhook.
 func oldCertManager(n tenant) (offlineUpgrade, []string) {
 	certificate := api{"cert-manager.io", "Certificate", "certificates", `{secretName: a, issuerRef: {name: a}, dnsNames: [example.org]}`}
 	versions := jsontree.Keys("spec", "versions")
 	strategy := jsontree.Keys("spec", "conversion")
 	crd := releaseCRD(n.t, "cert-manager/v1.5.0", certificate)
-	registry := must(must(new(conversion.Registry).WithRules("rules", must(os.ReadFile("../apis/packs/cert-manager/certificates.yaml")))).WithCRDs(crd.Append(nil)))
+	registry := must(must(new(conversion.Registry).WithRules("rules", []byte(certificateRules))).WithCRDs(crd.Append(nil)))
 	address, ca := serveTLS(n.t, &webhook.Handler{Registry: registry})
 	crd = crd.Set(strategy, parse(`{strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {url: %q, caBundle: %s}}}`,
 		address, base64.StdEncoding.EncodeToString(must(os.ReadFile(ca)))))

@@ -63,6 +63,7 @@ func (s *Snapshot) Migrate(ctx context.Context, registry *conversion.Registry, o
 	if err != nil {
 		return nil, err
 	}
+	engine.CountStranded(report)
 	return report, nil
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/crdshift/crdshift/migrate/internal/upgrade"
 )
 
-// Status reports what blocks the upgrade to the registry's target or, if it has none, what is deprecated. The findings
+// Status reports what blocks an upgrade. The registry must come from [conversion.Registry.WithTarget]. The findings
 // are those of the cluster itself. Anything encrypted is an error finding, so that it never counts as clean.
 func (s *Snapshot) Status(ctx context.Context, registry *conversion.Registry, scope finding.Scope) (*finding.Report, error) {
 	known := (*catalog.Catalog)(registry)

@@ -48,7 +48,7 @@ func (u *upgrader) sweep(ctx context.Context, route *upgrade.Route) error {
 		return err
 	}
 	p := &plan{kind: k, Migration: finding.Migration{CRD: r.Name, StorageVersion: route.Storage, StoredVersions: r.Status.StoredVersions, DryRun: u.out == ""}}
-	objects, records := u.moveObjects(ctx, r, k, u.holdBack(problems))
+	objects, records := u.moveObjects(ctx, r, k, u.sweepTask(route.LostVersions()), u.holdBack(problems))
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -94,7 +94,7 @@ func (u *upgrader) holdBack(problems []upgrade.Problem) sets.Set[string] {
 }
 
 // moveObjects returns each object with its result, and its new record. It does not change the draft.
-func (u *upgrader) moveObjects(ctx context.Context, r *resource, k *engine.Kind, held sets.Set[string]) ([]*object, []etcdfile.Record) {
+func (u *upgrader) moveObjects(ctx context.Context, r *resource, k *engine.Kind, task runner.Task, held sets.Set[string]) ([]*object, []etcdfile.Record) {
 	keys := r.keys()
 	objects := make([]*object, len(keys))
 	records := make([]etcdfile.Record, len(keys))
@@ -104,7 +104,7 @@ func (u *upgrader) moveObjects(ctx context.Context, r *resource, k *engine.Kind,
 		objects[i] = &object{Record: u.draft.record(r.objects[key].revision), resource: r, kind: k, key: key}
 		if !held.Has(key) && ctx.Err() == nil {
 			group.Go(func() error {
-				records[i] = objects[i].migrated(ctx, u.sweepTask())
+				records[i] = objects[i].migrated(ctx, task)
 				return nil
 			})
 		}
@@ -113,9 +113,9 @@ func (u *upgrader) moveObjects(ctx context.Context, r *resource, k *engine.Kind,
 	return objects, records
 }
 
-func (u *upgrader) sweepTask() runner.Task {
+func (u *upgrader) sweepTask(leaving []string) runner.Task {
 	return runner.Transform(func(k *engine.Kind, obj *jsontree.Value) (*jsontree.Value, []kube.Finding, error) {
-		out, findings := stored.Sweep(k, obj, k.Storage, u.plan.Loss)
+		out, findings := stored.Sweep(k, obj, leaving, u.plan.Loss)
 		return out, findings, nil
 	})
 }

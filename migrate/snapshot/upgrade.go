@@ -26,13 +26,10 @@ type UpgradeOptions struct {
 }
 
 // Upgrade writes a snapshot in which all that [Snapshot.Status] finds is cleared, as far as that is safe, and reports
-// what is left. It takes the same steps as a migration of the live cluster. The registry must have a target.
-// After an error there is no output.
+// what is left. It takes the same steps as a migration of the live cluster. The registry must come
+// from [conversion.Registry.WithTarget]. After an error there is no output.
 func (s *Snapshot) Upgrade(ctx context.Context, registry *conversion.Registry, o UpgradeOptions) (*finding.Report, error) {
 	known := (*catalog.Catalog)(registry)
-	if known.Request() == nil || known.Request().Rest {
-		return nil, errors.New("an upgrade needs a registry with a target")
-	}
 	d, err := s.newDraft(ctx, known)
 	if err != nil {
 		return nil, err
@@ -114,7 +111,7 @@ func (u *upgrader) current(ctx context.Context, record etcdfile.Record) etcdfile
 		return record
 	}
 	o := &object{Record: record, resource: r, kind: u.swept[r.Name].kind, key: key}
-	record = o.migrated(ctx, u.sweepTask())
+	record = o.migrated(ctx, u.sweepTask(nil))
 	u.swept[r.Name].count(o)
 	return record
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/catalog"
 	"github.com/crdshift/crdshift/internal/crd/shape"
 	"github.com/crdshift/crdshift/internal/engine"
 	"github.com/crdshift/crdshift/internal/engine/converter"
@@ -46,14 +47,17 @@ func Move(k *engine.Kind, obj *jsontree.Value, to string, o Options) (*jsontree.
 	m := newMove(k, obj, to, o.Loss)
 	m.holdsLosses = true
 	m.checksLastApplied = true
+	m.leaving = slices.DeleteFunc(slices.Concat(k.StoredVersions(), []string{m.from}), func(version string) bool { return catalog.CompareVersions(version, to) >= 0 })
 	out := m.run(obj, m.asWebhookWould())
 	return out, m.findings, nil
 }
 
 // Sweep is [Move] for an object that an upgrade's plan has judged. It stores what the API server would: if the CRD has no
 // webhook, the object is only relabelled and pruned, and the plan has already reported what that removes.
-func Sweep(k *engine.Kind, obj *jsontree.Value, to string, policy engine.LossPolicy) (*jsontree.Value, []kube.Finding) {
-	m := newMove(k, obj, to, policy)
+// It stores the object in the kind's storage version. leaving has the versions that the upgrade removes.
+func Sweep(k *engine.Kind, obj *jsontree.Value, leaving []string, policy engine.LossPolicy) (*jsontree.Value, []kube.Finding) {
+	m := newMove(k, obj, k.Storage, policy)
+	m.leaving = leaving
 	if k.HasWebhook() {
 		out := m.run(obj, m.asWebhookWould())
 		return out, m.findings
@@ -67,6 +71,8 @@ type move struct {
 	kind     *engine.Kind
 	from, to string
 	policy   engine.LossPolicy
+	// leaving has the versions whose removal this prepares. A value that is stranded in one of them holds the object back.
+	leaving []string
 	// holdsLosses keeps in the remainder the values that the policy allows to be lost.
 	holdsLosses bool
 	// checksLastApplied warns about kubectl's annotation. With a target, the plan converts the annotation instead.
@@ -107,11 +113,30 @@ func (m *move) run(obj *jsontree.Value, convert method) *jsontree.Value {
 	if err != nil {
 		m.findings = append(m.findings, engine.Failure(err, "it is left as it is"))
 	}
+	if out != nil && err == nil && m.kind.HasWebhook() {
+		m.reportStranded(out)
+	}
 	if kube.HasError(m.findings) {
 		m.findings = slices.DeleteFunc(m.findings, func(f kube.Finding) bool { return !isError(f) })
 		return nil
 	}
 	return out
+}
+
+// reportStranded leaves out the fields that another finding has already said are now in the remainder.
+func (m *move) reportStranded(out *jsontree.Value) {
+	for _, f := range m.kind.Stranded(out, m.to, m.leaving) {
+		isReported := slices.ContainsFunc(m.findings, func(other kube.Finding) bool {
+			return (other.Code == finding.HiddenField || other.Code == finding.DroppedField) && other.Path.HasPrefix(f.Path)
+		})
+		switch {
+		case isReported:
+		case isError(f):
+			m.addLoss(f.Code, f.Path, f.Message, f.Hint+"; or pass --allow-loss")
+		default:
+			m.findings = append(m.findings, f)
+		}
+	}
 }
 
 func isError(f kube.Finding) bool { return f.Severity == finding.Error }

@@ -2,7 +2,6 @@ package stored
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
@@ -69,25 +68,19 @@ func repairRelease(ctx context.Context, plan *upgrade.Plan, d Draft, p *upgrade.
 	if err != nil {
 		return err
 	}
-	history := histories[name]
-	repair, err := plan.ConvertRelease(ctx, p.Resource, name, history)
+	repair, err := plan.ConvertRelease(ctx, p.Resource, name, histories[name])
 	if err != nil {
 		return err
 	}
 	now := time.Now()
-	for i, record := range repair.Records {
-		revision := record.Repair(history.Last().Number+1+i, fmt.Sprintf("revision %d, with API versions for %s", record.Number, plan.Target()), now).
-			Set(jsontree.Keys("metadata", "uid"), jsontree.NewString(string(uuid.NewUUID()))).
+	for _, revision := range repair.Revisions(now) {
+		revision = revision.Set(jsontree.Keys("metadata", "uid"), jsontree.NewString(string(uuid.NewUUID()))).
 			Set(jsontree.Keys("metadata", "creationTimestamp"), timestamp(now))
 		if err := d.Update(p.Resource, kube.Identify(revision), upgrade.Whole, func(*jsontree.Value) (*jsontree.Value, error) { return revision, nil }); err != nil {
 			return err
 		}
 	}
-	superseded := history.Deployed()
-	if len(repair.Records) == 0 {
-		superseded = superseded[:len(superseded)-1]
-	}
-	for _, revision := range superseded {
+	for _, revision := range repair.Superseded {
 		object := finding.Object{Namespace: name.Namespace, Name: revision.Name()}
 		if err := d.Update(p.Resource, object, upgrade.Whole, func(obj *jsontree.Value) (*jsontree.Value, error) { return supersede(obj, now) }); err != nil {
 			return err
