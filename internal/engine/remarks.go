@@ -12,7 +12,8 @@ import (
 // explain returns what the converter has to say about an object that fits its schema.
 func (d direction) explain(obj *jsontree.Value) []converter.Remark {
 	if explainer, ok := d.kind.Converter.(converter.Explainer); ok {
-		return explainer.Explain(obj, d.From.Name, d.To.Name)
+		// managedFields is often half of a stored object, and an explanation indexes all that it is given.
+		return explainer.Explain(obj.Set(jsontree.Keys("metadata", "managedFields"), nil), d.From.Name, d.To.Name)
 	}
 	return nil
 }

@@ -60,7 +60,7 @@ func (d direction) roundTripAsIs(obj *jsontree.Value) (t *roundTrip, err error) 
 	// What came saved for the input's own version is dropped unread: it would
 	// let a writer store fields that admission did not see.
 	t.remainder.Release(d.From.Name, t.fitted)
-	t.remainder.Saved[d.From.Name] = d.reverse().save(t.back, t.fitted)
+	t.remainder.Saved[d.From.Name] = d.reverse().save(t.back, t.fitted, t.restored.Output)
 	delete(t.remainder.Saved, d.To.Name)
 
 	for _, name := range d.kind.Convertible {
@@ -102,6 +102,6 @@ func (t *roundTrip) saveThirdVersion(name string) error {
 	if err != nil {
 		return err
 	}
-	t.remainder.Saved[name] = t.between(t.To, third).save(lossy, restored.Form)
+	t.remainder.Saved[name] = t.between(t.To, third).save(lossy, restored.Form, nil)
 	return nil
 }

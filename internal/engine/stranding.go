@@ -11,19 +11,23 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 )
 
-// The most conversions that are spent on finding one object's stranded values. A typical object takes three.
+// The most conversions that are spent on finding one object's stranded values. A typical object takes one.
 const (
 	webhookTrials = 400
 	auditTrials   = 4000
 )
 
 // save returns the entries that turn lossy, the result of d, into form, each with a record of its stranded parts.
-func (d direction) save(lossy, form *jsontree.Value) []remainder.Entry {
+// converted is the lossy conversion of form against d, or nil if that is not at hand.
+func (d direction) save(lossy, form, converted *jsontree.Value) []remainder.Entry {
 	entries := d.entriesFor(lossy, form)
 	if len(entries) == 0 || d.discardsRemainder || d.kind.Kindless() {
 		return entries
 	}
 	s := d.reverse().newSearch(form, lossy, webhookTrials)
+	if converted != nil {
+		s.converted = func() *jsontree.Value { return kube.Body(converted) }
+	}
 	for _, value := range s.stranded(entries) {
 		e := &entries[value.entry]
 		part := remainder.Part{Field: value.path[len(e.Path):], Parents: s.parentsToMake(value.path), Intended: value.intended}
@@ -164,6 +168,11 @@ func (s *search) lostIn(value suspect) (paths []jsontree.Path) {
 func (s *search) withoutEffect(suspects []suspect) []suspect {
 	if len(suspects) == 0 || s.trials <= 0 {
 		return nil
+	}
+	// Go types are shown only their fields. A rule's expression may read any.
+	if _, isRules := s.kind.Converter.(versionedHub); !isRules && len(s.kind.fields()) > 0 &&
+		!slices.ContainsFunc(suspects, func(value suspect) bool { return s.isNamed(value.path) }) {
+		return suspects
 	}
 	var removed, reverted []remainder.Entry
 	for _, value := range suspects {

@@ -24,7 +24,8 @@ const maxTrials = 400
 
 // Restored is an object in another version, with what its remainder had for that version.
 type Restored struct {
-	Form *jsontree.Value
+	// Output is the conversion's, and Form the same with the saved entries.
+	Output, Form *jsontree.Value
 	// Back is the lossy conversion of Form to the input's version, or nil if it was not needed.
 	Back *jsontree.Value
 	// Promoted is the input with each stranded value that the converter now has a place for. It is mostly the input itself.
@@ -37,7 +38,7 @@ type Restored struct {
 // Restore returns the conversion's result with those of the version's saved entries that still agree with
 // the input, and with its stranded values whether they agree or not. Entries that no longer fit the schema are held.
 func (r Remainder) Restore(version string, c Conversion) Restored {
-	restored := Restored{Form: c.Output, Promoted: c.Input}
+	restored := Restored{Output: c.Output, Form: c.Output, Promoted: c.Input}
 	if len(r.Saved[version]) == 0 {
 		return restored
 	}
