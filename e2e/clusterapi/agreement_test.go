@@ -40,7 +40,7 @@ func explained() []outcome {
 func loadPack(answers map[string]string) *catalog.Catalog {
 	library := &catalog.Library{BuiltIn: packs.Files()}
 	release := must(catalog.OfPack(must(library.Pack("cluster-api")), ""))
-	known, _, err := new(catalog.Catalog).Load(catalog.Sources{Aim: &catalog.Aim{Releases: []catalog.Release{release}}, Packs: library, Answers: answers})
+	known, _, err := new(catalog.Catalog).Load(catalog.Sources{Request: &catalog.Request{Releases: []catalog.Release{release}}, Packs: library, Answers: answers})
 	return must(known, err)
 }
 
