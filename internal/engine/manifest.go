@@ -31,24 +31,32 @@ const (
 // on the result. That is nil if a finding prevented it, or if the conversion would make it invalid. An error means that a schema is missing or broken.
 func (k *Kind) ConvertManifest(obj *jsontree.Value, to string, policy LossPolicy) (*jsontree.Value, []kube.Finding, error) {
 	out, findings, err := k.DraftManifest(obj, to, policy)
-	if out != nil && k.VersionOf(obj) != to && k.hasNewFault(obj, findings) {
+	if out != nil && k.VersionOf(obj) != to && k.hasNewFault(obj, to, findings) {
 		out = nil
 	}
 	return out, findings, err
 }
 
 // hasNewFault reports whether the findings of a conversion have a fault that the input did not have. A fault that the
-// author made, such as a misspelt field, is reported and left in place. Without the input's schema, every fault may be new.
-func (k *Kind) hasNewFault(input *jsontree.Value, findings []kube.Finding) bool {
+// author made, such as a misspelt field, is reported and left in place.
+func (k *Kind) hasNewFault(input *jsontree.Value, to string, findings []kube.Finding) bool {
 	faults := slices.DeleteFunc(slices.Clone(findings), func(f kube.Finding) bool {
 		return f.Severity != finding.Error || f.Code == finding.UnknownVersion
 	})
 	if len(faults) == 0 {
 		return false
 	}
-	before, err := k.validate(k.Version(k.VersionOf(input)), input, strict.Create)
+	judge := k.Version(k.VersionOf(input))
+	if judge.Schema == nil {
+		// Only a pack converts without the old schema, and its rules name all that differs. So a fault that they did not touch was there before.
+		judge = k.Version(to)
+		input = input.With("apiVersion", judge.apiVersion)
+	}
+	before, err := k.validate(judge, input, strict.Create)
 	return err != nil || slices.ContainsFunc(faults, func(f kube.Finding) bool {
-		return !slices.ContainsFunc(before, func(old kube.Finding) bool { return old.About(input).Field == f.About(input).Field })
+		return !slices.ContainsFunc(before, func(old kube.Finding) bool {
+			return old.Code == f.Code && old.About(input).Field == f.About(input).Field
+		})
 	})
 }
 

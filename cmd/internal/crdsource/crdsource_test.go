@@ -193,7 +193,7 @@ func TestHelmRendersTheSameSchemas(t *testing.T) {
 	if assets == "" {
 		t.Skip("KUBEBUILDER_ASSETS is not set")
 	}
-	const everyCRD = "crds.names={sparkapplications.sparkoperator.k8s.io,scheduledsparkapplications.sparkoperator.k8s.io,instances.kudo.dev,operators.kudo.dev,operatorversions.kudo.dev}"
+	const everyCRD = "crds.install=true,crds.names={sparkapplications.sparkoperator.k8s.io,scheduledsparkapplications.sparkoperator.k8s.io,instances.kudo.dev,operators.kudo.dev,operatorversions.kudo.dev}"
 	charts := map[string]string{"ours": "../../../deploy/chart"}
 	for _, test := range usableCharts(t) {
 		charts[test.name] = forms(t, test.files)[1]
