@@ -88,7 +88,7 @@ func check(c *cli.Context, builtIn *conversion.Registry) (*finding.Report, error
 		}
 	}
 	if c.IsSet("for") {
-		if err := l.aim(c, nil, c.StringSlice("for")); err != nil {
+		if err := l.setTarget(c, nil, c.StringSlice("for")); err != nil {
 			return nil, err
 		}
 	}

@@ -65,7 +65,7 @@ func convert(c *cli.Context, registry *conversion.Registry) error {
 		return err
 	}
 	l.warnings = nil // of CRDs among the inputs that cannot be used. If one is needed, its objects say so.
-	if err := l.aim(c, c.StringSlice("to"), c.StringSlice("for")); err != nil {
+	if err := l.setTarget(c, c.StringSlice("to"), c.StringSlice("for")); err != nil {
 		return err
 	}
 	if registry, err = l.load(registry); err != nil {

@@ -72,16 +72,16 @@ func status(c *cli.Context, builtIn *conversion.Registry) (*finding.Report, stri
 	return r, "found " + report.Count(len(r.Summary.Versions), "old version") + " in " + report.Count(r.Summary.Objects, "object"), err
 }
 
-// loadForStatus aims at --for or, without that, at the newest release of everything.
+// loadForStatus sets the target to --for or, without that, at the newest release of everything.
 func (l *loader) loadForStatus(c *cli.Context, builtIn *conversion.Registry) (*conversion.Registry, error) {
 	releases := c.StringSlice("for")
 	if len(releases) == 0 {
 		releases = []string{allPacks}
 	}
-	if err := l.aim(c, nil, releases); err != nil {
+	if err := l.setTarget(c, nil, releases); err != nil {
 		return nil, err
 	}
-	l.Aim.Rest = !c.IsSet("for")
+	l.Request.Rest = !c.IsSet("for")
 	return l.load(builtIn)
 }
 

@@ -20,6 +20,10 @@ type Summary struct {
 	Ignored int `json:"ignored,omitempty"`
 	// Converted objects changed their version, or were rewritten or restored.
 	Converted int `json:"converted,omitempty"`
+	// Confirmed counts the edits that kustomize or Helm rendered as they should, and Unconfirmed those that need a render and got none.
+	// An edit of a plain manifest that nothing renders is in neither.
+	Confirmed   int `json:"confirmed,omitempty"`
+	Unconfirmed int `json:"unconfirmed,omitempty"`
 	// Unconverted names the files that an error kept as they were.
 	Unconverted []string `json:"unconverted,omitempty"`
 	// Skipped documents had no schema or converter. SkippedKinds counts them by kind.

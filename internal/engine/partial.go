@@ -19,6 +19,7 @@ func (k *Kind) ConvertPartial(obj *jsontree.Value, to string, policy LossPolicy)
 	if err != nil {
 		return nil, []kube.Finding{Failure(err, "")}
 	}
+	d.discardsRemainder = true
 	m := &manifest{policy: policy}
 	if m.roundTrip, err = d.roundTrip(obj); err == nil {
 		err = m.reportLosses()
@@ -33,10 +34,13 @@ func (k *Kind) ConvertPartial(obj *jsontree.Value, to string, policy LossPolicy)
 	return out, m.findings
 }
 
-// Trusting returns the kind without the rules that only vet the values at some paths, which are not yet known.
-func (k *Kind) Trusting(paths []jsontree.Path) *Kind {
-	return k.withRules(func(s *rules.Set) *rules.Set { return s.Trusting(paths) })
+// Without returns the kind without each rule that has an unwanted touch. A converter that is not made of rules stays as it is.
+func (k *Kind) Without(unwanted func(converter.Touch) bool) *Kind {
+	return k.withRules(func(s *rules.Set) *rules.Set { return s.Without(unwanted) })
 }
+
+// IsRequirement reports whether all that a touch does is to ask for a field, which a patch may yet supply.
+func IsRequirement(t converter.Touch) bool { return t.Action == converter.Requires }
 
 func (k *Kind) withRules(change func(*rules.Set) *rules.Set) *Kind {
 	if c, isRules := k.Converter.(rules.Converter); isRules {

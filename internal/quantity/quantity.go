@@ -32,7 +32,7 @@ func Costly(text string) bool {
 // IsCostly is [Costly] for a string or a number, and false for any other value.
 func IsCostly(v *jsontree.Value) bool {
 	if v.Kind() == jsontree.Number {
-		return Costly(v.String())
+		return Costly(string(v.Append(nil)))
 	}
 	return Costly(v.Text())
 }

@@ -2,19 +2,16 @@ package files
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/catalog"
 	"github.com/crdshift/crdshift/internal/engine"
-	"github.com/crdshift/crdshift/internal/jsontree"
-	"github.com/crdshift/crdshift/internal/text/manifest"
-	"github.com/crdshift/crdshift/internal/text/splice"
+	"github.com/crdshift/crdshift/migrate/internal/input"
+	"github.com/crdshift/crdshift/migrate/internal/plan"
 	"github.com/crdshift/crdshift/migrate/internal/runner"
 )
 
@@ -35,100 +32,92 @@ const (
 	InPlace
 )
 
-func (o Output) isStream() bool { return o == PrintYAML || o == PrintJSON }
-
-// respells reports whether a document is printed in the other syntax.
-func (o Output) respells(doc *manifest.Document) bool {
-	return o == PrintYAML && doc.JSON || o == PrintJSON && !doc.JSON
-}
-
 // Options says how to convert.
 type Options struct {
-	// Version is like v1 or example.org/v1. Kinds that lack it are skipped. "" is each kind's newest.
+	// Version is like v1 or example.org/v1. Kinds that lack it are skipped. "" is the registry's target, or else each kind's newest.
 	Version string
 	Loss    conversion.Loss
 	Output  Output
 	Stdout  io.Writer
 }
 
-// Convert converts each object that the registry can. A file with an object
-// that is refused, or text that cannot be read or safely edited, stays as it is.
-// The patches and selectors of kustomize and Flux change together with their objects, or neither does.
-// For a version that is named with its group, so do templates, references and manifests inside other text.
+// Convert converts each object that the registry can, with the templates, patches and references that name it. A file with
+// an object that is refused, or text that cannot be read or safely edited, stays as it is, and so do the files that must change with it.
+// Nothing is written until the whole plan is made and verified.
 //
 // Faults of a file are findings. An error means that the options make no
 // sense, that Stdout failed, or that ctx ended; the report covers what was done.
 func (s *Set) Convert(ctx context.Context, registry *conversion.Registry, o Options) (*finding.Report, error) {
 	report := &finding.Report{}
-	known := (*catalog.Catalog)(registry)
+	if i := slices.IndexFunc(s.inputs.Files, (*input.File).IsStream); i >= 0 && o.Output == InPlace {
+		return report, fmt.Errorf("%s is not a file, so it cannot be converted in place", s.inputs.Files[i].Name)
+	}
+	p, err := s.planConversion(ctx, (*catalog.Catalog)(registry), o)
+	if err != nil {
+		return report, err
+	}
+	switch o.Output {
+	case InPlace:
+		err = write(ctx, p, report)
+	case Diff:
+		err = eachFile(p, report, func(f *plan.File) error { return printDiff(o.Stdout, f) })
+	default:
+		err = s.print(o, p, report)
+	}
+	report.Add(p.Unchecked...)
+	return report, err
+}
+
+func (s *Set) planConversion(ctx context.Context, known *catalog.Catalog, o Options) (*plan.Plan, error) {
 	target, err := known.Target(o.Version)
 	if err != nil {
-		return report, err
+		return nil, err
 	}
-	for _, f := range s.files {
-		if o.Output == InPlace && f.dir == "" && f.err == nil && !f.linked {
-			return report, fmt.Errorf("%s is not a file, so it cannot be converted in place", f.name)
-		}
+	options := plan.Options{Catalog: known, Target: target, Policy: engine.LossPolicy(o.Loss), Progress: s.progress}
+	if o.Output != InPlace && o.Output != Diff {
+		options.Purpose = plan.ToPrint
 	}
-	if o.Output == Print && !s.single {
-		o.Output = PrintJSON
-		if slices.ContainsFunc(s.files, func(f *file) bool { return !isJSON(f.name) && !f.linked }) {
-			o.Output = PrintYAML
-		}
-	}
-
-	task := runner.Convert(known, target, engine.LossPolicy(o.Loss))
 	if known.CallsWebhook() {
-		if err := s.askWebhooks(ctx, task, o); err != nil {
-			return report, err
+		// A plan asks about one object at a time. This pass asks about them all at once, and the converters remember the replies.
+		ahead, wait := runner.Convert(known, target, options.Policy).Ahead()
+		_, err := plan.Make(ctx, s.inputs, plan.Options{Purpose: plan.ToCheck, Catalog: known, Judge: &ahead})
+		if wait(); err != nil {
+			return nil, err
 		}
 	}
-	return s.convert(ctx, task, o)
+	return plan.Make(ctx, s.inputs, options)
 }
 
-func (s *Set) convert(ctx context.Context, task runner.Task, o Options) (*finding.Report, error) {
-	report := &finding.Report{}
-	sc, err := s.converter(ctx, task, o)
-	if err != nil {
-		return report, err
-	}
-	out := &writer{Options: o, single: s.single, scanner: sc, swept: map[string]bool{}}
-	err = runner.Run(ctx, &source{files: s.inputs(sc), scanner: sc, destination: out}, task, report)
-	for _, key := range slices.Sorted(maps.Keys(sc.groups)) {
-		if g := sc.groups[key]; g.replaced != nil {
-			g.obstacle = "others, which the run did not reach"
-			g.undo(report)
+// eachFile shows each file of a plan, and reports on it as it was read.
+func eachFile(p *plan.Plan, report *finding.Report, show func(*plan.File) error) error {
+	for _, f := range p.Files {
+		if err := show(f); err != nil {
+			return err
 		}
+		addConversion(report, f, f.Locate(conversionNotes(f), plan.AsRead))
 	}
-	if err == nil {
-		err = s.reportReplacements(ctx, sc, report)
-	}
-	return report, errors.Join(err, out.pending.Reset())
+	return nil
 }
 
-// finish makes the text of a document whose value is now out.
-func (o Output) finish(d *document, out *jsontree.Value) {
+// conversionNotes leaves out what a conversion would have done to a file that stays as it is.
+func conversionNotes(f *plan.File) []plan.Note {
+	notes := notesAbout(f, plan.AboutText, plan.AboutConversion)
+	if f.Changes() {
+		return notes
+	}
+	isAboutEdit := func(n plan.Note) bool {
+		return f.Held != nil && n.Topic == plan.AboutConversion && n.Severity != finding.Error
+	}
+	return append(slices.DeleteFunc(notes, isAboutEdit), notesAbout(f, plan.AboutLeftovers)...)
+}
+
+func addConversion(report *finding.Report, f *plan.File, findings []finding.Finding) {
 	switch {
-	case o.respells(d.Document):
-		if d.converted == 0 {
-			value, _ := d.Value()
-			out = d.inWrittenOrder(nil, value)
-		}
-		syntax := splice.YAML
-		if o == PrintJSON {
-			syntax = splice.JSON
-		}
-		d.rendered = splice.Render(out, syntax)
-	default:
-		d.splice(out)
+	case f.Changes():
+		report.Summary.Converted += f.Converted
+		countEvidence(&report.Summary, f)
+	case f.Held != nil && (f.Objects > 0 || len(f.Edits) > 0):
+		report.Summary.Unconverted = append(report.Summary.Unconverted, f.Name)
 	}
-}
-
-// reportReplacements adds the warnings about the files of replacements that are no input themselves.
-func (s *Set) reportReplacements(ctx context.Context, sc *scanner, report *finding.Report) error {
-	all := &finding.Report{}
-	files := slices.DeleteFunc(slices.Clone(s.replacements), func(f *file) bool { return sc.plan.Has(f.key()) })
-	err := runner.Run(ctx, &source{files: files, scanner: sc, destination: reportOnly{}}, runner.Leave(), all)
-	report.Add(slices.DeleteFunc(all.Findings, func(f finding.Finding) bool { return f.Code != finding.OldReference })...)
-	return err
+	addFile(report, f, findings)
 }

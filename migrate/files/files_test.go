@@ -1,6 +1,7 @@
 package files_test
 
 import (
+	stdcmp "cmp"
 	"fmt"
 	"io"
 	"os"
@@ -52,30 +53,28 @@ func allocated(f func()) (bytes, objects uint64) {
 
 func TestSelectorsOfTheOldVersion(t *testing.T) {
 	const old = "{kind: SparkApplication, version: v1beta1}"
+	const now = "{kind: SparkApplication, version: v1beta2}"
+	const flux = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nspec:\n  healthChecks: [{apiVersion: sparkoperator.k8s.io/v1beta%d, kind: SparkApplication}]"
 	registry := builtIn()
-	for _, c := range []struct {
-		name, text string
-		want       []string
-	}{
-		{"source", "replacements: [{source: " + old + ", targets: []}]", []string{"kustomization.yaml replacements[0].source.version"}},
-		{"select and reject", "replacements: [{targets: [{select: {version: v1beta1}, reject: [" + old + "]}]}]",
-			[]string{"kustomization.yaml replacements[0].targets[0].select.version", "kustomization.yaml replacements[0].targets[0].reject[0].version"}},
-		{"a file of replacements", "replacements: [{path: in.yaml}, {path: ../out.txt}]", []string{"../out.txt [0].source.version"}},
-		{"vars", "vars: [{objref: {apiVersion: sparkoperator.k8s.io/v1beta1, kind: SparkApplication}}]", []string{"kustomization.yaml vars[0].objref.apiVersion"}},
-		{"a patch target with patterns", "patches: [{patch: '[]', target: {kind: Spark.*, version: v1(alpha|beta)1}}]", []string{"kustomization.yaml patches[0].target.version"}},
-		{"Flux", "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nspec:\n  patches: [{patch: '[]', target: {group: sparkoperator.k8s.io, version: v1beta1}}]\n" +
-			"  healthChecks: [{apiVersion: sparkoperator.k8s.io/v1beta1, kind: SparkApplication}]",
-			[]string{"kustomization.yaml spec.patches[0].target.version", "kustomization.yaml spec.healthChecks[0].apiVersion"}},
-		{"those that go on matching", "replacements: [{targets: [{select: {kind: SparkApplication}, reject: [{kind: SparkApplication, version: v1beta2}, {kind: SparkApplication, version: v1beta.}]}]}]", nil},
-		{"those of other kinds", "replacements: [{targets: [{select: {kind: Ingress, version: v1beta1}, reject: [{group: apps, version: v1beta1}]}]}]\nvars: [{objref: {apiVersion: v1beta1}}]", nil},
-		{"no selector", "source: {version: v1beta1}\ntarget: {version: v1beta1}", nil},
+	for _, c := range []struct{ name, text, want string }{
+		{"source", "replacements: [{source: " + old + ", targets: []}]", "replacements: [{source: " + now + ", targets: []}]"},
+		{"select and reject", "replacements: [{targets: [{select: " + old + ", reject: [" + old + "]}]}]", "replacements: [{targets: [{select: " + now + ", reject: [" + now + "]}]}]"},
+		{"vars", "vars: [{objref: {apiVersion: sparkoperator.k8s.io/v1beta1, kind: SparkApplication}}]", "vars: [{objref: {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}}]"},
+		{"a patch target with patterns", "patches: [{patch: '[]', target: {kind: Spark.*, version: v1(alpha|beta)1}}]", "patches: [{patch: '[]', target: {kind: Spark.*, version: v1beta2}}]"},
+		{"a health check", fmt.Sprintf(flux, 1), fmt.Sprintf(flux, 2)},
+		{"those that go on matching", "replacements: [{targets: [{select: {kind: SparkApplication}, reject: [" + now + ", {kind: SparkApplication, version: v1beta.}]}]}]", ""},
+		{"those of other kinds", "replacements: [{targets: [{select: {kind: Ingress, version: v1beta1}, reject: [{group: apps, version: v1beta1}]}]}]\nvars: [{objref: {apiVersion: v1beta1}}]", ""},
+		{"no selector", "source: {version: v1beta1}\ntarget: {version: v1beta1}", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			inFolder(t, map[string]string{"repo/kustomization.yaml": c.text, "repo/in.yaml": "targets: [{select: " + old + "}]", "out.txt": "- {source: " + old + ", targets: []}"})
-			t.Chdir("repo")
+			// No kustomization lists the second file, so nothing shows what it selects.
+			inFolder(t, map[string]string{"kustomization.yaml": c.text, "unlisted.yaml": "targets: [{select: " + old + "}]"})
 			r := must(find(".").Convert(t.Context(), registry, files.Options{Version: "v1beta2", Output: files.InPlace}))
-			if diff := cmp.Diff(append([]string{"in.yaml targets[0].select.version"}, c.want...), withCode(r, "old-reference")); diff != "" {
-				t.Error(diff)
+			if got := tree(".")["kustomization.yaml"]; got != stdcmp.Or(c.want, c.text) {
+				t.Errorf("it became %s", got)
+			}
+			if diff := cmp.Diff([]string{"unlisted.yaml targets[0].select.version"}, withCode(r, finding.ManualStep)); diff != "" || r.Summary.Errors != 1 {
+				t.Errorf("the findings are %v", r.Findings)
 			}
 		})
 	}
@@ -183,24 +182,6 @@ func TestDeepFoldersCostLittleEach(t *testing.T) {
 	}))
 	if found != depth || objects > 100*depth {
 		t.Errorf("found %d files, with %d allocations for each", found, objects/depth)
-	}
-}
-
-func TestAFileThatCannotBeHeldFailsAlone(t *testing.T) {
-	small := yamlDocument("v1beta1", "cores: 1")
-	large := strings.Repeat(strings.ReplaceAll(small, "LONG", strings.Repeat("x", 1<<20)), 5)
-	registry := builtIn()
-	inFolder(t, map[string]string{"a.yaml": large, "b.yaml": small})
-	t.Setenv("TMPDIR", "missing")
-	for _, output := range []files.Output{files.PrintYAML, files.Diff, files.InPlace} {
-		var out strings.Builder
-		r, err := find(".").Convert(t.Context(), registry, files.Options{Output: output, Stdout: &out})
-		if err != nil || r.Summary.Converted != 1 || !slices.Equal(withCode(r, finding.Unwritable), []string{"a.yaml"}) || string(must(os.ReadFile("a.yaml"))) != large {
-			t.Errorf("output %d: %v, %.500v", output, err, r)
-		}
-		if output == files.PrintYAML && out.String() != large+strings.Replace(small, "v1beta1", "v1beta2", 1) {
-			t.Errorf("the stream has %d bytes", out.Len())
-		}
 	}
 }
 

@@ -28,7 +28,7 @@ const required = `"type": "R", "sparkVersion": "3", "mainApplicationFile": "a", 
 // severalParts is enough documents for a file to be cut.
 const severalParts = 20
 
-// count is enough documents for several parts and, without -short, for output that is held in a file.
+// count is enough documents for several parts or, without -short, for many.
 func count() int {
 	if testing.Short() {
 		return severalParts
@@ -120,7 +120,6 @@ func TestTheEndOfALongFileCountsForAllOfIt(t *testing.T) {
 	}{
 		"a refused object": {yamlDocument("v1beta1", "memoryLimit: 1g"), finding.RevivedField, 11, true, 1},
 		"a syntax error":   {"---\na: b: c\n", finding.Unreadable, 2, false, 1},
-		"a template":       {"---\n{{ end }}: {{ a }}\n", finding.NotAManifest, 3 - perDocument, false, severalParts},
 	} {
 		t.Run(name, func(t *testing.T) {
 			text := long(old, severalParts, c.last)
@@ -134,6 +133,11 @@ func TestTheEndOfALongFileCountsForAllOfIt(t *testing.T) {
 				}
 			}
 		})
+	}
+	// A template is not cut, since its actions span documents.
+	const action = "---\n{{ if .A }}\n{{ .B }}\n{{ end }}\n"
+	if _, _, file := convert(t, long(old, severalParts, action), files.InPlace); file != long(yamlDocument("v1beta2", "cores: 1\n    coreRequest: 500m"), severalParts, action) {
+		t.Errorf("a long template became %d bytes", len(file))
 	}
 	// Each converted document has gained a line.
 	if r, _, _ := convert(t, long(old, severalParts, yamlDocument("v1beta1", "typo: 1")), files.InPlace); len(r.Findings) != 1 || r.Findings[0].Line != severalParts*(perDocument+1)+11 {

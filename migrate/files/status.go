@@ -1,20 +1,18 @@
 package files
 
 import (
+	"cmp"
 	"context"
-	"slices"
 
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/catalog"
-	"github.com/crdshift/crdshift/internal/engine"
-	"github.com/crdshift/crdshift/internal/jsontree"
-	"github.com/crdshift/crdshift/internal/kube"
-	"github.com/crdshift/crdshift/migrate/internal/reference"
+	"github.com/crdshift/crdshift/migrate/internal/plan"
 	"github.com/crdshift/crdshift/migrate/internal/runner"
 )
 
-// Status finds the places that [Set.Convert] would take to a newer version or refuse, and sums them up in the summary's Versions.
+// Status reports each place that is in an old version for the registry's target, and each that [Set.Convert] would
+// leave to a person. The summary's Versions adds them up. With no target, each kind is to go to its newest version.
 func (s *Set) Status(ctx context.Context, registry *conversion.Registry) (*finding.Report, error) {
 	report := &finding.Report{}
 	known := (*catalog.Catalog)(registry)
@@ -22,102 +20,80 @@ func (s *Set) Status(ctx context.Context, registry *conversion.Registry) (*findi
 	if err != nil {
 		return report, err
 	}
-	// It is a conversion that writes nothing, so the two cannot disagree.
-	task := runner.Convert(known, target, engine.RefuseLoss)
-	sc, err := s.converter(ctx, task, Options{Output: Diff})
+	p, err := plan.Make(ctx, s.inputs, plan.Options{Catalog: known, Target: target, Progress: s.progress})
 	if err != nil {
 		return report, err
 	}
-	sc.surveys = true
-	err = runner.Run(ctx, &source{files: s.inputs(sc), scanner: sc, destination: reportOnly{}}, task, report)
-	runner.Summarise(report, task)
-	return report, err
-}
-
-// place is a value in a document that a move concerns.
-type place struct {
-	move *reference.Move
-	// path leads to the value, and field on to its version.
-	path, field jsontree.Path
-	object      *jsontree.Value // nil unless the value is one
-	// isCounted is false for a value that names no version, such as a JSON patch.
-	isCounted bool
-	// offset, unless it is 0, is where the first finding belongs.
-	offset int
-}
-
-// settle records what becomes of a place.
-func (f *follower) settle(at place, result runner.Result) {
-	f.d.blocked = f.d.blocked || result.Object == nil
-	findings := result.Findings
-	if f.surveys {
-		findings = at.survey(result)
+	for _, f := range p.Files {
+		notes := notesAbout(f, plan.AboutText, plan.AboutLeftovers)
+		for _, site := range f.Sites {
+			notes = append(notes, statusOf(f, site)...)
+		}
+		if addFile(report, f, f.Locate(notes, plan.AsRead)); f.Changes() {
+			countEvidence(&report.Summary, f)
+		}
 	}
-	for i, found := range findings {
-		offset := f.d.Locate(at.path.Child(found.Path...))
-		if at.offset > 0 && i == len(findings)-1 {
-			offset = at.offset
-		}
-		if at.object == nil {
-			found = found.MovedTo(at.path.Child(found.Path...))
-		}
-		printed := found.About(at.object)
-		if at.isCounted {
-			printed.Object.APIVersion = at.move.Kind.APIVersion(at.move.From)
-			printed.Object.Kind = at.move.Kind.Kind
-		}
-		f.d.findings = append(f.d.findings, offsetFinding{printed, offset})
-	}
+	runner.Summarise(report, runner.Task{Catalog: known, Target: target})
+	return report, nil
 }
 
-// survey returns what status says of a place: how old its version is, and then a manual-step
-// note. That has no message if the place itself converts; [fileResult.concludeSurvey] sees to it.
-func (at place) survey(result runner.Result) (findings []kube.Finding) {
-	standing := at.move.Goal.Standing(at.move.From)
-	if standing == nil {
+func notesAbout(f *plan.File, topics ...plan.Topic) (notes []plan.Note) {
+	for _, note := range f.Notes {
+		for _, topic := range topics {
+			if note.Topic == topic {
+				notes = append(notes, note)
+			}
+		}
+	}
+	return notes
+}
+
+// versionNote says how old a site's version is, or returns nil.
+func versionNote(site *plan.Site) *plan.Note {
+	if !site.NamesVersion {
 		return nil
 	}
-	step := kube.Finding{Path: at.field}
-	if i := slices.IndexFunc(result.Findings, func(f kube.Finding) bool { return f.Severity == finding.Error }); i >= 0 {
-		if result.Object == nil || result.Findings[i].Code == finding.ManualStep {
-			step = result.Findings[i]
-		}
+	f := site.Move.Goal.VersionFinding(site.Move.From)
+	if f == nil {
+		return nil
 	}
-	step.Severity = finding.Note
-	step.Code = finding.ManualStep
-	switch {
-	case at.isCounted:
-		standing.Path = at.field
-		return []kube.Finding{*standing, step}
-	case step.Message != "":
-		return []kube.Finding{step}
-	}
-	return nil
+	note := &plan.Note{Finding: f.Finding, Offset: site.Offset}
+	note.Field, note.Object = site.Field, site.Object()
+	return note
 }
 
-// concludeSurvey gives the places of a file that would stay as it is the reason for that, and takes the others' notes away.
-func (o *fileResult) concludeSurvey() {
-	isPending := func(f finding.Finding) bool { return f.Code == finding.ManualStep && f.Message == "" }
-	isRefusal := func(f finding.Finding) bool {
-		return f.Severity == finding.Error && (f.Code == finding.ManualStep || f.Code == finding.UnsafeEdit)
+// statusOf returns a site's version note and, if a person must act, a manual-step note with the reason.
+func statusOf(f *plan.File, site *plan.Site) (notes []plan.Note) {
+	version := versionNote(site)
+	if version != nil {
+		notes = append(notes, *version)
 	}
-	reason := finding.Finding{Message: "a file is converted whole or not at all, and another part of this one cannot be"}
-	if i := slices.IndexFunc(o.asRead, isRefusal); i >= 0 {
-		reason = o.asRead[i]
+	reason := site.Reason
+	if site.Decision == plan.Edited && site.NamesVersion {
+		reason = f.Held
 	}
-	if !o.blocked && o.undecodable == nil {
-		o.asRead = slices.DeleteFunc(o.asRead, isPending)
+	if reason == nil || (site.NamesVersion && version == nil) {
+		return notes
 	}
-	if slices.ContainsFunc(o.asRead, isPending) {
-		o.asRead = slices.DeleteFunc(o.asRead, isRefusal)
+	step := *reason
+	step.Severity, step.Code, step.Object = finding.Note, finding.ManualStep, finding.Object{}
+	if version != nil { // which has it counted in the table
+		step.Object = version.Object
 	}
-	for i, f := range o.asRead {
-		if isPending(f) {
-			o.asRead[i].Message = reason.Message
-			o.asRead[i].Hint = reason.Hint
-		} else if isRefusal(f) {
-			o.asRead[i].Severity = finding.Note
-			o.asRead[i].Object = finding.Object{} // which keeps it from being counted
+	if step.Offset < 0 || (site.Reason == nil && len(f.Sites) > 1) {
+		step.Offset, step.Field = site.Offset, cmp.Or(site.Field, step.Field)
+	}
+	if site.Reason == nil && isAnotherSites(f, reason) {
+		step.Message, step.Hint = "a file is converted whole or not at all, and another part of this one cannot be", ""
+	}
+	return append(notes, step)
+}
+
+func isAnotherSites(f *plan.File, reason *plan.Note) bool {
+	for _, site := range f.Sites {
+		if site.Decision == plan.Blocked && site.Reason.Offset == reason.Offset {
+			return true
 		}
 	}
+	return false
 }

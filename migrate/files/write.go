@@ -3,134 +3,139 @@ package files
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"hash"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/crdshift/crdshift/conversion/finding"
-	"github.com/crdshift/crdshift/internal/text/manifest"
 	"github.com/crdshift/crdshift/migrate/internal/atomicfile"
-	"github.com/crdshift/crdshift/migrate/internal/reference"
-	"github.com/crdshift/crdshift/migrate/internal/runner"
-	"github.com/crdshift/crdshift/migrate/internal/spool"
-	"github.com/crdshift/crdshift/migrate/internal/unified"
+	"github.com/crdshift/crdshift/migrate/internal/input"
+	"github.com/crdshift/crdshift/migrate/internal/plan"
 )
 
-// writer is the destination that sends converted files where the options say. It holds a file's text back until all of it has converted.
+// writer replaces the files of a plan, group by group.
 type writer struct {
-	Options
-	single  bool
-	scanner *scanner
-	// started says that the stream has a document, and pendingStarted that it has with the pending text.
-	started, pendingStarted bool
-
-	pending spool.Buffer
-	diff    *unified.Writer
-	read    hash.Hash
+	// written has the findings of each file that is replaced, with their lines in its new text.
+	written map[*plan.File][]finding.Finding
 	swept   map[string]bool // folders
 }
 
-// part holds a part back. The spool keeps any error for whole.
-func (w *writer) part(s *scannedPart) {
-	switch w.Output {
-	case PrintYAML, PrintJSON:
-		_ = w.stream(&w.pending, s)
-		return
-	case Diff:
-		if w.diff == nil {
-			w.diff = unified.NewWriter(&w.pending, filepath.ToSlash(s.name))
+// write stops at the end of ctx. Each group is then either converted or as it was.
+func write(ctx context.Context, p *plan.Plan, report *finding.Report) error {
+	w := &writer{written: map[*plan.File][]finding.Finding{}, swept: map[string]bool{}}
+	for _, group := range p.Groups {
+		if ctx.Err() == nil {
+			w.writeGroup(ctx, group)
 		}
-		w.diff.Add(s.bom(), s.bom())
-		s.pieces(w.diff.Add)
-		if s.last {
-			_ = w.diff.Close()
-		}
-		return
-	case InPlace:
-		if w.read == nil {
-			w.read = sha256.New()
-		}
-		_, _ = io.Copy(w.read, s.original()) // from memory, into a hash
 	}
-	_, _ = io.WriteString(&w.pending, s.bom()+s.edited)
+	for _, f := range p.Files {
+		findings, isWritten := w.written[f]
+		if !isWritten && f.Changes() {
+			continue // the run did not reach it
+		}
+		if !isWritten {
+			findings = f.Locate(conversionNotes(f), plan.AsRead)
+		}
+		addConversion(report, f, findings)
+	}
+	return ctx.Err()
 }
 
-func (w *writer) file(ctx context.Context, f *fileResult, report *finding.Report) error {
-	var converted int
-	var err error
-	write := func() int {
-		converted, err = w.whole(ctx, f)
-		return converted
+// replaced is a file of a group that is not yet complete.
+type replaced struct {
+	*plan.File
+	before, after []byte
+}
+
+func (w *writer) writeGroup(ctx context.Context, group []*plan.File) {
+	var done []replaced
+	for _, f := range group {
+		obstacle := "other files, which the run did not reach"
+		if ctx.Err() == nil {
+			r, err := w.replace(f, len(group) > 1)
+			if err == nil {
+				done = append(done, r)
+				continue
+			}
+			f.Hold(finding.Unwritable, "cannot be replaced: "+input.Cause(err).Error(), replaceHint(err))
+			obstacle = f.Name + ", which cannot be replaced"
+		}
+		for _, r := range done {
+			w.putBack(r, obstacle)
+		}
+		for _, other := range group {
+			if _, isWritten := w.written[other]; !isWritten && other.Held == nil {
+				other.Hold(finding.ManualStep, plan.GroupMessage(obstacle), plan.GroupHint)
+			}
+		}
+		return
 	}
-	if g := w.scanner.groups[f.key()]; g != nil && w.Output == InPlace {
-		g.write(f, report, write)
-	} else {
-		write()
+}
+
+// replace writes one file. If it may have to be put back, both of its texts are kept.
+func (w *writer) replace(f *plan.File, mayBePutBack bool) (r replaced, err error) {
+	r.File = f
+	findings := f.Locate(conversionNotes(f), plan.AsEdited)
+	if len(f.Edits) == 0 { // its version is defined in another file
+		w.written[f] = findings
+		return r, nil
 	}
-	report.Summary.Converted += converted
-	if f.objects > 0 && (f.blocked || converted < f.converted) {
-		report.Summary.Unconverted = append(report.Summary.Unconverted, f.name)
+	if dir := filepath.Dir(f.Path); !w.swept[dir] {
+		w.swept[dir] = true
+		atomicfile.Sweep(dir)
 	}
-	if converted > 0 && w.Output == InPlace {
-		f.report(report, f.asEdited)
-	} else {
-		f.report(report, f.asRead)
+	var text io.WriterTo = editedText{f}
+	if mayBePutBack {
+		var after bytes.Buffer
+		if r.before, err = os.ReadFile(f.Path); err == nil {
+			_, err = text.WriteTo(&after)
+		}
+		if err != nil {
+			return r, err
+		}
+		r.after = after.Bytes()
+		text = bytes.NewReader(r.after)
+	}
+	// The text itself fails if the file has changed since the plan, and Replace if it changes from then on.
+	if err := atomicfile.Replace(f.Path, text, func() error { return isStill(f.Path, r.before) }); err != nil {
+		return r, err
+	}
+	w.written[f] = findings
+	return r, nil
+}
+
+// isStill fails unless a file has some bytes. nil stands for any.
+func isStill(path string, data []byte) error {
+	if data == nil {
+		return nil
+	}
+	now, err := os.ReadFile(path)
+	if err == nil && !bytes.Equal(now, data) {
+		return atomicfile.ErrChanged
 	}
 	return err
 }
 
-// whole returns the number of objects that it wrote in a new version.
-func (w *writer) whole(ctx context.Context, o *fileResult) (converted int, err error) {
-	defer func() {
-		err = errors.Join(err, w.pending.Reset())
-		w.diff = nil
-		w.read = nil
-		w.pendingStarted = w.started
-	}()
-	if !o.blocked && o.undecodable == nil {
-		converted = o.converted
+// putBack undoes a replacement, unless someone has edited the file since.
+func (w *writer) putBack(r replaced, obstacle string) {
+	var err error
+	if r.before != nil {
+		err = atomicfile.Replace(r.Path, bytes.NewReader(r.before), func() error { return isStill(r.Path, r.after) })
 	}
-	spoolErr := w.pending.Err()
-	if spoolErr != nil && converted > 0 {
-		o.unwritable(fmt.Sprintf("its converted text cannot be held in %s: %v", os.TempDir(), cause(spoolErr)), "set TMPDIR to a folder with room that can be written, and convert it again")
-		converted = 0
+	if err == nil {
+		delete(w.written, r.File)
+		return
 	}
-	switch isStream := w.Output.isStream(); {
-	case isStream && (o.broken || o.other != "" || !w.single && !o.isManifest): // kubectl must be able to read the stream
-	case isStream && (converted < o.converted || spoolErr != nil):
-		w.pendingStarted = w.started
-		asItIs := *w.scanner
-		asItIs.moves = &reference.Moves{}
-		asItIs.plan = nil
-		for p := range partsOf(nil, o.file) {
-			err = errors.Join(err, w.stream(w.Stdout, asItIs.scan(ctx, runner.Leave(), p)))
-		}
-		w.started = w.pendingStarted
-	case w.Output == Print && converted == 0:
-		err = o.copyTo(w.Stdout)
-	case w.Output == InPlace && converted > 0:
-		if err := w.replace(o.file); err != nil {
-			o.unwritable("cannot be replaced: "+cause(err).Error(), replaceHint(err))
-			return 0, nil
-		}
-	case isStream, converted > 0:
-		_, err = w.pending.WriteTo(w.Stdout)
-		w.started = w.pendingStarted
+	failure := finding.Finding{Severity: finding.Error, Code: finding.Unwritable, File: r.Name, Hint: "run the same command again, to convert the others"}
+	failure.Message = fmt.Sprintf("it is converted without %s, and cannot be put back: %v", obstacle, input.Cause(err))
+	if errors.Is(err, atomicfile.ErrChanged) {
+		failure.Message = fmt.Sprintf("it is converted without %s, and is not put back, since it has been edited meanwhile", obstacle)
 	}
-	return converted, err
-}
-
-func (o *fileResult) unwritable(message, hint string) {
-	o.blocked = true
-	o.asRead = slices.Insert(o.asRead, 0, finding.Finding{Severity: finding.Error, Code: finding.Unwritable, File: o.name, Message: message, Hint: hint})
+	w.written[r.File] = append(w.written[r.File], failure)
 }
 
 func replaceHint(err error) string {
@@ -147,110 +152,4 @@ func replaceHint(err error) string {
 		return "raise the limit on a file's size (ulimit -f), or split the file"
 	}
 	return "print it without -w, and copy the text in"
-}
-
-// copyTo copies nothing of a file that cannot be opened, which is already a finding.
-func (f *file) copyTo(out io.Writer) error {
-	source, err := f.open()
-	if err != nil {
-		return nil //nolint:nilerr // as above
-	}
-	defer source.Close()
-	_, err = io.Copy(out, source)
-	return err
-}
-
-func (w *writer) replace(f *file) error {
-	if !w.swept[f.dir] {
-		w.swept[f.dir] = true
-		atomicfile.Sweep(f.dir)
-	}
-	return atomicfile.Replace(f.real(), &w.pending, func() error {
-		now := sha256.New()
-		if err := f.copyTo(now); err != nil {
-			return err
-		}
-		if !bytes.Equal(now.Sum(nil), w.read.Sum(nil)) {
-			return atomicfile.ErrChanged
-		}
-		return nil
-	})
-}
-
-// pieces gives the whole text in order, each piece as it was and as it is edited.
-func (s *scannedPart) pieces(use func(before, after string)) {
-	if s.isRewritten {
-		use(s.text, s.edited)
-	} else {
-		s.documentPieces(use)
-	}
-}
-
-// spliced returns the text with the edits of its documents.
-func (s *scannedPart) spliced() string {
-	size := 0
-	s.documentPieces(func(_, after string) { size += len(after) })
-	var text strings.Builder
-	text.Grow(size)
-	s.documentPieces(func(_, after string) { text.WriteString(after) })
-	return text.String()
-}
-
-func (s *scannedPart) documentPieces(use func(before, after string)) {
-	at := 0
-	for _, d := range s.docs {
-		if d.edit != nil {
-			use(s.text[at:d.start], s.text[at:d.start])
-			use(s.text[d.start:d.end], d.edit.Text)
-			at = d.end
-		}
-	}
-	use(s.text[at:], s.text[at:])
-}
-
-// original returns the part's bytes.
-func (s *scannedPart) original() io.Reader {
-	if s.data == nil {
-		return io.LimitReader(strings.NewReader(s.text), int64(len(s.text))) // which is read in pieces
-	}
-	return bytes.NewReader(s.data)
-}
-
-// bom returns the mark that the file keeps. UTF-16 becomes UTF-8 without one.
-func (s *scannedPart) bom() string {
-	if bytes.HasPrefix(s.data, []byte(manifest.BOM)) {
-		return manifest.BOM
-	}
-	return ""
-}
-
-// stream writes a part as it goes into one YAML or JSON stream.
-func (w *writer) stream(out io.Writer, s *scannedPart) error {
-	texts := []string{s.edited}
-	if s.docs == nil || slices.ContainsFunc(s.docs, func(d *document) bool { return d.isJSON != (w.Output == PrintJSON) }) {
-		texts = nil
-		for _, d := range s.docs {
-			switch {
-			case d.edit != nil:
-				texts = append(texts, d.edit.Text)
-			case d.isJSON == (w.Output == PrintJSON):
-				texts = append(texts, s.text[d.start:d.end])
-			default:
-				texts = append(texts, d.rendered)
-			}
-		}
-	}
-	var all strings.Builder
-	for _, text := range texts {
-		if text == "" {
-			continue
-		}
-		if w.pendingStarted && w.Output == PrintYAML && !strings.HasPrefix(text, "---") {
-			all.WriteString("---\n")
-		}
-		w.pendingStarted = true
-		all.WriteString(strings.TrimSuffix(text, "\n") + "\n")
-	}
-	_, err := io.WriteString(out, all.String())
-	return err
 }

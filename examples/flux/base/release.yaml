@@ -7,7 +7,7 @@ spec:
   chart:
     spec:
       chart: shop
-      valuesFile: values-small.yaml # enough for staging
+      valuesFiles: [values-small.yaml] # enough for staging
       sourceRef:
         kind: HelmRepository
         name: shop

@@ -32,6 +32,9 @@ func (e *editor) indexMovingValues() {
 		for _, slot := range n.Slots {
 			value := e.drop[slot]
 			end := slot.Value.End
+			if value != nil && slot.Key != nil && e.alone(slot, end) {
+				e.indexHeading(slot, value)
+			}
 			if value == nil || slot.Value.Kind != manifest.Scalar {
 				continue
 			}
@@ -43,6 +46,41 @@ func (e *editor) indexMovingValues() {
 			e.moving[identity(value)] = append(e.moving[identity(value)], m)
 		}
 	})
+}
+
+// indexHeading lets the comment above a field go with it, if the field is written elsewhere under the same name.
+func (e *editor) indexHeading(slot *manifest.Slot, value *jsontree.Value) {
+	field := jsontree.Member{Name: slot.Name, Value: value}
+	if !e.isAdded(field) || e.headings[fieldKey(field)] != nil {
+		return
+	}
+	end := e.lineStart(slot.Start)
+	start := end
+	var comments []*comment
+	// A comment of the user's has a space after its #. A template's masked actions do not, and must stay where they are.
+	for start > 0 && strings.HasPrefix(e.text[e.lineStart(start-1):], e.indent(slot.Start)+"# ") {
+		start = e.lineStart(start - 1)
+		comments = append([]*comment{e.commentAt(start + len(e.indent(slot.Start)))}, comments...)
+	}
+	if comments != nil {
+		e.headings[fieldKey(field)] = comments
+		e.edits = append(e.edits, edit{start: start, end: end, indent: e.indent(slot.Start), comments: comments})
+	}
+}
+
+func fieldKey(field jsontree.Member) string { return field.Name + ":" + field.Value.String() }
+
+// isAdded reports whether the plan inserts a field, at any depth.
+func (p *plan) isAdded(field jsontree.Member) (found bool) {
+	for _, members := range p.insert {
+		for _, m := range members {
+			jsontree.NewObject(m).Walk(func(_ jsontree.Path, v *jsontree.Value) bool {
+				found = found || jsontree.Equal(v.Get(field.Name), field.Value)
+				return !found
+			})
+		}
+	}
+	return found
 }
 
 func (e *editor) commentAt(at int) *comment {

@@ -14,7 +14,6 @@ import (
 type edit struct {
 	start, end int
 	text       string
-	newStart   int // of text in the result
 	// comments stood in the replaced text. Each that has not moved with its value stays, on a line of its own.
 	comments []*comment
 	indent   string
@@ -53,6 +52,7 @@ func newEditor(doc *manifest.Document, root *manifest.Node, p *plan) *editor {
 	e.oldKeys = map[string]*entry{}
 	e.oldItems = map[string]*entry{}
 	e.learnStyle()
+	e.headings = map[string][]*comment{}
 	e.indexMovingValues()
 	e.indexEntries()
 	return e
@@ -160,12 +160,11 @@ func (e *editor) finish() Result {
 		ed.end = max(ed.end, ed.start)
 		ed.text += e.keptComments(*ed)
 		out.WriteString(e.text[at:ed.start])
-		ed.newStart = out.Len()
 		out.WriteString(ed.text)
 		at = ed.end
 	}
 	out.WriteString(e.text[at:])
-	return Result{Text: out.String(), edits: e.edits}
+	return Result{Text: out.String()}
 }
 
 func (e *editor) lineStart(at int) int { return strings.LastIndexByte(e.text[:at], '\n') + 1 }

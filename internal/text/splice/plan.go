@@ -11,6 +11,9 @@ import (
 // reaches an anchor through several aliases is made once. If they disagree the
 // last wins, and reading the result back shows it.
 type plan struct {
+	// prepends says to put a new field first if it has no predecessor.
+	prepends bool
+
 	replace map[*manifest.Node]*jsontree.Value
 	had     map[*manifest.Node]*jsontree.Value // what each of those replaces
 	drop    map[*manifest.Slot]*jsontree.Value // with the value that it had
@@ -24,14 +27,12 @@ type gap struct {
 	after *manifest.Slot
 }
 
-func newPlan() *plan {
-	return &plan{
-		replace: map[*manifest.Node]*jsontree.Value{},
-		had:     map[*manifest.Node]*jsontree.Value{},
-		drop:    map[*manifest.Slot]*jsontree.Value{},
-		rename:  map[*manifest.Slot]string{},
-		insert:  map[gap][]jsontree.Member{},
-	}
+// fill plans the changes of a whole document.
+func (p *plan) fill(root *manifest.Node, have, want *jsontree.Value) {
+	p.replace, p.had = map[*manifest.Node]*jsontree.Value{}, map[*manifest.Node]*jsontree.Value{}
+	p.drop, p.rename = map[*manifest.Slot]*jsontree.Value{}, map[*manifest.Slot]string{}
+	p.insert = map[gap][]jsontree.Member{}
+	p.change(root, have, want)
 }
 
 func (p *plan) change(n *manifest.Node, have, want *jsontree.Value) {
@@ -54,6 +55,9 @@ func (p *plan) mapping(n *manifest.Node, have, want *jsontree.Value) {
 	// New fields go after their predecessor, and into an anchor only beside a field that changes there.
 	last := gap{n, n.Slots[len(n.Slots)-1]}
 	at := last
+	if p.prepends {
+		at = gap{owner: n}
+	}
 	inserts := map[gap][]jsontree.Member{}
 	for _, m := range want.Members() {
 		source, found := sources[m.Name]

@@ -41,6 +41,8 @@ const maxImplicitKey = 1024
 
 // renderer writes new values in the style of a document.
 type renderer struct {
+	// headings has the comments above the fields that move, by their names and values.
+	headings map[string][]*comment
 	json   bool
 	eol    string
 	colon  string // ":" in compact JSON
@@ -110,6 +112,9 @@ func (r *renderer) blockSlot(m jsontree.Member, owner manifest.Kind, indent stri
 	}
 	if old != nil {
 		text = r.heading(old, indent) + text
+	}
+	if len(r.headings) > 0 && owner == manifest.Mapping {
+		text = r.heading(&entry{above: r.headings[fieldKey(m)]}, indent) + text
 	}
 	return text
 }

@@ -6,7 +6,6 @@ package splice
 import (
 	"cmp"
 	"fmt"
-	"sort"
 	"strings"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
@@ -14,35 +13,20 @@ import (
 )
 
 // Result is an edited document.
-type Result struct {
-	Text  string
-	edits []edit
-}
+type Result struct{ Text string }
 
-// Offset returns where the character at an offset of the original now is, or where it was removed.
-func (r Result) Offset(old int) int {
-	next := sort.Search(len(r.edits), func(i int) bool { return r.edits[i].start > old })
-	if next == 0 {
-		return min(old, len(r.Text))
-	}
-	e := r.edits[next-1]
-	if e.end > old {
-		return min(e.newStart, len(r.Text))
-	}
-	return min(e.newStart+len(e.text)+old-e.end, len(r.Text))
-}
-
-// Edit returns the document's text with the value want. It reads the result
-// again as kubectl would, and fails unless that gives want.
+// Edit returns the document's text with the value want. It reads the result again as kubectl would, and fails unless that gives want.
+// A new field goes after the one before it in want or, if it has none, last.
 func Edit(doc *manifest.Document, want *jsontree.Value) (Result, *manifest.Error) {
-	result, fault := editWith(doc, want, literalBlock)
-	if fault != nil { // a block takes in the comments below it that are indented further
-		return editWith(doc, want, quotedLine)
-	}
-	return result, nil
+	return editBy(doc, want, &plan{})
 }
 
-func editWith(doc *manifest.Document, want *jsontree.Value, style multiline) (Result, *manifest.Error) {
+// EditInOrder is [Edit], but a new field that comes first in want also does so in the text.
+func EditInOrder(doc *manifest.Document, want *jsontree.Value) (Result, *manifest.Error) {
+	return editBy(doc, want, &plan{prepends: true})
+}
+
+func editBy(doc *manifest.Document, want *jsontree.Value, p *plan) (Result, *manifest.Error) {
 	have, fault := doc.Value()
 	if fault != nil {
 		return Result{}, fault
@@ -51,9 +35,15 @@ func editWith(doc *manifest.Document, want *jsontree.Value, style multiline) (Re
 	if fault != nil {
 		return Result{}, fault
 	}
-	p := newPlan()
-	p.change(root, have, want)
+	p.fill(root, have, want)
+	result, fault := editWith(doc, root, p, want, literalBlock)
+	if fault != nil { // a block takes in the comments below it that are indented further
+		return editWith(doc, root, p, want, quotedLine)
+	}
+	return result, nil
+}
 
+func editWith(doc *manifest.Document, root *manifest.Node, p *plan, want *jsontree.Value, style multiline) (Result, *manifest.Error) {
 	e := newEditor(doc, root, p)
 	e.multiline = style
 	e.node(root, parent{})

@@ -29,6 +29,7 @@ func cases() []struct{ name, before, after string } {
 		{"a moved value takes its comment and quotes",
 			"image: \"x\"  # pinned\ntime: 60 # s\nconf:\n  a: b\n",
 			"conf:\n  a: b\n  i: \"x\"  # pinned\n  t: \"60\" # s\n"},
+		{"a comment above a field goes with it", "a:\n  # why\n  # so\n  b: 1\n  c: 2\nd:\n  e: 3\n", "a:\n  c: 2\nd:\n  e: 3\n  # why\n  # so\n  b: 1\n"},
 		{"comments in removed text stay",
 			"a: 1\nb: # one\n  # two\n  c: \"# not\" # three\n  d: | # four\n    # not\ne: 1\n",
 			"a: 1\n# one\n# two\n# three\n# four\ne: 1\n"},
@@ -128,7 +129,7 @@ func TestLongKeys(t *testing.T) {
 func TestOffsetFollowsTheText(t *testing.T) {
 	const before = "gone: 1\na: 0.125\nmark: 1\n"
 	got, _ := splice.Edit(manifest.Split(before)[0], valueOf(t, "{a: 1, b: 2, mark: 1}"))
-	if at := got.Offset(strings.Index(before, "mark")); !strings.HasPrefix(got.Text[at:], "mark") {
+	if at := splice.Between(before, got.Text).Locator(before)(strings.Index(before, "mark")); !strings.HasPrefix(got.Text[at:], "mark") {
 		t.Errorf("the offset leads to %q", got.Text[at:])
 	}
 }

@@ -1,4 +1,4 @@
-// Package ignore knows what a repository asks to have left alone: by a comment, by .gitignore, or by vendoring it.
+// Package ignore finds the crdshift:ignore comments, which keep a line or a document as it is.
 package ignore
 
 import (

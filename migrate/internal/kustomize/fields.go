@@ -16,14 +16,13 @@ var (
 	item    = regexp.MustCompile(`^(\d+|\*|-|\[\d*\]|\[.*=.*\])$`)
 )
 
-func (p *planner) decideField(u *use) *Change {
-	matched := u.matched()
-	m := p.moveOf(matched)
+func (f *follower) proposeField(u *use) *Change {
+	m := f.moveOf(u.matched)
 	if m == nil {
 		return nil
 	}
 	var results []string
-	for _, o := range matched {
+	for _, o := range u.matched {
 		text, ok := convertField(o, u.value.Text(), u.path.Last().Name)
 		results = append(results, text)
 		if !ok || text != results[0] {
@@ -32,6 +31,9 @@ func (p *planner) decideField(u *use) *Change {
 	}
 	if results[0] == u.value.Text() {
 		return nil
+	}
+	if u.isUnsure {
+		return forUnsureObjects(m, "")
 	}
 	return &Change{After: jsontree.NewString(results[0]), Move: m}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/testkit/aimed"
+	"github.com/crdshift/crdshift/migrate/internal/input"
 	"github.com/crdshift/crdshift/migrate/internal/kustomize"
 )
 
@@ -54,10 +55,12 @@ func TestPatchFiles(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	var got []string
-	for _, path := range slices.Sorted(maps.Keys(kustomize.PatchFiles([]string{dir}))) {
-		got = append(got, filepath.Base(path))
+	inputs, err := input.List([]string{dir}, nil, nil)
+	if err != nil {
+		t.Fatal(err)
 	}
+	repository := kustomize.Read(inputs.Files, nil)
+	got := slices.DeleteFunc(slices.Sorted(maps.Keys(texts)), func(name string) bool { return !repository.IsPatch(filepath.Join(dir, name)) })
 	if want := []string{"a.yaml", "b.yaml", "broken.yaml", "c.yaml"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -1,12 +1,13 @@
 package kustomize
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
-	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/resid"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
@@ -14,7 +15,45 @@ import (
 )
 
 // Selector is a map that chooses objects. Each of its fields may be absent, or a regular expression.
-type Selector struct{ *jsontree.Value }
+// Only its type is matched here, by kustomize's own code. Names and labels change during a build, so a build matches those.
+type Selector struct {
+	*jsontree.Value
+	selects, selectsKind func(schema.GroupVersionKind) bool
+}
+
+// NewSelector compiles one.
+func NewSelector(v *jsontree.Value) Selector {
+	s := Selector{Value: v}
+	gvk := s.Type()
+	if v.Get("apiVersion") != nil && gvk.Group == "" {
+		gvk.Group = "^$" // here no group means the core one, and not any
+	}
+	s.selects = compile(gvk)
+	s.selectsKind = compile(schema.GroupVersionKind{Kind: gvk.Kind})
+	return s
+}
+
+// compile is lazy, since most selectors are about kinds that nothing is asked of.
+func compile(gvk schema.GroupVersionKind) func(schema.GroupVersionKind) bool {
+	compiled := sync.OnceValues(func() (*types.SelectorRegex, error) {
+		return types.NewSelectorRegex(&types.Selector{ResId: resid.ResId{Gvk: resid.Gvk{Group: gvk.Group, Version: gvk.Version, Kind: gvk.Kind}}})
+	})
+	isPlain := plainKind.MatchString(gvk.Kind)
+	return func(other schema.GroupVersionKind) bool {
+		if isPlain && other.Kind != gvk.Kind {
+			return false
+		}
+		patterns, err := compiled() // kustomize reports a malformed one
+		return err == nil && patterns.MatchGvk(resid.Gvk{Group: other.Group, Version: other.Version, Kind: other.Kind})
+	}
+}
+
+// selectorOf returns the selector that a merge patch with no target implies.
+func selectorOf(patch *jsontree.Value) Selector {
+	metadata := patch.Get("metadata")
+	return NewSelector(jsontree.NewObject().With("apiVersion", patch.Get("apiVersion")).With("kind", patch.Get("kind")).
+		With("name", metadata.Get("name")).With("namespace", metadata.Get("namespace")))
+}
 
 // listsFieldSpecs reports whether a field has field specs in a file of a kustomization's configurations.
 func listsFieldSpecs(field string) bool {
@@ -58,63 +97,63 @@ func (s Selector) VersionField() string {
 
 // Type returns the patterns of the group, version and kind.
 func (s Selector) Type() schema.GroupVersionKind {
-	if s.Get("apiVersion") == nil {
-		return schema.GroupVersionKind{Group: s.Get("group").Text(), Version: s.Get("version").Text(), Kind: s.Get("kind").Text()}
+	if s.Get("apiVersion") != nil {
+		return kube.Type(s.Value)
 	}
-	gvk := kube.Type(s.Value)
-	gvk.Group = cmp.Or(gvk.Group, "core") // here no group does not mean any
-	return gvk
+	return schema.GroupVersionKind{Group: s.Get("group").Text(), Version: s.Get("version").Text(), Kind: s.Get("kind").Text()}
 }
 
-func (s Selector) selectsType(gvk schema.GroupVersionKind) bool {
-	own := s.Type()
-	return selects(own.Kind, gvk.Kind) && selects(own.Group, gvk.Group) && selects(own.Version, gvk.Version)
+// IsBroad reports whether the selector names neither a kind nor a group.
+func (s Selector) IsBroad() bool { return s.Type().Kind == "" && s.Type().Group == "" }
+
+// concerns reports whether the selector matches a move's objects, before it or after.
+func (s Selector) concerns(m *reference.Move) bool {
+	return s.selects(m.Old()) || (m.Possible() && s.selects(m.New()))
 }
 
 // Loses reports whether the selector matches a move's objects now, and will not afterwards.
 func (s Selector) Loses(m *reference.Move) bool {
-	return s.selectsType(m.Old()) && m.Possible() && !s.selectsType(m.New())
+	return s.selects(m.Old()) && m.Possible() && !s.selects(m.New())
 }
+
+var (
+	plainName = regexp.MustCompile(`^[\w.:-]+$`)
+	plainKind = regexp.MustCompile(`^\w+$`)
+)
+
+// namesOneObject reports whether the selector has a name that is no pattern.
+func (s Selector) namesOneObject() bool { return plainName.MatchString(s.Get("name").Text()) }
 
 // following returns the selector with the group and version that a move ends in.
 func (s Selector) following(m *reference.Move) Selector {
-	now := m.New()
+	old, now := m.Old(), m.New()
 	if s.Get("apiVersion") != nil {
-		return Selector{s.With("apiVersion", jsontree.NewString(now.GroupVersion().String()))}
+		return NewSelector(s.With("apiVersion", jsontree.NewString(now.GroupVersion().String())))
 	}
 	out := s.Value
-	if !selects(s.Type().Group, now.Group) {
+	if !s.selects(schema.GroupVersionKind{Group: now.Group, Version: old.Version, Kind: old.Kind}) {
 		out = out.With("group", jsontree.NewString(now.Group))
 	}
-	if !selects(s.Type().Version, now.Version) {
+	if !s.selects(schema.GroupVersionKind{Group: old.Group, Version: now.Version, Kind: old.Kind}) {
 		out = out.With("version", jsontree.NewString(now.Version))
 	}
-	return Selector{out}
+	return NewSelector(out)
 }
 
-// mayName reports whether the selector can match an object in some version. It errs towards yes: labels are not compared.
-func (s Selector) mayName(o Object, b *build) bool {
-	name := s.Get("name").Text()
-	namespace := o.Value.Get("metadata").Get("namespace").Text()
-	return selects(s.Type().Kind, o.Kind.Kind) &&
-		(o.Name == "" || selects(name, o.Name) || b.renames && (strings.Contains(name, o.Name) || name != regexp.QuoteMeta(name))) &&
-		(namespace == "" || b.setsNamespace || selects(s.Get("namespace").Text(), namespace))
-}
-
-func selects(pattern, name string) bool {
-	if pattern == "" || pattern == name {
-		return true
+// inAnyVersion returns the selector as a patch's target, without its group and version.
+func (s Selector) inAnyVersion() *jsontree.Value {
+	target := jsontree.NewObject()
+	for _, field := range []string{"kind", "name", "namespace", "labelSelector", "annotationSelector"} {
+		if text := s.Get(field).Text(); text != "" {
+			target = target.With(field, jsontree.NewString(text))
+		}
 	}
-	if !strings.ContainsAny(pattern, `*+?|()[]{}^$\`) {
-		return false
-	}
-	matched, _ := regexp.MatchString("^(?:"+pattern+")$", name) // kustomize itself reports a bad one
-	return matched
+	return target
 }
 
-// selectorOf returns the selector that a merge patch with no target implies.
-func selectorOf(patch *jsontree.Value) Selector {
-	metadata := patch.Get("metadata")
-	return Selector{jsontree.NewObject().With("apiVersion", patch.Get("apiVersion")).With("kind", patch.Get("kind")).
-		With("name", metadata.Get("name")).With("namespace", metadata.Get("namespace"))}
+// asTarget returns the selector as a patch's target.
+func (s Selector) asTarget() *jsontree.Value {
+	return s.inAnyVersion().With("group", jsontree.NewString(s.Type().Group)).With("version", jsontree.NewString(s.Type().Version))
 }
+
+func kindNamed(name string) schema.GroupVersionKind { return schema.GroupVersionKind{Kind: name} }

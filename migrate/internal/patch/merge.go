@@ -2,16 +2,18 @@ package patch
 
 import (
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"k8s.io/client-go/kubernetes/scheme"
+	"sigs.k8s.io/kustomize/api/filters/patchstrategicmerge"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/text/manifest"
 )
 
-// strategy says which lists a strategic merge patch merges by a key. Only built-in kinds have any.
+// strategy says which lists a strategic merge patch merges by a key, so that a patch can be amended. Only built-in kinds have any.
 type strategy struct {
 	meta strategicpatch.LookupPatchMeta // nil below what is known
 	key  string                         // if this is such a list
@@ -48,48 +50,45 @@ func (s strategy) index(items []*jsontree.Value, item *jsontree.Value) int {
 	return slices.IndexFunc(items, func(other *jsontree.Value) bool { return jsontree.Equal(other.Get(s.key), item.Get(s.key)) })
 }
 
-// merge applies a strategic merge patch. The result is nil if that deletes the value.
-func (s strategy) merge(v, patch *jsontree.Value) *jsontree.Value {
-	switch directive := patch.Get("$patch").Text(); {
-	case patch.Kind() == jsontree.Null, directive == "delete":
+// merge applies a strategic merge patch with kustomize's own code. The result is nil if that fails or deletes the object.
+func merge(obj, patch *jsontree.Value) (out *jsontree.Value) {
+	defer func() { _ = recover() }() // kustomize panics on some malformed patches, and its build then says so
+	target, err := yaml.Parse(string(obj.Append(nil)))
+	if err != nil {
 		return nil
-	case slices.ContainsFunc(patch.Items(), replacesList):
-		return jsontree.NewArray(slices.DeleteFunc(slices.Clone(patch.Items()), replacesList)...)
-	case patch.Kind() == jsontree.Array && s.key != "":
-		items := slices.Clone(v.Items())
-		for _, item := range patch.Items() {
-			if i := s.index(items, item); i >= 0 {
-				items[i] = s.merge(items[i], item)
-			} else if item.Get(s.key) != nil {
-				items = append(items, s.merge(nil, item))
-			}
-		}
-		return jsontree.NewArray(slices.DeleteFunc(items, func(item *jsontree.Value) bool { return item == nil })...)
-	case patch.Kind() != jsontree.Object:
-		return patch
-	case directive == "replace", v.Kind() != jsontree.Object:
-		v = jsontree.NewObject()
 	}
-	for _, m := range patch.Members() {
-		if !isDirective(m.Name) {
-			v = v.With(m.Name, s.field(m.Name, m.Value).merge(v.Get(m.Name), m.Value))
-		}
+	parsed, err := yaml.Parse(string(patch.Append(nil)))
+	if err != nil {
+		return nil
 	}
-	return v
+	merged, err := patchstrategicmerge.Filter{Patch: parsed}.Filter([]*yaml.RNode{target})
+	if err != nil || len(merged) == 0 {
+		return nil
+	}
+	// As YAML, the fields keep their order.
+	text, _ := merged[0].String() // after an error, it has no value
+	doc := &manifest.Document{Text: text}
+	out, _ = doc.Value()
+	if root, fault := doc.Root(); fault == nil && out.Kind() == jsontree.Object {
+		return WithoutMarkers(root.Order(out))
+	}
+	return nil
 }
 
-func replacesList(item *jsontree.Value) bool {
-	return len(item.Members()) == 1 && item.Get("$patch").Text() == "replace"
+// WithoutMarkers removes each list item that only says to replace its list. kustomize leaves those in the output for a type that it has no schema for.
+func WithoutMarkers(v *jsontree.Value) *jsontree.Value {
+	return v.Map(func(step jsontree.Step, child *jsontree.Value) *jsontree.Value {
+		if !step.IsKey() && len(child.Members()) == 1 && child.Get("$patch").Text() == "replace" {
+			return nil
+		}
+		return WithoutMarkers(child)
+	})
 }
 
 // isForgotten reports whether a type is a workload's that went in Kubernetes 1.16. kustomize 5
 // has no schema for those, and so replaces the lists that it merges for apps/v1.
 func isForgotten(gvk schema.GroupVersionKind) bool {
 	return (gvk.Group == "apps" || gvk.Group == "extensions") && gvk.Version != "v1" && gvk.Kind != "Ingress"
-}
-
-func isDirective(name string) bool {
-	return name == "$patch" || name == "$retainKeys" || strings.HasPrefix(name, "$setElementOrder/")
 }
 
 // amend returns a patch that makes want of base, given one that makes have of it.

@@ -10,15 +10,20 @@ import (
 	"github.com/crdshift/crdshift/internal/jsontree"
 )
 
+// maxBytes is more than any object that an API server takes. Each copy operation can double one.
+const maxBytes = 8 << 20
+
 // operate applies a JSON patch with the library that kustomize uses. The result is nil if that fails.
 func operate(obj *jsontree.Value, operations ...*jsontree.Value) *jsontree.Value {
 	patch, err := jsonpatch.DecodePatch(jsontree.NewArray(operations...).Append(nil))
 	if err != nil || obj == nil {
 		return nil
 	}
-	data, err := patch.Apply(obj.Append(nil))
-	if err != nil {
-		return nil
+	data := obj.Append(nil)
+	for i := range patch {
+		if data, err = patch[i : i+1].Apply(data); err != nil || len(data) > maxBytes {
+			return nil
+		}
 	}
 	out, _ := jsontree.Parse(data) // the library wrote it
 	return jsontree.Rebase(obj, obj, out)

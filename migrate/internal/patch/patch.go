@@ -6,6 +6,7 @@
 package patch
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/crdshift/crdshift/conversion/finding"
@@ -25,9 +26,9 @@ type Base struct {
 }
 
 // Apply returns the base's value with a patch of either sort applied, or nil if it fails or deletes the object.
-func (b Base) Apply(patch *jsontree.Value) *jsontree.Value { return b.strategy().apply(b.Value, patch) }
+func (b Base) Apply(patch *jsontree.Value) *jsontree.Value { return apply(b.Value, patch) }
 
-func (s strategy) apply(obj, patch *jsontree.Value) *jsontree.Value {
+func apply(obj, patch *jsontree.Value) *jsontree.Value {
 	if patch.Kind() == jsontree.Array {
 		return operate(obj, patch.Items()...)
 	}
@@ -39,16 +40,17 @@ func (s strategy) apply(obj, patch *jsontree.Value) *jsontree.Value {
 	if name := jsontree.Keys("metadata", "name"); patch.At(name) != nil {
 		patch = patch.Set(name, obj.At(name))
 	}
-	return s.merge(obj, patch)
+	return merge(obj, patch)
 }
 
 func (b Base) strategy() strategy { return strategyOf(b.Kind.WithVersion(b.To)) }
 
+// convert requires no field, since a later patch may supply it.
 func (b Base) convert(obj *jsontree.Value, policy engine.LossPolicy) (*jsontree.Value, []kube.Finding) {
 	if b.From == b.To || obj == nil {
 		return obj, nil
 	}
-	out, findings, err := b.Kind.ConvertManifest(obj, b.To, policy)
+	out, findings, err := b.Kind.Without(engine.IsRequirement).DraftManifest(obj, b.To, policy)
 	if err != nil {
 		return nil, []kube.Finding{engine.Failure(err, "")}
 	}
@@ -62,7 +64,7 @@ type trial struct {
 }
 
 func (t trial) passes(patch *jsontree.Value) bool {
-	return jsontree.Equal(t.strategy().apply(t.converted, patch), t.want)
+	return jsontree.Equal(apply(t.converted, patch), t.want)
 }
 
 // Convert returns a patch that does to the converted bases what it did before. It leaves the
@@ -77,7 +79,7 @@ func Convert(patch *jsontree.Value, bases []Base, policy engine.LossPolicy) (*js
 		switch {
 		case converted == nil || patched == nil:
 			unseen = append(unseen, b)
-		case b.From != b.To && isForgotten(kube.Type(b.Value)) && !jsontree.Equal(patched, strategy{}.apply(b.Value, patch)):
+		case b.startsToMerge(patch, patched):
 			return nil, manual(nil, "kustomize 5 replaces this patch's lists in "+b.Kind.APIVersion(b.From)+", and would merge them by key in "+b.Kind.APIVersion(b.To),
 				"to go on replacing a list, add the item {$patch: replace} to it; to merge, convert the patch and its object by hand")
 		case want == nil:
@@ -111,9 +113,25 @@ func Convert(patch *jsontree.Value, bases []Base, policy engine.LossPolicy) (*js
 		if len(candidate.Items()) == 0 && len(patch.Items()) > 0 {
 			return nil, manual(nil, "this patch changes only fields that the new version does without", "remove the patch")
 		}
+		if growth := len(candidate.Append(nil)) - len(patch.Append(nil)); growth > maxGrowth {
+			return nil, manual(nil, fmt.Sprintf("to have the same effect, this patch would have to grow by %d KiB, with fields copied from its object", growth>>10),
+				"move what the patch does into its object, or convert both by hand")
+		}
 		return candidate, findings
 	}
 	return nil, disagreement()
+}
+
+// maxGrowth is how many bytes a patch may gain. One that gains more is no longer a patch that anyone can review.
+const maxGrowth = 4 << 10
+
+// startsToMerge reports whether kustomize replaces a list of the patch now, and would merge it in the new version.
+func (b Base) startsToMerge(patch, patched *jsontree.Value) bool {
+	if b.From == b.To || !isForgotten(kube.Type(b.Value)) {
+		return false
+	}
+	relabelled := b.Value.With("apiVersion", jsontree.NewString(b.Kind.APIVersion(b.To)))
+	return !jsontree.Equal(kube.Body(patched), kube.Body(apply(relabelled, patch)))
 }
 
 func manual(path jsontree.Path, message, hint string) []kube.Finding {
@@ -140,7 +158,7 @@ func proposals(patch *jsontree.Value, trials []trial, policy engine.LossPolicy) 
 	}
 	amended := own
 	for _, t := range trials {
-		amended = t.strategy().amend(amended, t.converted, t.strategy().apply(t.converted, amended), t.want)
+		amended = t.strategy().amend(amended, t.converted, apply(t.converted, amended), t.want)
 	}
 	return []*jsontree.Value{own, amended}, findings
 }

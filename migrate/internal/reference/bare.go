@@ -21,14 +21,16 @@ var (
 )
 
 // bareMentions finds the old versions that do not follow their group and a slash.
-func (ms *Moves) bareMentions(text string) (found []Mention) {
+func (ms *Moves) bareMentions(text string, isKnown func(offset int) bool) (found []Mention) {
 	for _, version := range ms.versions {
 		for end := len(text); ; {
 			at := indexWord(text[:end], version)
 			if at < 0 {
 				break
 			}
-			end = at
+			if end = at; isKnown(at) {
+				continue
+			}
 			if m, ok := ms.bareMention(text, at, version); ok {
 				found = append(found, m)
 			}
@@ -45,11 +47,11 @@ func (ms *Moves) bareMention(text string, at int, version string) (Mention, bool
 		return Mention{}, false
 	}
 	if match := kindAfterSlash.FindStringSubmatch(after); match != nil {
-		i := slices.IndexFunc(ms.all, func(m *Move) bool { return m.Named && m.Old().Version == version && m.Kind.Kind == match[1] })
+		i := slices.IndexFunc(ms.all, func(m *Move) bool { return m.Old().Version == version && m.Kind.Kind == match[1] })
 		if i < 0 || ms.all[i].Possible() && hasAlternative(text, at, version, ms.all[i].New().Version) {
 			return Mention{}, false
 		}
-		return Mention{Offset: at, APIVersion: ms.all[i].Old().GroupVersion().String(), Move: ms.all[i]}, true
+		return Mention{Offset: at, APIVersion: ms.all[i].Old().GroupVersion().String(), Move: ms.all[i], IsTyped: true}, true
 	}
 	for _, group := range groupsBeside(before, after, linesAround(text, at, 4)) {
 		apiVersion := group + "/" + version
@@ -58,7 +60,8 @@ func (ms *Moves) bareMention(text string, at int, version string) (Mention, bool
 			continue
 		}
 		kind := ms.kindBeside(apiVersion, text, at, at+len(version))
-		m := Mention{Offset: at, APIVersion: apiVersion, Move: ms.Named(apiVersion, kind)}
+		m := Mention{Offset: at, APIVersion: apiVersion, Move: ms.From(apiVersion, kind)}
+		m.IsTyped = m.Move != nil
 		if m.Move == nil && ms.kept[apiVersion] || moves[0].Possible() && hasAlternative(text, at, version, moves[0].New().Version) {
 			continue
 		}

@@ -3,7 +3,6 @@ package reference_test
 import (
 	"testing"
 
-	"github.com/crdshift/crdshift/internal/catalog"
 	"github.com/crdshift/crdshift/internal/engine"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/testkit/aimed"
@@ -17,7 +16,7 @@ func moves(t *testing.T) *reference.Moves {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return reference.NewMoves(runner.Convert(known, target, engine.RefuseLoss).Kinds(), target, func(*catalog.Goal) bool { return true })
+	return reference.NewMoves(runner.Convert(known, target, engine.RefuseLoss).Kinds(), target)
 }
 
 func TestIn(t *testing.T) {
@@ -66,7 +65,7 @@ func TestMentions(t *testing.T) {
 		"kind: Widget\napiVersion: batch/v1beta1":                                              0,
 		"the batch group had a version v1beta1":                                                0,
 	} {
-		if got := ms.Mentions(text); len(got) != want {
+		if got := ms.Mentions(text, nil); len(got) != want {
 			t.Errorf("%q has %+v, want %d", text, got, want)
 		}
 	}

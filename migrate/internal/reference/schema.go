@@ -25,7 +25,7 @@ func TypeOf(text string) (apiVersion, kind string) {
 // ConvertSchemaComments changes each editor's $schema URL that spells the kind of the manifest after
 // it in an old version, if that manifest is in the new one. keep tells the offsets to leave alone.
 func (ms *Moves) ConvertSchemaComments(text string, keep func(offset int) bool) string {
-	if !ms.AnyNamed() || !strings.Contains(text, "$schema") {
+	if !strings.Contains(text, "$schema") {
 		return text
 	}
 	var out strings.Builder
@@ -34,7 +34,7 @@ func (ms *Moves) ConvertSchemaComments(text string, keep func(offset int) bool) 
 		url := text[match[2]:match[3]]
 		apiVersion, kind := TypeOf(text[match[1]:])
 		for _, m := range ms.all {
-			if m.Named && m.Kind.Kind == kind && m.Possible() && m.New().GroupVersion().String() == apiVersion && !keep(match[0]) {
+			if m.Kind.Kind == kind && m.Possible() && m.New().GroupVersion().String() == apiVersion && !keep(match[0]) {
 				url = m.schemaURL(url)
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// apiVersionsIn yields the offset and the text of each old GROUP/VERSION of a named move.
+// apiVersionsIn yields the offset and the text of each old GROUP/VERSION of a move.
 func (ms *Moves) apiVersionsIn(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		for at := 0; ; {
@@ -42,24 +42,30 @@ type Mention struct {
 	APIVersion string
 	// Move is nil if the text names no kind.
 	Move *Move
+	// IsTyped says that the kind is written as a program reads it, in a kind field or after a slash, and not only as the next word.
+	IsTyped bool
 }
 
 var (
 	kindAfter = regexp.MustCompile(`^(?:/|,? ?Kind=| )([A-Z]\w+)`)
-	kindField = regexp.MustCompile(`\bkind\\?["']?\s*[:=]\s*\\?["']?([A-Z]\w+)`)
+	kindField = regexp.MustCompile(`\b[kK]ind\\?["']?\s*[:=]\s*\\?["']?([A-Z]\w+)`)
 )
 
 // Mentions finds the old versions in any text. It leaves out one whose kind
-// stays in it, and one that stands beside its successor, as in a list of both.
-func (ms *Moves) Mentions(text string) (found []Mention) {
-	if !ms.AnyNamed() {
-		return nil
+// stays in it, and one that stands beside its successor, as in a list of both. isKnown, unless it is nil, spares it some offsets.
+func (ms *Moves) Mentions(text string, isKnown func(offset int) bool) (found []Mention) {
+	if isKnown == nil {
+		isKnown = func(int) bool { return false }
 	}
 	for at, apiVersion := range ms.apiVersionsIn(text) {
+		if isKnown(at) {
+			continue
+		}
 		end := at + len(apiVersion)
 		m := Mention{Offset: at, APIVersion: strings.Clone(apiVersion)}
 		kind := ms.kindBeside(apiVersion, text, at, end)
-		m.Move = ms.Named(apiVersion, kind)
+		m.Move = ms.From(apiVersion, kind)
+		m.IsTyped = m.Move != nil && !strings.HasPrefix(text[end:], " "+kind)
 		if m.Move == nil && (ms.kept[apiVersion] || kind != "" && !strings.HasPrefix(text[end:], " ")) {
 			continue
 		}
@@ -71,7 +77,7 @@ func (ms *Moves) Mentions(text string) (found []Mention) {
 			found = append(found, m)
 		}
 	}
-	found = append(found, ms.bareMentions(text)...)
+	found = append(found, ms.bareMentions(text, isKnown)...)
 	slices.SortStableFunc(found, func(a, b Mention) int { return a.Offset - b.Offset })
 	return found
 }

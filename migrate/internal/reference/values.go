@@ -37,13 +37,13 @@ func (ms *Moves) inMap(v *jsontree.Value) *Reference {
 		return nil
 	}
 	for _, field := range []string{"apiVersion", "api_version"} { // the second is Ansible's
-		if m := ms.Named(v.Get(field).Text(), kind); m != nil {
+		if m := ms.From(v.Get(field).Text(), kind); m != nil {
 			return &Reference{m, jsontree.Keys(field), v.With(field, jsontree.NewString(m.New().GroupVersion().String()))}
 		}
 	}
 	for _, group := range []string{"group", "apiGroup"} {
 		for _, version := range []string{"version", "apiVersion"} {
-			if m := ms.Named(v.Get(group).Text()+"/"+v.Get(version).Text(), kind); m != nil {
+			if m := ms.From(v.Get(group).Text()+"/"+v.Get(version).Text(), kind); m != nil {
 				return &Reference{m, jsontree.Keys(version), v.With(group, jsontree.NewString(m.New().Group)).With(version, jsontree.NewString(m.New().Version))}
 			}
 		}
@@ -60,7 +60,7 @@ func (ms *Moves) Beside(v *jsontree.Value) bool {
 		return false
 	}
 	return slices.ContainsFunc(ms.all, func(m *Move) bool {
-		return m.Named && m.From == v.Get("version").Text() && strings.HasSuffix(m.Kind.Group, "."+project) && strings.HasPrefix(m.Goal.Flag, "--to ")
+		return m.From == v.Get("version").Text() && strings.HasSuffix(m.Kind.Group, "."+project) && strings.HasPrefix(m.Goal.Flag, "--to ")
 	})
 }
 
@@ -70,7 +70,7 @@ func (ms *Moves) inKinds(text string) *Reference {
 	if len(parts) < 3 {
 		return nil
 	}
-	m := ms.Named(parts[0]+"/"+parts[1], parts[2])
+	m := ms.From(parts[0]+"/"+parts[1], parts[2])
 	if m == nil {
 		return nil
 	}

@@ -19,15 +19,14 @@ type Move struct {
 	Kind *engine.Kind
 	Goal *catalog.Goal
 	From string
-	// Named says that the user named the kind's pack or group. Only then do its templates and references change.
-	Named bool
 
 	possible      bool
 	before, after schema.GroupVersionKind
 	touches       func() []converter.Touch
 }
 
-func newMove(kind *engine.Kind, goal *catalog.Goal, from string) *Move {
+// NewMove returns the way of a kind from a version to its goal, even if the goal keeps that version.
+func NewMove(kind *engine.Kind, goal *catalog.Goal, from string) *Move {
 	m := &Move{Kind: kind, Goal: goal, From: from, possible: goal.Obstacle(from) == nil}
 	m.before = schema.FromAPIVersionAndKind(kind.APIVersion(from), kind.Kind)
 	m.after = schema.FromAPIVersionAndKind(kind.APIVersion(goal.Version), kind.Kind)
@@ -47,10 +46,11 @@ func (m *Move) Possible() bool { return m.possible }
 // Touches lists the fields that the move depends on. The caller must not change them.
 func (m *Move) Touches() []converter.Touch { return m.touches() }
 
-// Moves is all the moves of a target. It is safe for concurrent use. A nil *Moves has none.
+// Moves is all the moves of a target. It is safe for concurrent use. The zero value has none.
 type Moves struct {
 	all          []*Move
-	byAPIVersion map[string][]*Move // the named ones
+	byAPIVersion map[string][]*Move
+	byKindName   map[string][]*Move
 	byKind       map[origin]*Move
 	// kept has each apiVersion that some kind stays in.
 	kept map[string]bool
@@ -65,27 +65,31 @@ type origin struct {
 	version string
 }
 
-// NewMoves lists the moves of some kinds, which the target must have. named tells the goals that the user named.
-func NewMoves(kinds []*engine.Kind, target catalog.Target, named func(*catalog.Goal) bool) *Moves {
-	ms := &Moves{byAPIVersion: map[string][]*Move{}, byKind: map[origin]*Move{}, kept: map[string]bool{}, types: map[schema.GroupVersionKind]bool{}}
+// NewMoves lists the moves of some kinds, as far as the target has them.
+func NewMoves(kinds []*engine.Kind, target catalog.Target) *Moves {
+	ms := &Moves{
+		byAPIVersion: map[string][]*Move{}, byKindName: map[string][]*Move{}, byKind: map[origin]*Move{},
+		kept: map[string]bool{}, types: map[schema.GroupVersionKind]bool{},
+	}
 	for _, kind := range kinds {
 		goal := target[kind.GroupKind]
+		if goal == nil {
+			continue
+		}
 		for _, version := range kind.VersionNames() {
 			apiVersion := kind.APIVersion(version)
 			ms.types[schema.FromAPIVersionAndKind(apiVersion, kind.Kind)] = true
-			if goal.Keeps(version) || goal.Version == "" && goal.Standing(version) == nil {
+			if goal.Keeps(version) || goal.Version == "" && goal.VersionFinding(version) == nil {
 				ms.kept[apiVersion] = true
 				continue
 			}
-			m := newMove(kind, goal, version)
-			m.Named = named(goal)
+			m := NewMove(kind, goal, version)
 			ms.all = append(ms.all, m)
 			ms.byKind[origin{kind, version}] = m
-			if m.Named {
-				ms.byAPIVersion[apiVersion] = append(ms.byAPIVersion[apiVersion], m)
-				ms.groups = append(ms.groups, m.Old().Group)
-				ms.versions = append(ms.versions, m.Old().Version)
-			}
+			ms.byAPIVersion[apiVersion] = append(ms.byAPIVersion[apiVersion], m)
+			ms.byKindName[kind.Kind] = append(ms.byKindName[kind.Kind], m)
+			ms.groups = append(ms.groups, m.Old().Group)
+			ms.versions = append(ms.versions, m.Old().Version)
 		}
 	}
 	slices.Sort(ms.groups)
@@ -98,14 +102,11 @@ func NewMoves(kinds []*engine.Kind, target catalog.Target, named func(*catalog.G
 // All lists the moves.
 func (ms *Moves) All() []*Move { return ms.all }
 
-// AnyNamed reports whether some move is [Move.Named].
-func (ms *Moves) AnyNamed() bool { return ms != nil && len(ms.byAPIVersion) > 0 }
+// OfKind lists the moves of the kinds that have a name.
+func (ms *Moves) OfKind(name string) []*Move { return ms.byKindName[name] }
 
-// Named returns the named move out of a type, or nil.
-func (ms *Moves) Named(apiVersion, kind string) *Move {
-	if ms == nil {
-		return nil
-	}
+// From returns the move out of a type, or nil.
+func (ms *Moves) From(apiVersion, kind string) *Move {
 	for _, m := range ms.byAPIVersion[apiVersion] {
 		if m.Kind.Kind == kind {
 			return m
@@ -116,25 +117,39 @@ func (ms *Moves) Named(apiVersion, kind string) *Move {
 
 // Of returns the move of a kind out of a version, or nil if it has none.
 func (ms *Moves) Of(kind *engine.Kind, version string) *Move {
-	if ms == nil {
-		return nil
-	}
 	return ms.byKind[origin{kind, version}]
 }
 
-// OutOf lists the named moves out of an apiVersion.
+// OutOf lists the moves out of an apiVersion.
 func (ms *Moves) OutOf(apiVersion string) []*Move { return ms.byAPIVersion[apiVersion] }
 
 // Keeps reports whether some kind stays in an apiVersion.
 func (ms *Moves) Keeps(apiVersion string) bool { return ms.kept[apiVersion] }
 
-// MayBeIn is a quick test of whether a text can name the old version of a named move.
+// MayBeIn is a quick test of whether a text can name the old version of a move.
 func (ms *Moves) MayBeIn(text string) bool {
-	if !ms.AnyNamed() {
-		return false
+	isInText := func(group string) bool { return strings.Contains(text, group) }
+	return ms.hasOldAPIVersion(text) || (ms.HasOldVersion(text) && slices.ContainsFunc(ms.groups, isInText))
+}
+
+// LeavingGroup lists the moves that take a kind out of a group.
+func (ms *Moves) LeavingGroup(group string) (moves []*Move) {
+	for _, m := range ms.all {
+		if m.Old().Group == group && m.Possible() && m.New().Group != group {
+			moves = append(moves, m)
+		}
 	}
+	return moves
+}
+
+// HasOldVersion reports whether a text has the name of an old version, even with no group beside it.
+func (ms *Moves) HasOldVersion(text string) bool {
+	return slices.ContainsFunc(ms.versions, func(version string) bool { return version != "v1" && hasWord(text, version) }) || ms.hasOldAPIVersion(text)
+}
+
+func (ms *Moves) hasOldAPIVersion(text string) bool {
 	for range ms.apiVersionsIn(text) {
 		return true
 	}
-	return strings.Contains(text, "version") && slices.ContainsFunc(ms.groups, func(group string) bool { return strings.Contains(text, group) })
+	return false
 }

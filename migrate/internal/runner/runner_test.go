@@ -90,7 +90,7 @@ func TestEveryTaskServesANewSourceAndANewConverter(t *testing.T) {
 		},
 		"migrate": {
 			runner.Migrate(known, target, stored.Options{}),
-			[]string{greeting("v2", `"text":"HELLO"`), `{\"path\":[\"tone\"],\"value\":\"warm\"}`, `\"held\":[{\"path\":[\"text\"],\"value\":5}]`}, nil,
+			[]string{greeting("v2", `"text":"HELLO"`), `{\"path\":[\"tone\"],\"stranded\":true,\"value\":\"warm\"}`, `\"held\":[{\"path\":[\"text\"],\"value\":5}]`}, nil,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

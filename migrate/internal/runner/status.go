@@ -18,18 +18,18 @@ import (
 // CheckManifests returns a task that gives the API server's verdict on each manifest, and says if
 // its version is deprecated or, where the catalog was loaded with a target, is not served by that.
 func CheckManifests(c *catalog.Catalog) Task {
-	standing := func(k *engine.Kind, version string) []kube.Finding {
+	versionFindings := func(k *engine.Kind, version string) []kube.Finding {
 		f := k.Deprecation(version)
 		if goal := c.Goal(k.GroupKind); goal != nil {
-			f = goal.Standing(version)
+			f = goal.VersionFinding(version)
 		}
 		if f == nil || f.Severity == finding.Note {
 			return nil
 		}
 		return []kube.Finding{*f}
 	}
-	t := Check(c, func(k *engine.Kind, obj *jsontree.Value) ([]kube.Finding, error) {
-		findings := append(standing(k, k.VersionOf(obj)), c.Goal(k.GroupKind).Unmet(obj)...)
+	return Check(c, func(k *engine.Kind, obj *jsontree.Value) ([]kube.Finding, error) {
+		findings := append(versionFindings(k, k.VersionOf(obj)), c.Goal(k.GroupKind).Unmet(obj)...)
 		// A CRD that lacks the version of a pack's kind is older or newer than the target, which has spoken.
 		if v := k.Version(k.VersionOf(obj)); kube.HasError(findings) || k.Schemaless && (v == nil || !v.Served) {
 			return findings, nil
@@ -37,39 +37,9 @@ func CheckManifests(c *catalog.Catalog) Task {
 		verdict, err := k.Check(obj)
 		return append(findings, verdict...), err
 	})
-	t.mentioned = func(k *engine.Kind, version string) []kube.Finding {
-		if c.Goal(k.GroupKind) == nil {
-			return nil
-		}
-		return standing(k, version)
-	}
-	return t
 }
 
-// Status returns a task that gives each object in an old version one finding for that,
-// and then a manual-step note if a conversion would refuse it. [Summarise] counts those.
-func Status(c *catalog.Catalog, target catalog.Target) Task {
-	convert := Convert(c, target, engine.RefuseLoss)
-	t := Check(c, func(k *engine.Kind, obj *jsontree.Value) ([]kube.Finding, error) {
-		standing := target[k.GroupKind].Standing(k.VersionOf(obj))
-		if standing == nil {
-			return nil, nil
-		}
-		findings := []kube.Finding{*standing}
-		result := convert.Do(k, obj)
-		if i := slices.IndexFunc(result.Findings, func(f kube.Finding) bool { return f.Severity == finding.Error }); i >= 0 && result.Object == nil {
-			step := result.Findings[i]
-			step.Severity = finding.Note
-			step.Code = finding.ManualStep
-			findings = append(findings, step)
-		}
-		return findings, nil
-	})
-	t.Target = target
-	return t
-}
-
-// Summarise fills in the summary's Versions from the findings of a [Status] task, the gravest first.
+// Summarise fills in the summary's Versions from the version findings and manual steps of a report, the gravest first.
 func Summarise(report *finding.Report, task Task) {
 	uses := map[finding.Object]finding.VersionUse{}
 	for _, f := range report.Findings {

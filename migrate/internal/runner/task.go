@@ -19,8 +19,7 @@ type Task struct {
 	// Target is nil for a task that changes nothing, or that takes each object to its storage version.
 	Target catalog.Target
 
-	do        func(*engine.Kind, *jsontree.Value) (*jsontree.Value, []kube.Finding, error)
-	mentioned func(*engine.Kind, string) []kube.Finding // may be nil
+	do func(*engine.Kind, *jsontree.Value) (*jsontree.Value, []kube.Finding, error)
 }
 
 // Judge returns an object's findings, as [engine.Kind.Check] and [engine.Kind.Audit] do.
@@ -34,11 +33,6 @@ func Check(c *catalog.Catalog, judge Judge) Task {
 	}}
 }
 
-// Leave returns a task that has nothing to say of any object.
-func Leave() Task {
-	return Check(nil, func(*engine.Kind, *jsontree.Value) ([]kube.Finding, error) { return nil, nil })
-}
-
 // JSONJudge adapts the judge that a caller of the public API gives.
 func JSONJudge(judge func(object []byte) ([]finding.Finding, error)) Judge {
 	return func(_ *engine.Kind, obj *jsontree.Value) ([]kube.Finding, error) {
@@ -49,9 +43,20 @@ func JSONJudge(judge func(object []byte) ([]finding.Finding, error)) Judge {
 
 // Convert returns a task that converts manifests.
 func Convert(c *catalog.Catalog, target catalog.Target, policy engine.LossPolicy) Task {
+	return converting(c, target, policy, (*engine.Kind).ConvertManifest)
+}
+
+// Draft is [Convert] for manifests that something will still complete, so that a result need not be valid.
+func Draft(c *catalog.Catalog, target catalog.Target, policy engine.LossPolicy) Task {
+	return converting(c, target, policy, (*engine.Kind).DraftManifest)
+}
+
+type conversion func(k *engine.Kind, obj *jsontree.Value, to string, policy engine.LossPolicy) (*jsontree.Value, []kube.Finding, error)
+
+func converting(c *catalog.Catalog, target catalog.Target, policy engine.LossPolicy, convert conversion) Task {
 	return Task{Catalog: c, Target: target, do: func(k *engine.Kind, obj *jsontree.Value) (*jsontree.Value, []kube.Finding, error) {
 		goal := target[k.GroupKind]
-		out, findings, err := toGoal(k, goal, obj, policy)
+		out, findings, err := toGoal(k, goal, obj, policy, convert)
 		if out == nil || err != nil {
 			return out, findings, err
 		}
@@ -63,7 +68,7 @@ func Convert(c *catalog.Catalog, target catalog.Target, policy engine.LossPolicy
 	}}
 }
 
-func toGoal(k *engine.Kind, goal *catalog.Goal, obj *jsontree.Value, policy engine.LossPolicy) (*jsontree.Value, []kube.Finding, error) {
+func toGoal(k *engine.Kind, goal *catalog.Goal, obj *jsontree.Value, policy engine.LossPolicy, convert conversion) (*jsontree.Value, []kube.Finding, error) {
 	version := k.VersionOf(obj)
 	// Only a kind's own converter vouches for its schemas, by which even an object that stays is judged.
 	hasOwnConverter := !k.Schemaless && !k.Relabels() && len(k.Convertible) > 0
@@ -72,7 +77,7 @@ func toGoal(k *engine.Kind, goal *catalog.Goal, obj *jsontree.Value, policy engi
 	}
 	switch obstacle := goal.Obstacle(version); {
 	case obstacle == nil:
-		return k.ConvertManifest(obj, goal.Version, policy)
+		return convert(k, obj, goal.Version, policy)
 	case obstacle.Severity == finding.Error:
 		return nil, []kube.Finding{*obstacle}, nil
 	default:
@@ -93,14 +98,6 @@ func Migrate(c *catalog.Catalog, target catalog.Target, options stored.Options) 
 // Kinds lists the kinds that the task is about. A source passes over all others.
 func (t Task) Kinds() []*engine.Kind {
 	return slices.DeleteFunc(t.Catalog.Kinds(), func(k *engine.Kind) bool { return t.Target != nil && t.Target[k.GroupKind] == nil })
-}
-
-// Mentioned returns the findings for text that names a version of a kind but is no object, such as a template.
-func (t Task) Mentioned(k *engine.Kind, version string) []kube.Finding {
-	if t.mentioned == nil {
-		return nil
-	}
-	return t.mentioned(k, version)
 }
 
 // Result is what a task made of one object.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -17,7 +18,17 @@ type Gap struct {
 	Path jsontree.Path
 	// Offset is that of its action, or -1 if that is the value at Path.
 	Offset int
+	// Action is the text of the actions that fill it, or "" for a placeholder.
+	Action string
 	filler filler
+}
+
+// IsValue reports whether the gap is a value or part of one, and not further fields or items.
+func (g Gap) IsValue() bool { return g.filler == value }
+
+// Is reports whether the gap is the value of a field that a pattern matches.
+func (g Gap) Is(field jsontree.Path) bool {
+	return g.filler == value && len(g.Path) == len(field) && g.Path.HasPrefix(field)
 }
 
 type filler int
@@ -29,14 +40,14 @@ const (
 
 // Placeholders lists the strings and keys of an object that match a pattern.
 func Placeholders(obj *jsontree.Value, pattern *regexp.Regexp) []Gap {
-	return gapsIn(obj, pattern.MatchString)
+	return gapsIn(obj, pattern.MatchString, func(string) string { return "" })
 }
 
 // Unknown returns the gap of a field that another program writes, in any form.
-func Unknown(path jsontree.Path) Gap { return Gap{path, -1, entries} }
+func Unknown(path jsontree.Path) Gap { return Gap{Path: path, Offset: -1, filler: entries} }
 
 // Anywhere returns the gap of an object to which other text may add fields at any depth.
-func Anywhere() Gap { return Gap{nil, -1, value} }
+func Anywhere() Gap { return Gap{Offset: -1, filler: value} }
 
 // Blanks lists the fields of an object that have no value.
 func Blanks(obj *jsontree.Value) (gaps []Gap) {
@@ -49,13 +60,13 @@ func Blanks(obj *jsontree.Value) (gaps []Gap) {
 	return gaps
 }
 
-func gapsIn(obj *jsontree.Value, hasGap func(string) bool) (gaps []Gap) {
+func gapsIn(obj *jsontree.Value, hasGap func(string) bool, restore func(string) string) (gaps []Gap) {
 	obj.Walk(func(path jsontree.Path, v *jsontree.Value) bool {
 		if len(path) > 0 && hasGap(path.Last().Name) {
-			gaps = append(gaps, Gap{path.Parent(), -1, entries})
+			gaps = append(gaps, Gap{Path: slices.Clone(path.Parent()), Offset: -1, Action: restore(path.Last().Name), filler: entries})
 		}
 		if hasGap(v.Text()) {
-			gaps = append(gaps, Gap{path, -1, value})
+			gaps = append(gaps, Gap{Path: path, Offset: -1, Action: restore(v.Text()), filler: value})
 		}
 		return true
 	})
@@ -65,7 +76,7 @@ func gapsIn(obj *jsontree.Value, hasGap func(string) bool) (gaps []Gap) {
 // Gaps lists those of a document of the masked text, which must parse.
 func (t *Template) Gaps(doc *manifest.Document) []Gap {
 	obj, _ := doc.Value()
-	return append(gapsIn(obj, t.In), t.lineGaps(doc)...)
+	return append(gapsIn(obj, t.In, t.Restore), t.lineGaps(doc)...)
 }
 
 // lineGaps lists the gaps of the actions that write whole lines, or that leave part of a line out.
@@ -79,13 +90,13 @@ func (t *Template) lineGaps(doc *manifest.Document) (gaps []Gap) {
 		actions := t.actionsIn(line)
 		offset := at + len(line) - len(strings.TrimLeft(line, " "))
 		at += len(line)
-		if len(actions) > 0 && !actions[0].alone && actions[0].before != actions[len(actions)-1].after {
+		if branching := t.branchingIn(line); len(branching) > 0 && !actions[0].alone && branching[0].before != branching[len(branching)-1].after {
 			gaps = append(gaps, Gap{Offset: offset})
 		}
 		for _, a := range actions {
 			if a.writes && (a.alone || indenter.MatchString(a.text)) {
 				for _, path := range owners(doc.Text, root, offset+1, a.column()) {
-					gaps = append(gaps, Gap{path, offset, entries})
+					gaps = append(gaps, Gap{Path: path, Offset: offset, Action: a.text, filler: entries})
 				}
 			}
 		}
@@ -117,10 +128,7 @@ func owners(text string, node *manifest.Node, offset, column int) (paths []jsont
 	columnOf := func(slot *manifest.Slot) int { return slot.Start - strings.LastIndexByte(text[:slot.Start], '\n') - 1 }
 	var path jsontree.Path
 	for {
-		i := len(node.Slots) - 1
-		for i >= 0 && node.Slots[i].Start >= offset {
-			i--
-		}
+		i := sort.Search(len(node.Slots), func(i int) bool { return node.Slots[i].Start >= offset }) - 1
 		if i < 0 || column >= 0 && columnOf(node.Slots[i]) > column {
 			return append(paths, path)
 		}
@@ -146,9 +154,9 @@ func owners(text string, node *manifest.Node, offset, column int) (paths []jsont
 func (g Gap) Hides(obj *jsontree.Value, t converter.Touch) bool {
 	if t.TakesPlaceholders && g.filler == value {
 		// A placeholder may still stand for a whole map, unless it is inside a text of several lines.
-		return g.isAbove(obj, t.Field) && !strings.Contains(obj.At(g.Path).Text(), "\n")
+		return g.MaySupply(obj, t.Field) && !strings.Contains(obj.At(g.Path).Text(), "\n")
 	}
-	if g.isAbove(obj, t.Field) {
+	if g.MaySupply(obj, t.Field) {
 		return true
 	}
 	if t.IfEmpty && !t.Conditional && g.Path.HasPrefix(t.Field) {
@@ -156,9 +164,9 @@ func (g Gap) Hides(obj *jsontree.Value, t converter.Touch) bool {
 	}
 	isCondition := slices.ContainsFunc(t.Reads, func(read jsontree.Path) bool {
 		isCopied := t.Action == converter.Defaults && g.filler != entries && len(g.Path) > len(read)
-		return g.isAbove(obj, read) || g.Path.HasPrefix(read) && !isCopied
+		return g.MaySupply(obj, read) || g.Path.HasPrefix(read) && !isCopied
 	})
-	isTested := slices.ContainsFunc(t.Tests, func(field jsontree.Path) bool { return g.isAbove(obj, field) || g.isAllOf(obj, field) })
+	isTested := slices.ContainsFunc(t.Tests, func(field jsontree.Path) bool { return g.MaySupply(obj, field) || g.isAllOf(obj, field) })
 	if (isCondition || isTested) && acts(obj, t) {
 		return true
 	}
@@ -169,7 +177,7 @@ func (g Gap) Hides(obj *jsontree.Value, t converter.Touch) bool {
 		case converter.Defaults, converter.Requires:
 			return g.isAllOf(obj, t.Field)
 		case converter.Refuses:
-			isRead := slices.ContainsFunc(t.Own, func(part jsontree.Path) bool { return g.isAbove(obj, part) || g.Path.HasPrefix(part) })
+			isRead := slices.ContainsFunc(t.Own, func(part jsontree.Path) bool { return g.MaySupply(obj, part) || g.Path.HasPrefix(part) })
 			return !t.Conditional || !g.Escapes(t) && (isRead || g.isAllOf(obj, t.Field))
 		}
 		return true
@@ -185,8 +193,8 @@ func (g Gap) isAllOf(obj *jsontree.Value, field jsontree.Path) bool {
 	return len(g.Path) == len(field) && g.Path.HasPrefix(field) && obj.At(g.Path).Kind() == jsontree.Null
 }
 
-// isAbove reports whether the gap may supply a field that the object does not show.
-func (g Gap) isAbove(obj *jsontree.Value, field jsontree.Path) bool {
+// MaySupply reports whether the gap may write a field that the object does not show.
+func (g Gap) MaySupply(obj *jsontree.Value, field jsontree.Path) bool {
 	n := len(g.Path)
 	if n >= len(field) || !g.Path.HasPrefix(field[:n]) {
 		return false

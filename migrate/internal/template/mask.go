@@ -2,7 +2,8 @@
 //
 // [Mask] puts a word in place of each action inside a line, and a comment in place of each line of actions, which
 // leaves YAML. A conversion of that is the template's if no action hides what it depends on ([Gap.Hides]), and if it
-// is right whichever branches are taken ([Template.Verify]). [Template.Unmask] then puts the actions back.
+// is right whichever branches are taken ([Template.Edit]). [Template.Unmask] then puts the actions back.
+// That is only a proposal. In a chart, Helm judges it.
 package template
 
 import (
@@ -10,38 +11,54 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+	"text/template/parse"
 )
 
-// Template is a text with its actions masked.
+// Template is a text with its actions masked. It is not safe for concurrent use once an edit adds an action to it.
 type Template struct {
 	// Text is the masked text.
 	Text string
+
+	// IsGo says that the text is a Go template, as far as its syntax shows.
+	IsGo bool
 
 	prefix  string // of each mask
 	masks   *regexp.Regexp
 	actions []action
 	// starts has the offset of each masked line, and origins that of the same line in the template.
 	starts, origins []int
+	// branches has the one that each line starts in.
+	branches []*branch
+	// added has the masks of the actions that an edit has made, by their text.
+	added map[string]string
 
-	apiVersions, kinds []typeLine
+	types typeLines
+	calls map[string]Calls // nil until they are counted
 }
 
 // action is one action or, if it stands alone, a line of them.
 type action struct {
 	text string
+	// offset is its place in the template. A line of actions has none.
+	offset int
 	// before and after are the branches that the text on each side of it is in.
 	before, after *branch
 	writes        bool
 	alone         bool
 	commented     bool // its mask follows a #, although it is not alone
 	defines       bool // it starts or ends a named template
+	isAdded       bool // an edit made it
 }
 
 // branch is one way through an if, a range or a with. nil is the template itself.
 type branch struct {
 	parent       *branch
 	block, index int
+	depth        int
 	defines      bool
+	hasElse      bool // its block has more than one branch
+	// opener is the offset, in the template, of the action that opens its block.
+	opener int
 	// conditions is the text of the actions that decide whether it is taken, within its block.
 	conditions string
 }
@@ -59,13 +76,15 @@ var (
 		`%\{~?\s*(?:if|else|endif|for|endfor)\b[^{}\n]*\}`,     // Terraform's directive
 		`\$\{[^{}\n]*\}`,                                       // a placeholder
 	}, "|"))
-	keyword  = regexp.MustCompile(`^(?:\{[{%]|%\{)[-+~]?\s*(/\*|\$\w*\s*:?=|\w+)`)
-	indenter = regexp.MustCompile(`\b(n?)indent\b[ (]*(?:width=)?(\d*)`)
+	keyword = regexp.MustCompile(`^(?:\{[{%]|%\{)[-+~]?\s*(/\*|\$\w*\s*:?=|\w+)`)
+	// goKeyword is an action that can only be Go's, for a template that is too broken to parse.
+	goKeyword = regexp.MustCompile(`^\{\{-?\s*((if|range|with|define|block)\s+[^\s|]|else\b\s*(if|with|-?\}\})|end\s*-?\}\}|/\*|\$)`)
+	indenter  = regexp.MustCompile(`\b(n?)indent\b[ (]*(?:width=)?(\d*)`)
 )
 
 // Mask masks the actions and the ${NAME} placeholders of a text.
 func Mask(text string) *Template {
-	t := &Template{prefix: usualPrefix, masks: usualMasks}
+	t := &Template{prefix: usualPrefix, masks: usualMasks, IsGo: isGo(text), added: map[string]string{}}
 	for strings.Contains(text, t.prefix) {
 		t.prefix += "q"
 	}
@@ -73,16 +92,24 @@ func Mask(text string) *Template {
 		t.masks = regexp.MustCompile(t.prefix + `(\d+)x`)
 	}
 	var current *branch
-	words := anyAction.ReplaceAllStringFunc(text, func(text string) string {
-		a := t.parse(text, current)
+	var words strings.Builder
+	done := 0
+	for _, at := range anyAction.FindAllStringIndex(text, -1) {
+		a := t.parse(text[at[0]:at[1]], at[0], current)
 		current = a.after
-		return t.add(a)
-	})
-	lines := strings.SplitAfter(words, "\n")
+		words.WriteString(text[done:at[0]] + t.add(a))
+		done = at[1]
+	}
+	lines := strings.SplitAfter(words.String()+text[done:], "\n")
 	origin := 0
+	current = nil
 	for _, line := range lines {
 		t.origins = append(t.origins, origin)
+		t.branches = append(t.branches, current)
 		origin += len(t.Restore(line))
+		if actions := t.actionsIn(line); len(actions) > 0 {
+			current = actions[len(actions)-1].after
+		}
 	}
 	indent := ""
 	for i := len(lines) - 1; i >= 0; i-- { // a comment takes the next line's indentation, lest it end a block scalar
@@ -97,9 +124,23 @@ func Mask(text string) *Template {
 		start += len(line)
 	}
 	t.Text = strings.Join(lines, "")
-	t.apiVersions = t.typeLines(t.Text, "apiVersion")
-	t.kinds = t.typeLines(t.Text, "kind")
+	t.types = t.findTypeLines(lines)
 	return t
+}
+
+// Parse returns the trees of a Go template by their names, with "" for the text itself.
+func Parse(text string) (map[string]*parse.Tree, error) {
+	trees := map[string]*parse.Tree{}
+	tree := parse.New("")
+	tree.Mode = parse.SkipFuncCheck
+	_, err := tree.Parse(text, "", "", trees)
+	return trees, err
+}
+
+func isGo(text string) bool {
+	_, err := Parse(text)
+	// A piece of a template, such as a block in a page, may use a variable from outside it.
+	return err == nil || strings.Contains(err.Error(), "undefined variable")
 }
 
 func (t *Template) add(a action) (mask string) {
@@ -107,20 +148,23 @@ func (t *Template) add(a action) (mask string) {
 	return t.prefix + strconv.Itoa(len(t.actions)-1) + "x"
 }
 
-func (t *Template) parse(text string, in *branch) action {
-	a := action{text: text, before: in, after: in}
+func (t *Template) parse(text string, offset int, in *branch) action {
+	a := action{text: text, offset: offset, before: in, after: in}
 	word := ""
 	if match := keyword.FindStringSubmatch(text); match != nil {
 		word = match[1]
 	}
 	isStatement := strings.HasPrefix(text, "{%") || strings.HasPrefix(text, "%{")
 	switch {
+	case !isStatement && !t.IsGo && !goKeyword.MatchString(text): // in Jinja, block or end may well be a variable
+		a.writes = !strings.HasPrefix(text, "{#")
 	case word == "if", word == "range", word == "with", word == "define", word == "block",
 		isStatement && (word == "for" || word == "macro" || word == "filter" || word == "call" || word == "set" && !strings.Contains(text, "=")):
 		a.defines = word == "define" || word == "macro"
-		a.after = &branch{parent: in, block: len(t.actions), defines: a.defines, conditions: text}
+		a.after = &branch{parent: in, block: len(t.actions), depth: in.nesting() + 1, defines: a.defines, opener: offset, conditions: text}
 	case in != nil && (word == "else" || word == "elif"):
-		a.after = &branch{parent: in.parent, block: in.block, index: in.index + 1, conditions: in.conditions + text}
+		in.hasElse = true
+		a.after = &branch{parent: in.parent, block: in.block, hasElse: true, index: in.index + 1, depth: in.depth, opener: in.opener, conditions: in.conditions + text}
 	case word == "endraw":
 	case in != nil && (word == "end" || isStatement && strings.HasPrefix(word, "end")):
 		a.defines = in.defines
@@ -131,6 +175,13 @@ func (t *Template) parse(text string, in *branch) action {
 		a.writes = word != "/*" && word != "fail" && !strings.HasPrefix(word, "$") && !strings.HasPrefix(text, "{#")
 	}
 	return a
+}
+
+func (b *branch) nesting() int {
+	if b == nil {
+		return 0
+	}
+	return b.depth
 }
 
 // maskLine takes a line whose actions are words. Those that YAML has no place for become a comment.
@@ -187,7 +238,7 @@ func (t *Template) Restore(text string) string {
 	return t.masks.ReplaceAllStringFunc(text, func(mask string) string { return t.actionsIn(mask)[0].text })
 }
 
-// Unmask puts the actions back in an edit of the masked text, which [Template.Verify] has passed.
+// Unmask puts the actions back in an edit of the masked text.
 func (t *Template) Unmask(text string) string {
 	var out strings.Builder
 	for line := range strings.Lines(text) {
@@ -206,9 +257,26 @@ func (t *Template) Unmask(text string) string {
 	return out.String()
 }
 
+func (t *Template) lineAt(masked int) int { return sort.SearchInts(t.starts, masked+1) - 1 }
+
+// ConditionsAt returns the text of the actions on which the line at an offset of the template depends, and the line itself.
+func (t *Template) ConditionsAt(offset int) string {
+	line := sort.SearchInts(t.origins, offset+1) - 1
+	end := len(t.Text)
+	if line+1 < len(t.starts) {
+		end = t.starts[line+1]
+	}
+	text := t.Restore(t.Text[t.starts[line]:end])
+	for b := t.branches[line]; b != nil; b = b.parent {
+		text += b.conditions
+	}
+	return text
+}
+
 // Offset returns the offset in the template of one in the masked text.
 func (t *Template) Offset(masked int) int {
-	line := sort.SearchInts(t.starts, masked+1) - 1
+	masked = min(masked, len(t.Text))
+	line := t.lineAt(masked)
 	before := t.Text[t.starts[line]:masked]
 	if strings.HasPrefix(t.Text[masked:], "#"+t.prefix) && strings.TrimSpace(before) == "" {
 		return t.origins[line]

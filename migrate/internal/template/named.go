@@ -2,7 +2,6 @@ package template
 
 import (
 	"regexp"
-	"strconv"
 	"strings"
 )
 
@@ -16,11 +15,7 @@ var (
 
 // DefinitionAt returns the name of the named template that an offset of the masked text is in. A Jinja macro's is empty.
 func (t *Template) DefinitionAt(offset int) (name string, found bool) {
-	before := t.actionsIn(t.Text[:offset])
-	if len(before) == 0 {
-		return "", false
-	}
-	named := before[len(before)-1].after.namedTemplate()
+	named := t.branches[t.lineAt(offset)].namedTemplate()
 	if named == nil {
 		return "", false
 	}
@@ -40,25 +35,54 @@ func (b *branch) namedTemplate() *branch {
 
 // Calls counts the places that name a named template. A whole call is all that its document has. Any other may add to
 // what the named template writes: by lines of its own, by merging it with a value, or through its own callers.
-func (t *Template) Calls(name string) (whole, other int) {
+type Calls struct{ Whole, Other int }
+
+var quoted = regexp.MustCompile(`"([^"\n]*)"`)
+
+// CountCalls adds the template's calls to those of others, by name.
+func (t *Template) CountCalls(counts map[string]Calls) {
 	for _, doc := range documentStart.Split(t.Text, -1) {
-		mentions := 0
+		var names []string
 		var writers []*action
 		for _, a := range t.actionsIn(doc) {
 			if !definition.MatchString(strings.TrimSpace(a.text)) {
-				mentions += strings.Count(a.text, strconv.Quote(name))
+				for _, match := range quoted.FindAllStringSubmatch(a.text, -1) {
+					names = append(names, match[1])
+				}
 			}
 			if a.writes {
 				writers = append(writers, a)
 			}
 		}
-		if mentions == 1 && len(writers) == 1 && writers[0].calls(name) && isBlank(doc) {
-			whole++
-		} else {
-			other += mentions
+		for _, name := range names {
+			calls := counts[name]
+			if len(writers) == 1 && writers[0].calls(name) && isBlank(doc) {
+				calls.Whole++
+			} else {
+				calls.Other++
+			}
+			counts[name] = calls
 		}
 	}
-	return whole, other
+}
+
+// Span is a part of a text.
+type Span struct{ Start, End int }
+
+// Definitions returns where the template defines each named template.
+func (t *Template) Definitions() map[string]Span {
+	spans := map[string]Span{}
+	for _, a := range t.actions {
+		if a.alone || !a.defines {
+			continue
+		}
+		if named := a.before; named != nil && a.after == named.parent {
+			if match := definition.FindStringSubmatch(named.conditions); match != nil {
+				spans[match[1]] = Span{named.opener + len(named.conditions), a.offset}
+			}
+		}
+	}
+	return spans
 }
 
 // calls reports whether the action writes a named template as it is, and is not part of another.
@@ -79,3 +103,25 @@ func isBlank(doc string) bool {
 	}
 	return true
 }
+
+// Assignments returns where the template sets a variable.
+func (t *Template) Assignments(name string) (spans []Span) {
+	for _, a := range t.actions {
+		if match := keyword.FindStringSubmatch(a.text); !a.alone && match != nil && strings.TrimRight(match[1], " \t:=") == name {
+			spans = append(spans, Span{a.offset, a.offset + len(a.text)})
+		}
+	}
+	return spans
+}
+
+// IsOnlyCalledWhole reports whether the template itself calls a named template, and only as a whole document.
+func (t *Template) IsOnlyCalledWhole(name string) bool {
+	if t.calls == nil {
+		t.calls = map[string]Calls{}
+		t.CountCalls(t.calls)
+	}
+	return t.calls[name].AreWhole()
+}
+
+// AreWhole reports whether there are calls, and no caller can add to what they write.
+func (c Calls) AreWhole() bool { return c.Whole > 0 && c.Other == 0 }

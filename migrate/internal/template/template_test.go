@@ -79,12 +79,12 @@ func TestChooses(t *testing.T) {
 		"{{ if .New }}\napiVersion: batch/v1\nkind: CronJob\n{{ else }}\n---\n" + old + "{{ end }}\n":            true,
 		"{{ if .Once }}\napiVersion: batch/v1\nkind: Job\n{{ else }}\n---\n" + old + "{{ end }}\n":               false,
 		"{{ if .Capabilities.APIVersions.Has \"batch/v1beta1\" }}\n" + old + "{{ end }}\n":                       true,
-		"{{ if .Capabilities.APIVersions.Has \"example.org/v1\" }}\n" + old + "{{ end }}\n":                      false,
+		"{{ if .Capabilities.APIVersions.Has \"example.org/v1\" }}\n" + old + "{{ end }}\n":                      true,
 		"{{ if semverCompare \"<1.21\" .Capabilities.KubeVersion.Version }}\n" + old + "{{ end }}\n":             true,
 	} {
 		masked := template.Mask(text)
 		for _, doc := range manifest.Split(masked.Text) {
-			if strings.Contains(doc.Text, "v1beta1") && masked.Chooses(doc.Text) != want {
+			if strings.Contains(doc.Text, "v1beta1") && (masked.ChoiceOf(doc, template.AsksCluster) != nil) != want {
 				t.Errorf("%q chooses: %v", text, !want)
 			}
 		}

@@ -1,7 +1,9 @@
 package template
 
 import (
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,15 +40,20 @@ func (c choice) with(b *branch) choice {
 	return c
 }
 
+// branchingIn lists the actions that open or close a branch. A value that an edit has moved, copied or added does not know which it is in.
+func (t *Template) branchingIn(text string) []*action {
+	return slices.DeleteFunc(t.actionsIn(text), func(a *action) bool { return a.before == a.after })
+}
+
 // lines calls visit with each line of a document, and the branch that it starts in.
 func (t *Template) lines(text string, visit func(line string, in *branch)) {
 	var in *branch
-	if first := t.actionsIn(t.masks.FindString(text)); len(first) > 0 {
-		in = first[0].before
+	if all := t.branchingIn(text); len(all) > 0 {
+		in = all[0].before
 	}
 	for line := range strings.Lines(text) {
 		visit(line, in)
-		if actions := t.actionsIn(line); len(actions) > 0 {
+		if actions := t.branchingIn(line); len(actions) > 0 {
 			in = actions[len(actions)-1].after
 		}
 	}
@@ -62,47 +69,90 @@ func (t *Template) render(text string, c choice) *manifest.Document {
 	return &manifest.Document{Text: out.String()}
 }
 
+// agrees reports whether two choices can be one.
+func (c choice) agrees(other choice) bool {
+	for block, index := range other.branches {
+		if own, chosen := c.branches[block]; chosen && own != index {
+			return false
+		}
+	}
+	return c.rest == other.rest
+}
+
+// MaxNesting is how deeply the branches of a document may be nested.
+const MaxNesting = 50
+
+// mostAlone is how many branches are tried each on its own. Further ones share those trials, so that the time stays linear.
+const mostAlone = 16
+
 // choices lists the ways through a document that are tried: each branch and its absence, with all the other blocks taken and with none.
-func (t *Template) choices(text string) (choices []choice) {
+func (t *Template) choices(text string) (choices []choice, _ *manifest.Error) {
 	object := choice{branches: map[int]int{}}
 	t.lines(text, func(line string, in *branch) {
 		if strings.HasPrefix(line, "apiVersion:") {
 			object = object.with(in)
 		}
 	})
+	var shared [mostAlone][4][]choice
+	var fault *manifest.Error
 	seen := map[*branch]bool{}
 	at := 0
 	previous := 0
 	t.lines(text, func(line string, in *branch) {
-		if in != nil && !seen[in] {
+		if in.nesting() > MaxNesting && fault == nil {
+			fault = &manifest.Error{Offset: previous, Message: fmt.Sprintf("its branches are nested more than %d deep", MaxNesting)}
+		}
+		if in != nil && !seen[in] && fault == nil {
+			trials := &shared[len(seen)%mostAlone]
 			seen[in] = true
-			for _, rest := range []int{0, -1} {
+			for i, rest := range []int{0, -1} {
 				taken := object.with(in)
 				taken.rest = rest
 				taken.offset = previous
-				omitted := taken.with(&branch{parent: in.parent, block: in.block, index: -1})
-				choices = append(choices, taken, omitted)
+				trials[2*i] = merged(trials[2*i], taken)
+				trials[2*i+1] = merged(trials[2*i+1], taken.with(&branch{parent: in.parent, block: in.block, index: -1}))
 			}
 		}
 		previous = at + len(line) - len(strings.TrimLeft(line, " "))
 		at += len(line)
 	})
-	return choices
+	for _, trials := range shared {
+		choices = append(choices, slices.Concat(trials[:]...)...)
+	}
+	return choices, fault
 }
 
-// Verify returns why an edit of a masked document is not the template's conversion, or nil.
+func merged(choices []choice, next choice) []choice {
+	if i := slices.IndexFunc(choices, func(c choice) bool { return c.agrees(next) }); i >= 0 {
+		maps.Copy(choices[i].branches, next.branches)
+		return choices
+	}
+	return append(choices, next)
+}
+
+// verify returns why an edit of a masked document is not the template's conversion, or nil.
 // convert gives the value that a document must get, or nil if it cannot be converted.
-func (t *Template) Verify(doc *manifest.Document, edited string, convert func(*manifest.Document) *jsontree.Value) *manifest.Error {
-	after := &manifest.Document{Text: edited, JSON: doc.JSON}
-	if fault := t.verifyActions(doc, after); fault != nil {
+func (t *Template) verify(doc *manifest.Document, edited string, convert func(*manifest.Document) *jsontree.Value) *manifest.Error {
+	choices, fault := t.choices(doc.Text)
+	if fault == nil {
+		fault = t.verifyActions(doc, &manifest.Document{Text: edited, JSON: doc.JSON})
+	}
+	if fault != nil {
 		return fault
 	}
-	for _, c := range t.choices(doc.Text) {
-		before := t.render(doc.Text, c)
+	tried := map[[2]string]bool{}
+	for _, c := range choices {
+		before, after := t.render(doc.Text, c), t.render(edited, c)
+		if tried[[2]string{before.Text, after.Text}] {
+			continue
+		}
+		tried[[2]string{before.Text, after.Text}] = true
 		value, unread := before.Value()
-		got, fault := t.render(edited, c).Value()
-		if unread != nil && fault != nil || unread == nil && value.Get("kind") == nil && jsontree.Equal(value.With("apiVersion", nil), got.With("apiVersion", nil)) {
-			continue // the template never renders so, or that is no manifest
+		got, fault := after.Value()
+		neverRendersSo := unread != nil && fault != nil
+		isNoManifest := unread == nil && value.Get("kind") == nil && jsontree.Equal(value.With("apiVersion", nil), got.With("apiVersion", nil))
+		if neverRendersSo || isNoManifest {
+			continue
 		}
 		if unread != nil || fault != nil || !jsontree.Equal(got, convert(before)) {
 			return &manifest.Error{Offset: c.offset, Message: "how the object converts depends on whether this branch is taken"}
@@ -113,33 +163,64 @@ func (t *Template) Verify(doc *manifest.Document, edited string, convert func(*m
 
 // verifyActions sees that each action still writes the same text to the same place.
 func (t *Template) verifyActions(before, after *manifest.Document) *manifest.Error {
-	fault := &manifest.Error{Offset: before.Locate(nil), Message: "the conversion would move an action to where it writes something else"}
-	samePlace := func(a, b Gap) bool { return slices.Equal(a.Path, b.Path) }
-	if !slices.Equal(t.fixedActions(before.Text), t.fixedActions(after.Text)) || !slices.EqualFunc(t.lineGaps(before), t.lineGaps(after), samePlace) {
-		return fault
+	moved := func(offset int) *manifest.Error {
+		return &manifest.Error{Offset: offset, Message: "the conversion would move this action to where it writes something else"}
+	}
+	fixed, stillFixed := t.fixedActions(before.Text), t.fixedActions(after.Text)
+	for i, a := range fixed {
+		if i == len(stillFixed) || stillFixed[i].action != a.action {
+			return moved(a.offset)
+		}
+	}
+	gaps, newGaps := t.lineGaps(before), t.lineGaps(after)
+	for i, gap := range gaps {
+		if i == len(newGaps) || !slices.Equal(gap.Path, newGaps[i].Path) {
+			return moved(gap.Offset)
+		}
+	}
+	if len(stillFixed) > len(fixed) || len(newGaps) > len(gaps) {
+		return moved(before.Locate(nil))
 	}
 	spellings := t.spellings(before)
-	for spelling := range t.spellings(after) {
-		if !spellings[spelling] {
-			return fault
+	for s := range t.spellings(after) {
+		if a := t.actionsIn(s.text)[0]; !spellings[s] && !a.isAdded {
+			return moved(max(strings.Index(before.Text, t.masks.FindString(s.text)), 0))
 		}
 	}
 	return nil
 }
 
+type placedAction struct {
+	action *action
+	offset int
+}
+
 // fixedActions lists the actions that must stay as they are, in order. One that has lost its line to itself is left out.
-func (t *Template) fixedActions(text string) (fixed []*action) {
+func (t *Template) fixedActions(text string) (fixed []placedAction) {
+	at := 0
 	for line := range strings.Lines(text) {
+		code := strings.TrimLeft(line, " ")
 		for _, a := range t.actionsIn(line) {
-			if a.commented || a.alone && strings.HasPrefix(strings.TrimLeft(line, " "), "#"+t.prefix) {
-				fixed = append(fixed, a)
+			if a.commented || (a.alone && strings.HasPrefix(code, "#"+t.prefix)) {
+				fixed = append(fixed, placedAction{a, at + len(line) - len(code)})
 			}
 		}
+		at += len(line)
 	}
 	return fixed
 }
 
-// spelling is a scalar that has an action, as it is written and quoted, and the branch that it is in.
+// scope returns the innermost branch that gives the dot a new meaning, or nil.
+func (b *branch) scope() *branch {
+	for b != nil && plainIf.MatchString(b.conditions) {
+		b = b.parent
+	}
+	return b
+}
+
+var plainIf = regexp.MustCompile(`^\{\{-?\s*if\b`)
+
+// spelling is a scalar that has an action, as it is written and quoted, and the scope that it is in.
 type spelling struct {
 	text string
 	dot  *branch
@@ -159,7 +240,7 @@ func (t *Template) spellings(doc *manifest.Document) map[spelling]bool {
 	})
 	root.Walk(func(n *manifest.Node) {
 		if text := doc.Text[n.Content:n.End]; n.Kind == manifest.Scalar && t.In(text) {
-			found[spelling{text, branches[strings.LastIndexByte(doc.Text[:n.Content], '\n')+1]}] = true
+			found[spelling{text, branches[strings.LastIndexByte(doc.Text[:n.Content], '\n')+1].scope()}] = true
 		}
 	})
 	return found

@@ -1,0 +1,138 @@
+package kustomize
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/engine/converter"
+	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/kube"
+	"github.com/crdshift/crdshift/migrate/internal/patch"
+	"github.com/crdshift/crdshift/migrate/internal/reference"
+)
+
+func (f *follower) proposePatch(u *use) *Change {
+	own := f.Moves.From(u.value.Get("apiVersion").Text(), u.value.Get("kind").Text())
+	if own != nil && !own.Possible() {
+		own = nil
+	}
+	switch m := f.moveOf(u.matched); {
+	case m != nil:
+		var bases []patch.Base
+		for _, o := range u.matched {
+			bases = append(bases, o.Base)
+		}
+		return f.convertPatch(u, m, own, bases)
+	case len(u.matched) > 0:
+		return f.proposeForCurrentObjects(u, own)
+	}
+	return f.proposeUnmatched(u, own)
+}
+
+// proposeUnmatched is for a patch that meets no object, so that only it and its target say what it is about. own is the move out of its own apiVersion.
+func (f *follower) proposeUnmatched(u *use, own *reference.Move) *Change {
+	var target *Change
+	if written := u.steps[0].target; written.value != nil {
+		target = f.changeAt(written)
+	}
+	m := own
+	switch targetStays := target != nil && target.Move != nil; {
+	case target.edits():
+		m = target.Move
+	case targetStays, own == nil, u.isIgnored("apiVersion"):
+		return &Change{After: u.value}
+	case target == nil && u.mayMissObjects && len(u.candidates) == 0:
+		return forOtherObjects(u, own, "apiVersion")
+	}
+	if m == nil { // the target is a manual step
+		return &Change{After: u.value}
+	}
+	return f.convertPatch(u, m, own, []patch.Base{{Kind: m.Kind, From: m.From, To: m.Goal.Version}})
+}
+
+// proposeForCurrentObjects is for a patch whose objects stay in their version.
+func (f *follower) proposeForCurrentObjects(u *use, own *reference.Move) *Change {
+	o := u.matched[0]
+	for _, m := range f.Moves.OfKind(o.Kind.Kind) {
+		if m.Kind != o.Kind || m.Goal.Version != o.From {
+			continue
+		}
+		if field := oldField(u.steps[0], m); field != nil && o.Value.At(field) == nil && !u.isIgnored("") {
+			message := fmt.Sprintf("this patch sets %s, a field of %s, but %s %q is in %s", field.Pattern(), m.Old().GroupVersion(), o.Kind.Kind, o.Name, o.Kind.APIVersion(o.From))
+			hint := "change the patch to " + m.Kind.MovedPath(field, m.From, m.Goal.Version).Pattern()
+			return &Change{After: u.value, IsStale: true, Findings: []kube.Finding{kube.NewFinding(finding.Error, finding.OldReference, nil, message, hint)}}
+		}
+	}
+	// With a target, kustomize ignores the patch's own apiVersion, so it is already applied to the new version.
+	if own != nil && u.steps[0].target.value != nil && o.To == own.Goal.Version && !u.isIgnored("apiVersion") {
+		return &Change{After: relabelled(u.value, own), Move: own}
+	}
+	return &Change{After: u.value}
+}
+
+// oldField returns a field that a step's patch sets and that only the old version of a move has, or nil.
+func oldField(st *step, m *reference.Move) (field jsontree.Path) {
+	if st.patch.value == nil || !m.Possible() || st.selector.IsBroad() {
+		return nil
+	}
+	isOld := func(path jsontree.Path) bool {
+		moves := func(t converter.Touch) bool { return t.Action == converter.Moves && path.HasPrefix(t.Field) }
+		// A name may be old in one version and new in the other.
+		return slices.ContainsFunc(m.Touches(), moves) && slices.Equal(m.Kind.MovedPath(path, m.Goal.Version, m.From), path)
+	}
+	visit := func(at jsontree.Path, value *jsontree.Value) {
+		value.Walk(func(inner jsontree.Path, v *jsontree.Value) bool {
+			if path := at.Child(inner...); field == nil && len(v.Members())+len(v.Items()) == 0 && isOld(path) {
+				field = path
+			}
+			return field == nil
+		})
+	}
+	if st.patch.value.Kind() != jsontree.Array {
+		visit(nil, st.patch.value)
+	}
+	for _, operation := range st.patch.value.Items() {
+		value := operation.Get("value")
+		if value == nil {
+			value = jsontree.NewNull()
+		}
+		visit(patch.ParsePointer(operation.Get("path").Text()), value)
+	}
+	return field
+}
+
+func (f *follower) convertPatch(u *use, m, own *reference.Move, bases []patch.Base) *Change {
+	after, findings := patch.Convert(u.value, bases, f.Policy)
+	if after == nil {
+		return &Change{Move: m, Findings: findings}
+	}
+	if !jsontree.Equal(after, u.value) {
+		switch {
+		case len(u.matched) == 0 && u.mayMissObjects:
+			return forOtherObjects(u, m, "")
+		case u.isUnsure:
+			return forUnsureObjects(m, "")
+		case slices.ContainsFunc(u.steps, func(st *step) bool { return st.selector.Type().Kind != m.Kind.Kind }):
+			return manual(m, nil, "", "this patch must change for "+m.Kind.Kind+", and its target may match other kinds", "give that kind a patch of its own")
+		}
+	}
+	if own != nil {
+		after = relabelled(after, own)
+	}
+	namesItsObject := slices.ContainsFunc(u.steps, func(st *step) bool { return st.target.value == nil })
+	leavesItsObject := namesItsObject && slices.ContainsFunc(u.matched, func(o Object) bool { return o.after() != kube.Type(after) })
+	switch {
+	case jsontree.Equal(after, u.value):
+		return &Change{After: u.value}
+	case u.isIgnored("apiVersion"), leavesItsObject:
+		return manual(m, nil, "", "a comment keeps either this patch or its object as it is, and the other would change", "put crdshift:ignore on both, or on neither")
+	case namesItsObject && u.isUnsure:
+		return forUnsureObjects(m, "apiVersion")
+	}
+	return &Change{After: after, Move: m, Findings: findings}
+}
+
+func relabelled(v *jsontree.Value, m *reference.Move) *jsontree.Value {
+	return v.With("apiVersion", jsontree.NewString(m.New().GroupVersion().String()))
+}

@@ -1,0 +1,262 @@
+package plan
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/engine/converter"
+	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/kube"
+	"github.com/crdshift/crdshift/migrate/internal/reference"
+	"github.com/crdshift/crdshift/migrate/internal/template"
+)
+
+// treatment is how a conversion deals with a gap that it depends on.
+type treatment int
+
+const (
+	// unaffected means that the gap cannot change what the rule does.
+	unaffected treatment = iota
+	// byHand means that a person must convert the object.
+	byHand
+	// trusted means that the rule would only vet the value, so it is left out, with a warning.
+	trusted
+	// assumedIdle means that the rule is left out, and a render must show that it has nothing to do.
+	assumedIdle
+	// assumedAbsent means that a render must show that the gap does not write the rule's field.
+	assumedAbsent
+	// branchOnType means that the template gets an action that does for any value what the rule does.
+	branchOnType
+	// defaultIfEmpty means that the action gets the old default, for when it writes nothing.
+	defaultIfEmpty
+)
+
+// propose converts an object, unless a gap hides something that this depends on.
+func (d *document) propose(m *reference.Move, obj *jsontree.Value, gaps []template.Gap) proposal {
+	if len(gaps) == 0 || !m.Possible() {
+		return d.proposeDraft(m.Kind, obj)
+	}
+	var skipped []converter.Touch
+	var typed, defaulted []template.Gap
+	var warnings []kube.Finding
+	var unproven *proposal
+	for _, touch := range m.Touches() {
+		for _, gap := range gaps {
+			how := d.treatmentOf(m, obj, gap, touch, gaps)
+			if how == byHand {
+				return d.hiddenBy(m, gap, touch)
+			}
+			if unproven == nil && slices.Contains([]treatment{assumedIdle, assumedAbsent, branchOnType}, how) {
+				unproven = new(d.hiddenBy(m, gap, touch))
+			}
+			switch how {
+			case trusted:
+				skipped = append(skipped, touch)
+				warnings = append(warnings, kube.NewFinding(finding.Warning, finding.NotChecked, gap.Path,
+					fmt.Sprintf("%s is filled in later, so it is not checked: %s", gap.Path, touch.Limit), "check the values that it is given"))
+			case assumedIdle:
+				skipped = append(skipped, touch)
+			case branchOnType:
+				typed = append(typed, gap)
+			case defaultIfEmpty:
+				defaulted = append(defaulted, gap)
+			default:
+			}
+		}
+	}
+	kind := m.Kind.Without(func(t converter.Touch) bool {
+		return slices.ContainsFunc(skipped, func(other converter.Touch) bool {
+			return other.Action == t.Action && other.Limit == t.Limit && other.Conditional == t.Conditional && slices.Equal(other.Field, t.Field)
+		})
+	})
+	convert := func(obj *jsontree.Value) *jsontree.Value { return d.proposeDraft(kind, obj).value }
+	p := d.proposeDraft(kind, obj)
+	if p.value == nil {
+		return p
+	}
+	if p.value = d.branchOnTypes(obj, p.value, typed, convert); p.value == nil {
+		return *unproven
+	}
+	p.value = d.defaultIfEmpty(m, obj, p.value, defaulted, convert)
+	if d.chart == nil { // in a chart, the render vets the values that there are
+		p.findings = append(p.findings, warnings...)
+	}
+	p.unproven = unproven
+	return p
+}
+
+func (d *document) hiddenBy(m *reference.Move, gap template.Gap, touch converter.Touch) proposal {
+	message := fmt.Sprintf("the conversion to %s depends on %s, which is not known until this is filled in", m.Goal.Version, touch.Field.Pattern())
+	if d.IsFragment {
+		message = fmt.Sprintf("the conversion to %s depends on %s, to which a caller of this named template may add", m.Goal.Version, touch.Field.Pattern())
+	}
+	p := refusal(gap.Path, message, d.byHand(m))
+	p.offset = gap.Offset
+	return p
+}
+
+// byHand is the way out of a manual step in text that has yet to be rendered.
+func (t text) byHand(m *reference.Move) string {
+	render := "pipe the rendered text to: "
+	if t.file.Chart != "" {
+		render = "run: helm template CHART | "
+	}
+	return "edit it by hand. To see what must change, " + render + "crdshift convert --diff " + strings.TrimPrefix(m.Goal.Flag+" -", " ")
+}
+
+func (d *document) treatmentOf(m *reference.Move, obj *jsontree.Value, gap template.Gap, touch converter.Touch, gaps []template.Gap) treatment {
+	pipeline := d.pipelineAt(obj, gap)
+	mayBeEmpty := gap.IsValue() && d.mayBeEmpty(obj.At(gap.Path).Text())
+	switch hides := gap.Hides(obj, touch); {
+	case hides && d.chart != nil && !d.IsFragment:
+		return d.treatmentInChart(obj, gap, touch)
+	case hides:
+		return byHand
+	case gap.Escapes(touch):
+		return trusted
+	case mayBeEmpty && touch.Action == converter.Defaults && gap.Is(touch.Field) && (touch.Idle == nil || !touch.Idle(obj)):
+		if pipeline == "" {
+			return byHand
+		}
+		return defaultIfEmpty
+	case mayBeEmpty && slices.ContainsFunc(touch.Tests, gap.Is) && hasRival(m, obj, gap.Path):
+		return byHand
+	}
+	return unaffected
+}
+
+// treatmentInChart is for a gap that hides what a rule depends on, where Helm can confirm an assumption about it.
+// None is made about fields that come from values, which a chart's users may give in any form.
+func (d *document) treatmentInChart(obj *jsontree.Value, gap template.Gap, touch converter.Touch) treatment {
+	onlyAsks := touch.Action == converter.Refuses || touch.Action == converter.Requires
+	onlyIfEmpty := len(touch.Values) > 0 && !slices.ContainsFunc(touch.Values, func(v *jsontree.Value) bool { return v.Text() != "" || v.IsTrue() })
+	text, isOwnText := d.chart.OwnText(d.file.Path, gap.Action)
+	switch {
+	case onlyAsks, onlyIfEmpty && (gap.IsValue() || isOwnText):
+		return assumedIdle
+	case gap.Is(touch.Field) && touch.Action == converter.Rewrites && len(touch.Values) == 0:
+		return branchOnType
+	case !isOwnText || len(touch.Field) == 0:
+		return byHand
+	case !gap.MaySupply(obj, touch.Field) && !gap.Path.HasPrefix(touch.Field): // only the rule's condition reads it
+		return assumedIdle
+	case touch.Field.Last().IsKey() && !strings.Contains(text, touch.Field.Last().Name) && !gap.Path.HasPrefix(touch.Field):
+		if touch.Conditional {
+			return assumedIdle
+		}
+		return assumedAbsent
+	}
+	return byHand
+}
+
+func (d *document) pipelineAt(obj *jsontree.Value, gap template.Gap) string {
+	if d.masked == nil || !gap.IsValue() {
+		return ""
+	}
+	return d.masked.Pipeline(obj.At(gap.Path).Text())
+}
+
+var (
+	// wholeGap is a value that is one placeholder with no fallback, or one action.
+	wholeGap    = regexp.MustCompile(`^(\$\{[\w.]+\}|\$\w+|\{\{[^{}]*\}\})$`)
+	hasFallback = regexp.MustCompile(`\b(default|required|ternary|int|int64)\b`)
+)
+
+// mayBeEmpty reports whether a value with a gap can come out as nothing.
+func (d *document) mayBeEmpty(value string) bool {
+	value = d.masked.Restore(value)
+	return wholeGap.MatchString(value) && !hasFallback.MatchString(value)
+}
+
+// hasRival reports whether a field has a sibling that moves to the same map. A rule that asks which of them is set cannot tell if one is filled in later.
+func hasRival(m *reference.Move, obj *jsontree.Value, path jsontree.Path) bool {
+	moved := func(path jsontree.Path) jsontree.Path { return m.Kind.MovedPath(path, m.From, m.Goal.Version) }
+	for _, member := range obj.At(path.Parent()).Members() {
+		sibling := path.Parent().Child(jsontree.Key(member.Name))
+		if !slices.Equal(sibling, path) && !slices.Equal(moved(sibling), sibling) && slices.Equal(moved(sibling).Parent(), moved(path).Parent()) {
+			return true
+		}
+	}
+	return false
+}
+
+// branchOnTypes is for values that go to one field if they are numbers and to another if they are names, as a port does.
+// It converts the object with a number in each gap too. Where only the key then differs, an action chooses that key.
+// It returns nil if a conversion does anything else with one of the values.
+func (d *document) branchOnTypes(obj, asNames *jsontree.Value, gaps []template.Gap, convert func(*jsontree.Value) *jsontree.Value) *jsontree.Value {
+	if len(gaps) == 0 {
+		return asNames
+	}
+	const firstSample = 41001
+	sampled := obj
+	masks := map[int64]*jsontree.Value{}
+	for i, gap := range gaps {
+		if !slices.ContainsFunc(gaps[:i], func(other template.Gap) bool { return slices.Equal(other.Path, gap.Path) }) {
+			sampled = sampled.Set(gap.Path, jsontree.NewInt(firstSample+i))
+			masks[int64(firstSample+i)] = obj.At(gap.Path)
+		}
+	}
+	asNumbers := convert(sampled)
+	out, expected := asNames, asNames
+	asNumbers.Walk(func(path jsontree.Path, v *jsontree.Value) bool {
+		number, _ := v.Int()
+		mask := masks[number]
+		if mask == nil || !path.Last().IsKey() {
+			return true
+		}
+		parent := asNames.At(path.Parent())
+		i := slices.IndexFunc(parent.Members(), func(m jsontree.Member) bool { return jsontree.Equal(m.Value, mask) })
+		if i < 0 || parent.Members()[i].Name == path.Last().Name {
+			return true
+		}
+		nameKey := parent.Members()[i].Name
+		key, isKnown := d.keyFor(mask.Text(), path.Last().Name, nameKey)
+		if isKnown {
+			delete(masks, number)
+			expected = expected.Set(path.Parent(), parent.With(nameKey, nil).With(path.Last().Name, v))
+			out = out.Set(path.Parent(), parent.With(nameKey, nil).With(key, mask))
+		}
+		return true
+	})
+	if len(masks) > 0 || !jsontree.Equal(expected, asNumbers) {
+		return nil
+	}
+	return out
+}
+
+var writesString = regexp.MustCompile(`\bs?quote\b`)
+
+// keyFor returns the key under which a masked value belongs, whatever it turns out to be.
+func (d *document) keyFor(value, numberKey, nameKey string) (key string, isKnown bool) {
+	pipeline := d.masked.Pipeline(value)
+	isQuoted := strings.Contains(d.Text, `"`+value+`"`) || strings.Contains(d.Text, `'`+value+`'`)
+	switch {
+	case isQuoted, writesString.MatchString(pipeline), strings.ContainsFunc(d.masked.WithoutActions(value), func(r rune) bool { return r < '0' || r > '9' }):
+		return nameKey, true
+	case pipeline == "":
+		return "", false
+	}
+	// What counts is how the value reads once it is printed, so "80" in a values file is a number too.
+	return d.masked.Add(fmt.Sprintf(`{{ if regexMatch "^[0-9]+$" (toString %s) }}%s{{ else }}%s{{ end }}`, pipeline, numberKey, nameKey)), true
+}
+
+// defaultIfEmpty gives each of some actions the value that the conversion writes out when its field is absent.
+func (d *document) defaultIfEmpty(m *reference.Move, obj, out *jsontree.Value, gaps []template.Gap, convert func(*jsontree.Value) *jsontree.Value) *jsontree.Value {
+	for _, gap := range gaps {
+		path := m.Kind.MovedPath(gap.Path, m.From, m.Goal.Version)
+		fallback := convert(obj.Set(gap.Path, nil)).At(path)
+		if fallback == nil || !jsontree.Equal(out.At(path), obj.At(gap.Path)) {
+			continue
+		}
+		pipeline := d.pipelineAt(obj, gap)
+		action := fmt.Sprintf(`{{ default %s %s }}`, fallback, pipeline)
+		if fallback.Kind() != jsontree.String { // default would take 0 and false for empty
+			action = fmt.Sprintf(`{{ %s | toString | replace "<nil>" "" | default %q }}`, pipeline, fallback)
+		}
+		out = out.Set(path, jsontree.NewString(d.masked.Add(action)))
+	}
+	return out
+}

@@ -1,0 +1,157 @@
+package template
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/text/manifest"
+	"github.com/crdshift/crdshift/internal/text/splice"
+)
+
+// Edit gives a masked document a new value, and checks the edit with each branch taken and not taken.
+// convert gives the value that the document must get with some of its lines left out, or nil if it cannot be converted then.
+func (t *Template) Edit(doc *manifest.Document, want *jsontree.Value, convert func(*manifest.Document) *jsontree.Value) (string, *manifest.Error) {
+	have, _ := doc.Value() // the caller has read it
+	var first *manifest.Error
+	tried := map[string]bool{}
+	// A new field may be better off before a branch or an action than after it, so other places in each map are tried.
+	for _, place := range []int{asConverted, 1, 0, 2, 3, 4, 5} {
+		edit := splice.Edit
+		if place == 0 {
+			edit = splice.EditInOrder
+		}
+		result, fault := edit(doc, placeNewFields(have, want, place))
+		if fault != nil && first == nil {
+			return "", fault
+		}
+		if fault != nil || tried[result.Text] {
+			continue
+		}
+		tried[result.Text] = true
+		edited := t.respell(doc, result.Text)
+		if fault = t.verify(doc, edited, convert); fault == nil {
+			return edited, nil
+		}
+		if first == nil {
+			first = fault
+			first.Hint = "edit it by hand, or take the fields that change out of the action's reach"
+		}
+	}
+	return "", first
+}
+
+const asConverted = -1
+
+// placeNewFields returns want with the fields that each map has gained after a number of its old ones.
+func placeNewFields(have, want *jsontree.Value, place int) *jsontree.Value {
+	if place == asConverted || have == nil || jsontree.Equal(have, want) {
+		return want
+	}
+	want = want.Map(func(step jsontree.Step, child *jsontree.Value) *jsontree.Value {
+		return placeNewFields(have.Child(step), child, place)
+	})
+	var old, gained []jsontree.Member
+	for _, m := range want.Members() {
+		if have.Get(m.Name) == nil {
+			gained = append(gained, m)
+		} else {
+			old = append(old, m)
+		}
+	}
+	if gained == nil {
+		return want
+	}
+	return jsontree.NewObject(slices.Insert(old, min(place, len(old)), gained...)...)
+}
+
+// respell gives each moved or copied scalar with an action the quotes that it had. They decide the type of what the action writes.
+func (t *Template) respell(before *manifest.Document, edited string) string {
+	scalars := func(doc *manifest.Document, visit func(n *manifest.Node, text, unquoted string)) {
+		if root, fault := doc.Root(); fault == nil {
+			root.Walk(func(n *manifest.Node) {
+				if text := doc.Text[n.Content:n.End]; n.Kind == manifest.Scalar && t.In(text) && !strings.Contains(text, "\n") {
+					visit(n, text, strings.Trim(text, `"'`))
+				}
+			})
+		}
+	}
+	spellings := map[string]string{}
+	scalars(before, func(_ *manifest.Node, text, unquoted string) { spellings[unquoted] = text })
+	var edits splice.Edits
+	scalars(&manifest.Document{Text: edited, JSON: before.JSON}, func(n *manifest.Node, text, unquoted string) {
+		if old, isKnown := spellings[unquoted]; isKnown && old != text {
+			edits = append(edits, udiff.Edit{Start: n.Content, End: n.End, New: old})
+		}
+	})
+	return edits.Apply(edited)
+}
+
+var trimsRight = regexp.MustCompile(`(-\}\}|-%\}|~\})\s*$`)
+
+// Risk returns why only a render can show that an edit of a masked document is right, or nil.
+func (t *Template) Risk(doc *manifest.Document, edited string) *manifest.Error {
+	counts := map[string]int{}
+	for _, mask := range t.masks.FindAllString(edited, -1) {
+		if counts[mask]++; counts[mask] > 1 && t.actionsIn(mask)[0].mayDiffer() {
+			return &manifest.Error{Offset: max(strings.Index(doc.Text, mask), 0), Message: "the conversion would copy this action, which may give another result the second time"}
+		}
+	}
+	for _, e := range splice.Between(doc.Text, edited) {
+		old := doc.Text[e.Start:e.End]
+		if strings.Count(old, "\n") == 1 && strings.Count(e.New, "\n") == 1 && indentOf(old) == indentOf(e.New) {
+			continue // the line keeps its place, so whatever is trimmed around it stays the same
+		}
+		above := strings.TrimRight(doc.Text[:e.Start], " \t\r\n")
+		above = above[strings.LastIndexByte(above, '\n')+1:]
+		for line := range strings.Lines(above + "\n" + old) {
+			if t.In(line) && (trimsRight.MatchString(t.Restore(line)) || (line != above+"\n" && strings.Contains(t.Restore(line), "{{-"))) {
+				return &manifest.Error{Offset: e.Start, Message: "the conversion would change the lines beside an action that trims white space"}
+			}
+		}
+	}
+	return nil
+}
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
+
+// mayDiffer is false only for a plain ${NAME}, which is the same wherever it is written.
+func (a *action) mayDiffer() bool { return !plainPlaceholder.MatchString(a.text) }
+
+var (
+	plainPlaceholder = regexp.MustCompile(`^\$\{[\w.]+\}$`)
+	goAction         = regexp.MustCompile(`(?s)^\{\{-?\s*(.*?)\s*-?\}\}$`)
+)
+
+// Pipeline returns the pipeline of the one Go action that is all of a masked value, as an operand for another action, or "".
+func (t *Template) Pipeline(value string) string {
+	if !t.IsGo || !t.In(value) || t.masks.FindString(value) != value || !t.actionsIn(value)[0].writes {
+		return ""
+	}
+	match := goAction.FindStringSubmatch(t.Restore(value))
+	if match == nil {
+		return ""
+	}
+	pipeline := match[1]
+	if arguments, isCall := strings.CutPrefix(pipeline, "template "); isCall {
+		pipeline = "include " + arguments
+	}
+	if strings.ContainsAny(pipeline, " |") {
+		return "(" + pipeline + ")"
+	}
+	return pipeline
+}
+
+// WithoutActions returns the text that a masked value has of its own.
+func (t *Template) WithoutActions(value string) string { return t.masks.ReplaceAllString(value, "") }
+
+// Add returns the mask of a new action, which an edit may then use as a key or a value.
+func (t *Template) Add(text string) string {
+	if t.added[text] == "" {
+		t.added[text] = t.add(action{text: text, writes: true, isAdded: true})
+	}
+	return t.added[text]
+}

@@ -1,0 +1,158 @@
+package template
+
+import (
+	"regexp"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/crdshift/crdshift/internal/text/manifest"
+)
+
+// typeLine is an apiVersion or a kind at the margin.
+type typeLine struct {
+	// value is masked, and offset is where it starts in the masked text.
+	value  string
+	offset int
+	in     *branch
+}
+
+// typeLines are those of a whole template, in order and by each block that they are in.
+type typeLines struct {
+	apiVersions, kinds           []typeLine
+	blockAPIVersions, blockKinds map[int][]typeLine
+}
+
+var typeField = regexp.MustCompile(`^(apiVersion|kind):[ \t]*["']?([^#"'\r\n]*)`)
+
+func (t *Template) findTypeLines(lines []string) typeLines {
+	found := typeLines{blockAPIVersions: map[int][]typeLine{}, blockKinds: map[int][]typeLine{}}
+	for i, line := range lines {
+		match := typeField.FindStringSubmatchIndex(line)
+		if match == nil {
+			continue
+		}
+		next := typeLine{strings.TrimSpace(line[match[4]:match[5]]), t.starts[i] + match[4], t.branches[i]}
+		all, byBlock := &found.apiVersions, found.blockAPIVersions
+		if strings.HasPrefix(line, "kind") {
+			all, byBlock = &found.kinds, found.blockKinds
+		}
+		*all = append(*all, next)
+		for b := next.in; b != nil; b = b.parent {
+			byBlock[b.block] = append(byBlock[b.block], next)
+		}
+	}
+	return found
+}
+
+func within(lines []typeLine, doc *manifest.Document) []typeLine {
+	from := func(offset int) int {
+		return sort.Search(len(lines), func(i int) bool { return lines[i].offset >= offset })
+	}
+	return lines[from(doc.Offset):from(doc.Offset+len(doc.Text))]
+}
+
+// Word is an apiVersion or a kind as the template has it, and its offset there.
+type Word struct {
+	Text      string
+	Offset    int
+	HasAction bool
+}
+
+// Choice is how a template decides the apiVersion of one of its documents.
+type Choice struct {
+	// APIVersions and Kinds have one for each branch that writes one.
+	APIVersions, Kinds []Word
+	// HasAlternative says that another branch writes the same kind in another version.
+	HasAlternative bool
+	// AsksCluster says that a condition around the document is about the cluster's release or its APIs.
+	AsksCluster bool
+	// Guards has the offset of each .Capabilities.APIVersions.Has argument that must be served for the document to be written.
+	Guards []int
+	// Reach has the offsets that a render must get to, to show what the template chooses.
+	Reach []int
+}
+
+// ChoiceOf returns how a document of the masked text gets its apiVersion, or nil if that is written plainly and is always the same.
+// asksCluster says whether some actions depend on the cluster.
+func (t *Template) ChoiceOf(doc *manifest.Document, asksCluster func(actions string) bool) *Choice {
+	versions, kinds := within(t.types.apiVersions, doc), within(t.types.kinds, doc)
+	if len(versions) == 0 {
+		return nil
+	}
+	c := &Choice{APIVersions: t.words(versions), Kinds: t.words(kinds)}
+	for _, kind := range c.Kinds {
+		c.Reach = append(c.Reach, kind.Offset)
+	}
+	for _, version := range versions {
+		for b := version.in; b != nil; b = b.parent {
+			c.AsksCluster = c.AsksCluster || (!b.defines && asksCluster(b.conditions))
+			if t.hasAlternative(b, version, kinds) {
+				c.HasAlternative = true
+				c.Reach = []int{b.opener}
+			}
+		}
+	}
+	isOptional := slices.ContainsFunc(kinds, func(kind typeLine) bool {
+		return !(choice{branches: map[int]int{}, rest: -1}).with(kind.in).takes(versions[0].in)
+	})
+	isPlain := len(versions) == 1 && !c.APIVersions[0].HasAction && !isOptional
+	if isPlain && !c.HasAlternative {
+		c.Guards = guards(versions[0])
+	}
+	if isPlain && !c.HasAlternative && !c.AsksCluster {
+		return nil
+	}
+	return c
+}
+
+func (t *Template) words(lines []typeLine) (words []Word) {
+	for _, line := range lines {
+		words = append(words, Word{t.Restore(line.value), t.Offset(line.offset), t.In(line.value)})
+	}
+	return words
+}
+
+// hasAlternative reports whether another way through a branch's block writes one of some kinds in another version.
+func (t *Template) hasAlternative(b *branch, version typeLine, kinds []typeLine) bool {
+	otherVersion := func(other typeLine) bool { return other.in.isBeside(b) && other.value != version.value }
+	sameKind := func(other typeLine) bool {
+		isOwn := func(kind typeLine) bool { return kind.value == other.value && !kind.in.isBeside(b) }
+		return other.in.isBeside(b) && slices.ContainsFunc(kinds, isOwn)
+	}
+	return b.hasElse && slices.ContainsFunc(t.types.blockAPIVersions[b.block], otherVersion) && slices.ContainsFunc(t.types.blockKinds[b.block], sameKind)
+}
+
+var (
+	hasAPI   = regexp.MustCompile(`APIVersions\.Has\s+"([^"]*)"`)
+	negation = regexp.MustCompile(`\bnot\b`)
+)
+
+// guards finds the conditions that ask whether the cluster serves a document's own apiVersion.
+func guards(version typeLine) (offsets []int) {
+	for b := version.in; b != nil; b = b.parent {
+		for _, match := range hasAPI.FindAllStringSubmatchIndex(b.conditions, -1) {
+			before := b.conditions[:match[0]]
+			isNegated := negation.MatchString(before[strings.LastIndexByte(before, ')')+1:])
+			if b.index == 0 && !isNegated && strings.HasPrefix(b.conditions[match[2]:match[3]]+"/", version.value+"/") {
+				offsets = append(offsets, b.opener+match[2])
+			}
+		}
+	}
+	return offsets
+}
+
+// isBeside reports whether a branch is, or is inside, another way through the block of other.
+func (b *branch) isBeside(other *branch) bool {
+	for ; b != nil; b = b.parent {
+		if b.block == other.block {
+			return b.index != other.index
+		}
+	}
+	return false
+}
+
+var aboutCluster = regexp.MustCompile(`(?i)Capabilities|kube_?(target)?_?version`)
+
+// AsksCluster reports whether some text, by its words alone, depends on the cluster's release or its APIs.
+func AsksCluster(text string) bool { return aboutCluster.MatchString(text) }
