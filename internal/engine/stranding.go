@@ -6,6 +6,7 @@ import (
 
 	"github.com/crdshift/crdshift/internal/engine/converter"
 	"github.com/crdshift/crdshift/internal/engine/loss"
+	"github.com/crdshift/crdshift/internal/engine/noise"
 	"github.com/crdshift/crdshift/internal/engine/remainder"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
@@ -86,7 +87,7 @@ func (s *search) stranded(entries []remainder.Entry) (found []suspect) {
 		value := suspect{entry: i, path: e.Path, shown: s.back.At(e.Path)}
 		switch {
 		case !remainder.HoldsData(e.Value) || !e.Path.Last().IsKey():
-		case isEmpty(e.Value) && s.To.Shape.At(s.moves().Path(e.Path)) != nil: // it has a place, and was left out for being empty
+		case s.isRefusedZero(e):
 		case value.shown != nil && !slices.ContainsFunc(loss.OfData(e.Value, value.shown), loss.Loss.Dropped):
 		default:
 			suspects = append(suspects, s.unexplained(value)...)
@@ -96,6 +97,12 @@ func (s *search) stranded(entries []remainder.Entry) (found []suspect) {
 		found = append(found, s.withoutPlace(value)...)
 	}
 	return found
+}
+
+// isRefusedZero reports whether a value has a place, and was left out only because the target's schema refuses a zero there.
+func (s *search) isRefusedZero(e remainder.Entry) bool {
+	isZero := isEmpty(e.Value) || noise.IsZero(e.Value) && !s.isNamed(e.Path)
+	return isZero && s.To.Shape.At(s.moves().Path(e.Path)) != nil
 }
 
 // fieldsOf returns a suspect for each field of an object that has data.
@@ -201,9 +208,10 @@ func (s *search) withoutPlace(value suspect) (parts []suspect) {
 	if value.shown != nil || !s.isNamed(value.path) {
 		return []suspect{value}
 	}
+	value.intended = value.intended || s.meansAbsent(value.path, own)
 	places := s.placesAlone(value.path, own)
-	if len(places) == 0 {
-		value.intended = value.intended || s.meansAbsent(value.path, own)
+	hasOnlyZeros := len(own.Members()) > 0 && noise.IsZero(own) // each of which may mean its absence
+	if len(places) == 0 && !hasOnlyZeros {
 		return []suspect{value}
 	}
 	if fields := s.fieldsOf(value); fields != nil {
@@ -236,18 +244,10 @@ func (s *search) placesAlone(path jsontree.Path, value *jsontree.Value) []jsontr
 
 // meansAbsent reports whether a value is a zero that the converter spells by leaving the field out, as omitempty does.
 func (s *search) meansAbsent(path jsontree.Path, value *jsontree.Value) bool {
-	var other *jsontree.Value
-	switch value.String() {
-	case "false":
-		other = jsontree.NewBool(true)
-	case "0":
-		other = jsontree.NewInt(1)
-	case `""`:
-		other = jsontree.NewString("1")
-	default:
+	if !noise.IsZero(value) || value.Kind() == jsontree.Object {
 		return false
 	}
-	places := s.placesAlone(path, other)
+	places := s.placesAlone(path, noise.NonZero(value))
 	return len(places) > 0 && !slices.ContainsFunc(places, func(place jsontree.Path) bool {
 		node := s.To.Shape.At(place)
 		return node != nil && node.HasDefault && !jsontree.Equal(node.Default, value)

@@ -23,6 +23,19 @@ func IsZero(v *jsontree.Value) bool {
 	return slices.Contains([]string{`null`, `false`, `0`, `""`, `"0"`, `"0s"`}, v.String())
 }
 
+// NonZero returns another value of a zero scalar's type.
+func NonZero(zero *jsontree.Value) *jsontree.Value {
+	switch {
+	case zero.Kind() == jsontree.Bool:
+		return jsontree.NewBool(true)
+	case zero.Kind() == jsontree.Number:
+		return jsontree.NewInt(1)
+	case zero.Text() == "0s":
+		return jsontree.NewString("1h0m0s")
+	}
+	return jsontree.NewString("1")
+}
+
 // Place is one position in an object, as a conversion's input and output have it.
 type Place struct {
 	Input, Output *jsontree.Value

@@ -119,19 +119,6 @@ func (n *noiseSearch) isBlank(p noise.Place) bool {
 		return true
 	}
 	// The old version has no such field. If another value does not show there either, nothing can be learnt of this one.
-	back := n.back(n.out.Set(p.Path, nonZero(p.Output)))
+	back := n.back(n.out.Set(p.Path, noise.NonZero(p.Output)))
 	return back != nil && !jsontree.Equal(back, n.baseline())
-}
-
-// nonZero returns another value of a zero scalar's type.
-func nonZero(zero *jsontree.Value) *jsontree.Value {
-	switch {
-	case zero.Kind() == jsontree.Bool:
-		return jsontree.NewBool(true)
-	case zero.Kind() == jsontree.Number:
-		return jsontree.NewInt(1)
-	case zero.Text() == "0s":
-		return jsontree.NewString("1h0m0s")
-	}
-	return jsontree.NewString("1")
 }
