@@ -23,7 +23,7 @@ func knownCodes() []finding.Code {
 		finding.LaterEdit, finding.ListTypeChanged, finding.LowCoverage, finding.ManualStep, finding.MissingGolden,
 		finding.NoCommonVersion, finding.NoSchema, finding.NotAManifest, finding.NotChecked, finding.NotRehearsed,
 		finding.NothingMatched, finding.OldAdmissionRule, finding.OldHelmRelease, finding.OldOwner, finding.OldOwnerReference,
-		finding.OldReference, finding.OldVersion, finding.OrphanedGolden, finding.Overflow, finding.PrunedField, finding.RefusedObject,
+		finding.OldReference, finding.OldVersion, finding.OrphanedGolden, finding.Overflow, finding.PrunedField, finding.RefusedCRD, finding.RefusedObject,
 		finding.RemainderOnly, finding.RemovedVersion, finding.RetiredField, finding.RevivedField, finding.ServedChanged,
 		finding.StaleAcceptance, finding.StorageChanged, finding.StoredVersionRemoved, finding.StrandedValue, finding.Unconvertible,
 		finding.UncoveredDifference, finding.UnexercisedField, finding.UnknownField, finding.UnknownKind, finding.UnknownVersion,

@@ -43,11 +43,6 @@ func answers(c *cli.Context) (map[string]string, error) {
 	return given, nil
 }
 
-// aim is the old name of [loader.setTarget].
-func (l *loader) aim(c *cli.Context, versions, releases []string) error {
-	return l.setTarget(c, versions, releases)
-}
-
 // setTarget reads --to and --for. Of a cluster that one of them or --kubeconfig names, it loads the CRDs.
 func (l *loader) setTarget(c *cli.Context, versions, targets []string) error {
 	if l.Cluster == nil && (wantsCluster(c) || slices.Contains(targets, theCluster)) {
@@ -71,7 +66,6 @@ func (l *loader) setTarget(c *cli.Context, versions, targets []string) error {
 		return fmt.Errorf("--for: %w", err)
 	}
 	l.Request = &catalog.Request{Versions: versions, Releases: releases}
-	l.Aim = l.Request
 	return nil
 }
 

@@ -9,9 +9,6 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 )
 
-// Standing is the old name of [Goal.VersionFinding].
-func (g *Goal) Standing(version string) *kube.Finding { return g.VersionFinding(version) }
-
 // VersionFinding returns what the goal's release makes of a version: an error if it does not
 // serve it, a warning if it is deprecated, a note if it is merely older, and else nil.
 func (g *Goal) VersionFinding(version string) *kube.Finding {

@@ -33,8 +33,6 @@ type Sources struct {
 	Rules []*rules.Set
 	// Request is set for a command that has a target. Of the CRDs in Inputs, only those of its kinds are then warned of.
 	Request *Request
-	// Aim is the old name of Request.
-	Aim *Request
 	// Packs are for a request to name. With no request, the user's are plain rules.
 	Packs *Library
 	// Answers has the user's decisions, by their IDs. An unknown ID or value is an error.
@@ -51,7 +49,6 @@ type Cluster struct{ CRDs []*crd.CRD }
 func (c *Catalog) Load(s Sources) (*Catalog, []finding.Finding, error) {
 	out := c.clone()
 	s.Packs = cmp.Or(s.Packs, &Library{})
-	s.Request = cmp.Or(s.Request, s.Aim)
 	if err := out.addAnswers(s.Answers, s.Packs); err != nil {
 		return nil, nil, err
 	}

@@ -138,4 +138,3 @@ func (g *Goal) seeGuide() string {
 	}
 	return "; see " + g.pack.Guide
 }
-

@@ -140,9 +140,6 @@ func (l *Library) clusterReleases(env Environment) ([]Release, error) {
 // Request returns what the catalog was loaded with, or nil.
 func (c *Catalog) Request() *Request { return c.request }
 
-// Aim is the old name of [Catalog.Request].
-func (c *Catalog) Aim() *Request { return c.request }
-
 // ClusterCRDs returns those of the cluster that the catalog was loaded with, as they are installed.
 func (c *Catalog) ClusterCRDs() []*crd.CRD { return c.installed }
 

@@ -24,9 +24,6 @@ type Request struct {
 	Rest bool
 }
 
-// Aim is the old name of [Request].
-type Aim = Request
-
 // crds lists those of the releases. It takes nil for no request.
 func (r *Request) crds() (crds []*crd.CRD) {
 	for _, release := range cmp.Or(r, &Request{}).Releases {

@@ -138,13 +138,6 @@ func (s *Set) ForPatches() *Set {
 	return s.without(func(r rule) bool { return r.verb == "default" || r.verb == "require" })
 }
 
-// Trusting returns the set without the rules that only vet the values at some paths.
-func (s *Set) Trusting(paths []jsontree.Path) *Set {
-	return s.without(func(r rule) bool {
-		return r.verb == "manual" && slices.ContainsFunc(r.touches(), func(t converter.Touch) bool { return slices.ContainsFunc(paths, t.Vets) })
-	})
-}
-
 // Without returns the set without each rule that has an unwanted touch.
 func (s *Set) Without(unwanted func(converter.Touch) bool) *Set {
 	return s.without(func(r rule) bool {
