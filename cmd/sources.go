@@ -88,19 +88,6 @@ func isPackagedChart(name string) bool {
 
 // Each of these opens a place where objects are kept, and gives its CRDs to the loader.
 
-func openFiles(c *cli.Context, l *loader) (*files.Set, error) {
-	if !c.Args().Present() {
-		return nil, usage(c, "give a file, a folder, or - for standard input")
-	}
-	set, err := files.Find(files.Input{Paths: c.Args().Slice(), Exclude: c.StringSlice("exclude"), Stdin: c.App.Reader})
-	if err != nil {
-		return nil, err
-	}
-	found, _ := set.CRDs() // the command itself reports the files that cannot be read
-	l.addInputs(found)
-	return set, nil
-}
-
 func openArchive(c *cli.Context, l *loader) (*velero.Archive, error) {
 	if c.NArg() > 1 || c.IsSet("exclude") {
 		return nil, usage(c, "give a backup's archive alone, with no other path and no --exclude")
