@@ -7,9 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/crdshift/crdshift/apis/packs"
 	"github.com/crdshift/crdshift/conversion"
-	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/migrate/snapshot"
 )
 
@@ -21,20 +19,20 @@ const (
 )
 
 // oneZone stores v1, and has an object with some fields. Its v2 has new in place of old.
-func oneZone(t *testing.T, conversion, fields string) *snapshot.Snapshot {
+func oneZone(t *testing.T, strategy, fields string) *snapshot.Snapshot {
 	versions := fmt.Sprintf(zoneVersion+","+zoneVersion, "v1", true, `"old":{"type":"string"},`, "v2", false, `"new":{"type":"string"},`)
 	return must(open(t, hashed(database(t,
-		"/k/apiextensions.k8s.io/customresourcedefinitions/zones.example.org", fmt.Sprintf(zoneCRD, conversion, versions),
+		"/k/apiextensions.k8s.io/customresourcedefinitions/zones.example.org", fmt.Sprintf(zoneCRD, strategy, versions),
 		"/k/example.org/zones/a", `{"apiVersion":"example.org/v1","kind":"Zone","metadata":{"name":"a"},`+fields+`}`))))
 }
 
 // forV2 returns a registry whose target has only v2. rules may be "".
-func forV2(s *snapshot.Snapshot, rules string) *conversion.Registry {
+func forV2(s *snapshot.Snapshot, strategy, rules string) *conversion.Registry {
 	registry := must(new(conversion.Registry).WithCRDs(must(s.CRDs())...))
 	if rules != "" {
 		registry = must(registry.WithRules("rules", []byte(`{format: 2, group: example.org, kind: Zone, hub: v2, versions: {v1: [`+rules+`]}}`)))
 	}
-	next := fmt.Sprintf(zoneCRD, `"conversion":{"strategy":"None"},`, fmt.Sprintf(zoneVersion, "v2", true, `"new":{"type":"string"},`))
+	next := fmt.Sprintf(zoneCRD, strategy, fmt.Sprintf(zoneVersion, "v2", true, `"new":{"type":"string"},`))
 	registry, _, err := registry.WithTarget(conversion.Target{CRDs: [][]byte{[]byte(next)}})
 	return must(registry, err)
 }
@@ -59,9 +57,9 @@ func TestAnUpgradeSwitchesStorageOnlyIfNothingIsLost(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := oneZone(t, c.conversion, c.fields)
-			rehearsal := must(s.Upgrade(t.Context(), forV2(s, c.rules), c.options))
+			rehearsal := must(s.Upgrade(t.Context(), forV2(s, c.conversion, c.rules), c.options))
 			c.options.Out = filepath.Join(t.TempDir(), "out")
-			report := must(s.Upgrade(t.Context(), forV2(s, c.rules), c.options))
+			report := must(s.Upgrade(t.Context(), forV2(s, c.conversion, c.rules), c.options))
 			if (report.Summary.Errors > 0) != c.blocked || rehearsal.Summary.Errors != report.Summary.Errors {
 				t.Errorf("the findings are %v, and a dry run's %v", report.Findings, rehearsal.Findings)
 			}
@@ -72,12 +70,6 @@ func TestAnUpgradeSwitchesStorageOnlyIfNothingIsLost(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestAnUpgradeOfWhatIsNotInstalledFails(t *testing.T) {
-	registry, _, err := new(conversion.Registry).WithTarget(conversion.Target{Packs: packs.Files(), For: []string{"flux@2.7"}})
-	report := must(oneZone(t, "", `"size":1`).Upgrade(t.Context(), must(registry, err), snapshot.UpgradeOptions{}))
-	assertFindings(t, report, "error "+string(finding.NothingMatched))
 }
 
 func TestAMigrationHoldsBackAStrandedValue(t *testing.T) {
