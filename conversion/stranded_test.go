@@ -281,3 +281,18 @@ func TestAValueOfAVersionThatIsGoneIsStillReported(t *testing.T) {
 		t.Errorf("the audit says %q", got)
 	}
 }
+
+func TestEveryItemOfALongListKeepsItsStrandedValue(t *testing.T) {
+	var ports []string
+	for i := range 1500 {
+		ports = append(ports, fmt.Sprintf("{name: p%d, proto: v%[1]d}", i))
+	}
+	written := box("v1", `spec: {a: x, ports: [`+strings.Join(ports, ", ")+`]}`)
+	wrong, right := boxes(t, `{merge: spec.a, to: spec.user}`, `{remainder: "spec.ports[*].proto"}`), boxes(t, boxFields()[3].rule)
+	stored := convert(t, wrong, written, "v2")
+	if got := strandedIn(wrong, stored); len(got) != 1 || !strings.Contains(got[0], "spec.ports[*].proto") {
+		t.Errorf("the audit says %q", got)
+	}
+	stored = convert(t, right, convert(t, right, stored, "v1"), "v2")
+	assertSame(t, "the last item", stored.Get("spec").Get("ports").Items()[1499], parse(`{name: p1499, protocol: v1499}`))
+}

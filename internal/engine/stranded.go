@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/crd/shape"
 	"github.com/crdshift/crdshift/internal/engine/converter"
 	"github.com/crdshift/crdshift/internal/engine/remainder"
 	"github.com/crdshift/crdshift/internal/jsontree"
@@ -16,7 +17,7 @@ import (
 
 // Stranded reports the values that an object loses if it is stored in one version and some others are removed, because
 // only the remainder holds them. It leaves out those that the converter drops on purpose. Each field is reported once, with [*] for a
-// list's item. Unless the kind has crdshift's own converter, the findings rest on what the annotation records.
+// list's item or a map's key. Unless the kind has crdshift's own converter, the findings rest on what the annotation records.
 func (k *Kind) Stranded(obj *jsontree.Value, to string, removed []string) (findings []kube.Finding) {
 	if from := k.VersionOf(obj); from != to && k.isOurs(from, to) {
 		converted, err := k.convertWhole(obj, to)
@@ -31,6 +32,9 @@ func (k *Kind) Stranded(obj *jsontree.Value, to string, removed []string) (findi
 			continue
 		}
 		report := &strandedReport{version: version, to: to}
+		if v := k.Version(version); v != nil {
+			report.shape, _ = v.Shape()
+		}
 		if !k.isOurs(k.VersionOf(obj), version) {
 			report.addRecorded(kept)
 		} else if err := report.addFound(k, obj); err != nil {
@@ -105,11 +109,12 @@ func (k *Kind) strandedForGood(obj *jsontree.Value) (findings []kube.Finding) {
 // strandedReport collects the findings about one version's values in one object. None quotes a value.
 type strandedReport struct {
 	version, to string
+	shape       *shape.Node // of the version, if it is known
 	findings    []kube.Finding
 }
 
 func (r *strandedReport) add(severity finding.Severity, path jsontree.Path, predicate, hint string) {
-	path = path.WithItems(jsontree.Any())
+	path = r.shape.Generalise(path)
 	if !slices.ContainsFunc(r.findings, func(f kube.Finding) bool { return slices.Equal(f.Path, path) }) {
 		r.findings = append(r.findings, kube.NewFinding(severity, finding.StrandedValue, path, fmt.Sprintf("%s of %s %s", path, r.version, predicate), hint))
 	}
@@ -162,7 +167,7 @@ func (r *strandedReport) addFound(k *Kind, obj *jsontree.Value) error {
 	if came, _ := remainder.Take(obj); slices.ContainsFunc(came.Saved[r.version], func(e remainder.Entry) bool { return e.Ambiguous }) {
 		hint = "an earlier crdshift saved it, so run crdshift migrate before you change the converter; then " + hint
 	}
-	s := d.reverse().newSearch(t.out, back, auditTrials)
+	s := d.reverse().newSearch(t.out, back, auditEffort())
 	entries := remainder.Diff(back, t.out, d.To.Shape)
 	var unplaced []jsontree.Path
 	for _, value := range s.stranded(entries) {

@@ -12,11 +12,15 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 )
 
-// The most conversions that are spent on finding one object's stranded values. A typical object takes one.
-const (
-	webhookTrials = 400
-	auditTrials   = 4000
-)
+// effort bounds the search for one object's stranded values. A typical object takes one trial conversion.
+type effort struct {
+	trials int
+	// alike is the most values of one field, in the items of a list, that are tried one by one. More stand or fall together.
+	alike int
+}
+
+func webhookEffort() effort { return effort{trials: 400, alike: 8} }
+func auditEffort() effort   { return effort{trials: 4000, alike: 200} }
 
 // save returns the entries that turn lossy, the result of d, into form, each with a record of its stranded parts.
 // converted is the lossy conversion of form against d, or nil if that is not at hand.
@@ -25,7 +29,7 @@ func (d direction) save(lossy, form, converted *jsontree.Value) []remainder.Entr
 	if len(entries) == 0 || d.discardsRemainder || d.kind.Kindless() {
 		return entries
 	}
-	s := d.reverse().newSearch(form, lossy, webhookTrials)
+	s := d.reverse().newSearch(form, lossy, webhookEffort())
 	if converted != nil {
 		s.converted = func() *jsontree.Value { return kube.Body(converted) }
 	}
@@ -51,7 +55,7 @@ type search struct {
 	back      *jsontree.Value
 	converted func() *jsontree.Value
 	remarks   func() remarkIndex
-	trials    int // that are left
+	effort    // whose trials count down
 
 	places       map[string][]jsontree.Path // by pattern, where a value goes when it is converted alone
 	counterparts map[string]bool            // by pattern, whether an object has one
@@ -66,8 +70,8 @@ type suspect struct {
 	intended bool
 }
 
-func (d direction) newSearch(form, back *jsontree.Value, trials int) *search {
-	s := &search{direction: d, form: form, back: back, trials: trials, places: map[string][]jsontree.Path{}, counterparts: map[string]bool{}}
+func (d direction) newSearch(form, back *jsontree.Value, limits effort) *search {
+	s := &search{direction: d, form: form, back: back, effort: limits, places: map[string][]jsontree.Path{}, counterparts: map[string]bool{}}
 	s.converted = sync.OnceValue(func() *jsontree.Value { return s.convert(form) })
 	s.remarks = sync.OnceValue(func() remarkIndex { return indexRemarks(d.explain(form)) })
 	return s
@@ -173,31 +177,58 @@ func (s *search) lostIn(value suspect) (paths []jsontree.Path) {
 // withoutEffect returns the suspects, or their fields, without which the converter gives the same result.
 // Mostly that is all of them, which takes one trial.
 func (s *search) withoutEffect(suspects []suspect) []suspect {
-	if len(suspects) == 0 || s.trials <= 0 {
+	switch {
+	case len(suspects) == 0:
 		return nil
-	}
-	// Go types are shown only their fields. A rule's expression may read any.
-	if _, isRules := s.kind.Converter.(versionedHub); !isRules && len(s.kind.fields()) > 0 &&
-		!slices.ContainsFunc(suspects, func(value suspect) bool { return s.isNamed(value.path) }) {
+	case s.areUnseen(suspects):
+		return suspects
+	case s.trials <= 0:
+		return nil
+	case jsontree.Equal(s.convert(s.without(suspects)), s.converted()):
 		return suspects
 	}
-	var removed, reverted []remainder.Entry
+	var fields []string
+	byField := map[string][]suspect{}
 	for _, value := range suspects {
+		field := s.From.Shape.Generalise(value.path).Pattern()
+		if byField[field] == nil {
+			fields = append(fields, field)
+		}
+		byField[field] = append(byField[field], value)
+	}
+	var found, inside []suspect
+	switch half := len(suspects) / 2; {
+	case len(fields) > 1:
+		for _, field := range fields {
+			found = append(found, s.withoutEffect(byField[field])...)
+		}
+		return found
+	case half > 0 && len(suspects) <= s.alike:
+		return slices.Concat(s.withoutEffect(suspects[:half]), s.withoutEffect(suspects[half:]))
+	}
+	for _, value := range suspects {
+		inside = append(inside, s.fieldsOf(value)...)
+	}
+	return s.withoutEffect(inside)
+}
+
+// areUnseen reports whether the converter cannot have read some values. Go types are shown only their fields, but a rule's expression may read any.
+func (s *search) areUnseen(values []suspect) bool {
+	showsOnlyFields := s.kind.HubVersion() == "" && len(s.kind.fields()) > 0
+	return showsOnlyFields && !slices.ContainsFunc(values, func(value suspect) bool { return s.isNamed(value.path) })
+}
+
+// without returns the object with only what came back of some values.
+func (s *search) without(values []suspect) *jsontree.Value {
+	var removed, reverted []remainder.Entry
+	for _, value := range values {
 		if value.shown == nil {
 			removed = append(removed, remainder.Entry{Path: value.path})
 		} else {
 			reverted = append(reverted, remainder.Entry{Path: value.path, Value: value.shown})
 		}
 	}
-	without := remainder.Apply(remainder.Remove(s.form, removed), reverted)
-	switch half := len(suspects) / 2; {
-	case jsontree.Equal(s.convert(without), s.converted()):
-		return suspects
-	case half == 0:
-		return s.withoutEffect(s.fieldsOf(suspects[0]))
-	default:
-		return slices.Concat(s.withoutEffect(suspects[:half]), s.withoutEffect(suspects[half:]))
-	}
+	return remainder.Apply(remainder.Remove(s.form, removed), reverted)
 }
 
 // withoutPlace leaves out a value that has no effect only because another field fills its

@@ -144,6 +144,18 @@ func (n *Node) At(path jsontree.Path) *Node {
 	return n
 }
 
+// Generalise returns a path with a wildcard for each list item and map key.
+func (n *Node) Generalise(path jsontree.Path) jsontree.Path {
+	pattern := slices.Clone(path)
+	for i, step := range path {
+		if !step.IsKey() || n != nil && n.Values != nil {
+			pattern[i] = jsontree.Any()
+		}
+		n = n.Child(step)
+	}
+	return pattern
+}
+
 // Declares reports whether the schema describes the field, rather than merely preserving it.
 func (n *Node) Declares(path jsontree.Path) bool {
 	parent := n.At(path.Parent())

@@ -80,6 +80,10 @@ func (r Remainder) locate(version string, c Conversion) (entries []Entry) {
 
 // restoreSome is for entries that do not all agree with the input, because someone has edited it or the converter has changed.
 func (r Remainder) restoreSome(version string, t *trials, entries []Entry) *jsontree.Value {
+	// Sifting many entries would use up the trials. Those that are stranded whole are revived without it.
+	if len(entries) > maxTrials/8 {
+		entries = slices.DeleteFunc(entries, func(e Entry) bool { return len(e.Stranded) == 1 && len(e.Stranded[0].Field) == 0 })
+	}
 	accepted, doubtful := t.sift(entries)
 	for _, e := range doubtful {
 		if e.Value != nil {
