@@ -296,3 +296,18 @@ func TestEveryItemOfALongListKeepsItsStrandedValue(t *testing.T) {
 	stored = convert(t, right, convert(t, right, stored, "v1"), "v2")
 	assertSame(t, "the last item", stored.Get("spec").Get("ports").Items()[1499], parse(`{name: p1499, protocol: v1499}`))
 }
+
+func TestAnAuditFindsAStoredValueThatNeedsAPerson(t *testing.T) {
+	r := boxes(t, `{manual: spec.a, is: [root], message: v2 has no root}`, `{move: spec.a, to: spec.user}`)
+	written := box("v1", `spec: {a: root}`)
+	by := func(version, field string) *jsontree.Value {
+		return convert(t, r, written, "v2").Set(jsontree.Keys("metadata", "managedFields"),
+			parse(`[{manager: m, operation: Update, apiVersion: example.org/`+version+`, fieldsType: FieldsV1, fieldsV1: {"f:spec": {"f:`+field+`": {}}}}]`))
+	}
+	for stored, want := range map[*jsontree.Value]bool{written: true, by("v1", "a"): true, by("v2", "user"): false, by("v1", "limit"): false} {
+		got := slices.ContainsFunc(must(r.Audit(stored.Append(nil))), func(f finding.Finding) bool { return f.Code == finding.ManualStep && f.Field == "spec.a" })
+		if got != want {
+			t.Errorf("a manual step is reported: %t, for %s", got, stored)
+		}
+	}
+}

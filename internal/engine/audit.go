@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/crd/shape"
 	"github.com/crdshift/crdshift/internal/crd/strict"
+	"github.com/crdshift/crdshift/internal/engine/converter"
 	"github.com/crdshift/crdshift/internal/engine/loss"
 	"github.com/crdshift/crdshift/internal/engine/remainder"
 	"github.com/crdshift/crdshift/internal/jsontree"
@@ -23,7 +25,8 @@ func (k *Kind) Audit(obj *jsontree.Value) ([]kube.Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(verdict, heldValues(obj), k.auditStranded(obj), k.HiddenFields(obj), k.PrunedByStorage(obj), k.rehearse(obj), k.runChecks(obj)), nil
+	stranded := k.auditStranded(obj)
+	return slices.Concat(verdict, heldValues(obj), stranded, k.manualSteps(obj, stranded), k.HiddenFields(obj), k.PrunedByStorage(obj), k.rehearse(obj), k.runChecks(obj)), nil
 }
 
 func heldValues(obj *jsontree.Value) (findings []kube.Finding) {
@@ -39,6 +42,50 @@ func heldValues(obj *jsontree.Value) (findings []kube.Finding) {
 		}
 	}
 	return findings
+}
+
+// manualSteps reports the values that were written through an older version than the storage version, and
+// that a rule leaves to a person. The webhook has passed them on as they are. It leaves out those that are reported already.
+func (k *Kind) manualSteps(obj *jsontree.Value, reported []kube.Finding) (findings []kube.Finding) {
+	own := k.VersionOf(obj)
+	storage := cmp.Or(k.Storage, own)
+	for _, version := range k.Convertible {
+		writers := slices.DeleteFunc(slices.Clone(obj.Get("metadata").Get("managedFields").Parsed().Items()), func(entry *jsontree.Value) bool {
+			return k.VersionOf(entry) != version
+		})
+		if k.HubVersion() == "" || !precedes(version, storage) || !k.isOurs(version, storage) || version != own && len(writers) == 0 {
+			continue
+		}
+		form := obj
+		if version != own {
+			form, _ = k.convertWhole(obj, version) // a failure is reported when it is rehearsed
+		}
+		d, _ := k.direction(version, storage)
+		if form, _ = d.From.Shape.Fit(form); form == nil {
+			continue
+		}
+		for _, r := range d.explain(form) {
+			wasWritten := version == own || slices.ContainsFunc(writers, func(entry *jsontree.Value) bool { return owns(entry, r.Path) })
+			isNew := !slices.ContainsFunc(reported, func(f kube.Finding) bool { return r.Path.HasPrefix(f.Path) })
+			if r.Outcome == converter.Manual && wasWritten && isNew {
+				r.Message = "it was written as " + version + ", where " + r.Message
+				findings = append(findings, Findings(r)...)
+			}
+		}
+	}
+	return findings
+}
+
+// owns reports whether an entry of managedFields has a field or, inside a list, some of that list.
+func owns(entry *jsontree.Value, path jsontree.Path) bool {
+	fields := entry.Get("fieldsV1")
+	for _, step := range path {
+		if !step.IsKey() {
+			break
+		}
+		fields = fields.Get("f:" + step.Name)
+	}
+	return fields != nil
 }
 
 // PrunedByStorage reports the fields of an object that the storage version lacks, if
