@@ -44,7 +44,7 @@ func clusterStatus(c *cli.Context, l *loader, builtIn *conversion.Registry) (*fi
 func refuseBlindness(c *cli.Context) error {
 	for _, code := range []finding.Code{finding.NoCommonVersion, finding.UnknownVersion, finding.Unconvertible} {
 		if slices.Contains(c.StringSlice("ignore"), string(code)) {
-			return usage(c, "--ignore %s would pass off as clean what that keeps from being checked; see to the finding, or give --for only the other CRDs", code)
+			return usage(c, "--ignore %s would pass off as clean what that keeps from being checked; fix the finding, or give --for only the other CRDs", code)
 		}
 	}
 	return nil

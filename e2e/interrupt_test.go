@@ -118,7 +118,9 @@ func TestAnInterruptIsAnError(t *testing.T) {
 	g.migrate(g.kubeconfig, "--backup", dir).exits(0)
 	registry := must(new(conversion.Registry).WithCluster(g.get(crdsPath + gadgetCRD).Append(nil)))
 	for name, run := range map[string]func(context.Context, *cluster.Client) (*finding.Report, error){
-		"Audit": func(ctx context.Context, c *cluster.Client) (*finding.Report, error) { return c.Audit(ctx, registry) },
+		"Audit": func(ctx context.Context, c *cluster.Client) (*finding.Report, error) {
+			return c.AuditIn(ctx, registry, finding.Scope{})
+		},
 		"Inspect": func(ctx context.Context, c *cluster.Client) (*finding.Report, error) {
 			return c.Inspect(ctx, gadgetCRD, "v1", registry.Audit)
 		},

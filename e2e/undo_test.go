@@ -30,21 +30,28 @@ func TestUndo(t *testing.T) {
 	t.Run("Strimzi", func(t *testing.T) { testUndoStrimzi(c.in(t, "strimzi")) })
 	t.Run("a status that cannot be kept", func(t *testing.T) { testUndoFlux(c.in(t, "flux")) })
 
+	t.Run("a webhook", func(t *testing.T) { testUndoWithAWebhook(c.of(t)) })
+
 	// These fall after the conversion of the spec, of the status, the switch of the storage version, and in the sweep.
-	points := [][2]killPoint{{never, never}, {2, never}, {4, never}, {8, never}, {14, never}, {never, 10}, {never, 16}}
+	plans := []killPlan{{}, {migrate: 2}, {migrate: 4, resumes: true}, {migrate: 8}, {migrate: 14}, {restore: 10}, {restore: 16}}
 	if *allKillPoints {
-		points = [][2]killPoint{{never, never}}
-		for point := killPoint(1); point <= 28; point++ { // each command makes 13 writes
-			points = append(points, [2]killPoint{point, never}, [2]killPoint{never, point})
+		plans = []killPlan{{}}
+		for point := killPoint(1); point <= 36; point++ { // each command makes fewer than 18 writes
+			plans = append(plans, killPlan{migrate: point}, killPlan{migrate: point, resumes: true}, killPlan{restore: point})
 		}
 	}
-	for _, point := range points {
-		name := fmt.Sprintf("killed-%d-%d", point[0], point[1])
+	for _, plan := range plans {
+		name := fmt.Sprintf("killed-%d-%t-%d", plan.migrate, plan.resumes, plan.restore)
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			testUndoAfterKills(c.in(t, name), point[0], point[1])
+			testUndoAfterKills(c.in(t, name), plan)
 		})
 	}
+}
+
+type killPlan struct {
+	migrate, restore killPoint
+	resumes          bool // migrate runs again, to its end, before restore
 }
 
 // killPoint 1 is just before a command's first write, 2 after the server has served it but before the answer, and so on.
@@ -83,7 +90,7 @@ func (c *testCluster) killedAt(point killPoint, args ...string) bool {
 	return !p.ProcessState.Exited()
 }
 
-func testUndoAfterKills(n tenant, inMigrate, inRestore killPoint) {
+func testUndoAfterKills(n tenant, plan killPlan) {
 	t := n.t
 	w := widgets{testCluster: n.testCluster, group: n.namespace + ".example.org", subresources: parse(`{status: {}}`)}
 	widget := api{w.group, "Widget", "widgets", `{}`}
@@ -98,11 +105,17 @@ func testUndoAfterKills(n tenant, inMigrate, inRestore killPoint) {
 	owner := n.applyAs("other", widget, with(`{colour: red, legacy: x}`))
 	applyStatus(`{size: 2, legacy: seen}`)
 	n.addDependent("dependent", owner)
+	if *allKillPoints { // Helm takes longer than all the rest
+		n.shell(n.helmUpgrade("site", widget.object("v1", "site").With("spec", parse(`{colour: red}`))))
+	}
 	before := n.get(n.path(widget, "v1", "a"))
 
 	backup := t.TempDir()
-	n.killedAt(inMigrate, append([]string{"migrate", "--rewrite", "--set-storage", "--settle=1s", "--backup", backup}, w.nextRelease(next)...)...)
-	if restore := []string{"restore", "--settle=1s", backup}; n.killedAt(inRestore, restore...) {
+	migrate := append([]string{"migrate", "--rewrite", "--set-storage", "--settle=1s", "--backup", backup}, w.nextRelease(next)...)
+	if n.killedAt(plan.migrate, migrate...) && plan.resumes {
+		n.killedAt(never, migrate...)
+	}
+	if restore := []string{"restore", "--settle=1s", backup}; n.killedAt(plan.restore, restore...) {
 		n.killedAt(never, restore...)
 	}
 
@@ -118,6 +131,36 @@ func testUndoAfterKills(n tenant, inMigrate, inRestore killPoint) {
 	applyStatus(`{size: 4}`)
 	assertEqual(t, "the spec after each manager's change", n.applyAs("other", widget, with(`{colour: blue}`)).Get("spec"), parse(`{size: 4, colour: blue}`))
 	n.addDependent("dependent", owner.Set(jsontree.Keys("metadata", "name"), jsontree.NewString("renamed")))
+	if *allKillPoints {
+		assertEqual(t, "the release's history", n.revisions("site"), []string{"deployed"})
+		n.shell(n.helmUpgrade("site", widget.object("v1", "site").With("spec", parse(`{colour: blue}`))))
+	}
+}
+
+func testUndoWithAWebhook(c *testCluster) {
+	g := withGadgets(c)
+	g.define("v1", "v1", "v2")
+	g.do(merge, crdsPath+gadgetCRD+"/status", parse(`{status: {storedVersions: [v1]}}`))
+	applyAs := func(manager, spec string) *jsontree.Value {
+		return g.do(apply, gadgetPath("v1", "/a?fieldManager="+manager), gadget("a", "blue").With("spec", parse("%s", spec)))
+	}
+	applyAs("person", `{size: 3}`)
+	before := applyAs("other", `{colour: lossy}`)
+	crd := g.get(crdsPath + gadgetCRD)
+	versions := jsontree.Keys("spec", "versions")
+	next := filepath.Join(c.t.TempDir(), "crd.json")
+	must(0, os.WriteFile(next, crd.Set(versions, jsontree.NewArray(crd.At(versions).Items()[1].With("storage", jsontree.NewBool(true)))).Append(nil), 0o600))
+	backup := c.t.TempDir()
+	g.crdshift(0, "migrate", "--for", next, "--set-storage", "--allow-loss", "--settle=1s", "--backup", backup)
+	assertEqual(c.t, "the migrated spec", g.get(gadgetPath("v1", "/a")).Get("spec"), parse(`{size: 3}`))
+
+	g.mended.Store(true)
+	g.crdshift(0, "restore", "--settle=1s", backup)
+	after := g.get(gadgetPath("v1", "/a"))
+	assertEqual(c.t, "the restored spec", after.Get("spec"), before.Get("spec"))
+	assertEqual(c.t, "who owns what", ownedFields(after), ownedFields(before))
+	g.define("v1", "v1")
+	applyAs("person", `{size: 4}`)
 }
 
 // ownedFields returns an object's managedFields without their times, by manager.

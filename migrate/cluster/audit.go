@@ -17,14 +17,8 @@ import (
 	"github.com/crdshift/crdshift/internal/ordered"
 )
 
-// Audit runs [conversion.Registry.Audit] on each stored object of the kinds
-// that both the registry and the cluster have. It only reads. The registry
-// should come from [conversion.Registry.WithCluster].
-func (c *Client) Audit(ctx context.Context, registry *conversion.Registry) (*finding.Report, error) {
-	return c.AuditIn(ctx, registry, finding.Scope{})
-}
-
-// AuditIn is [Client.Audit] for the objects in a scope.
+// AuditIn runs [conversion.Registry.Audit] on each stored object in a scope, of the kinds that both the
+// registry and the cluster have. It only reads. The registry should come from [conversion.Registry.WithCluster].
 func (c *Client) AuditIn(ctx context.Context, registry *conversion.Registry, scope finding.Scope) (*finding.Report, error) {
 	report := &finding.Report{}
 	installed, err := c.definitions(ctx)
@@ -38,7 +32,9 @@ func (c *Client) AuditIn(ctx context.Context, registry *conversion.Registry, sco
 			report.Add(crd.notEstablished(finding.Warning))
 			continue
 		}
-		if k == nil || k.Kindless() || !k.HasSchema() || len(crd.Served()) == 0 || scope.Namespace != "" && !crd.Namespaced() {
+		isKnown := k != nil && !k.Kindless() && k.HasSchema()
+		isInScope := scope.Namespace == "" || crd.Namespaced()
+		if !isKnown || !isInScope || len(crd.Served()) == 0 {
 			continue
 		}
 		report.Subjects = append(report.Subjects, crd.Name)

@@ -177,6 +177,11 @@ func (b *backup) write() error {
 	return nil
 }
 
+// hasObject is for a backup from a file, which must not lead to another address.
+func (b *backup) hasObject() bool {
+	return b.CRD != "" && keyOf(b.object).isValid() && kube.Version(b.object) != "."
+}
+
 func readBackup(path string) (*backup, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -196,7 +201,7 @@ func readBackup(path string) (*backup, error) {
 	case b.Format > backupFormat:
 		return nil, fmt.Errorf("%s has format %d, which needs a later crdshift", path, b.Format)
 	case b.Format == backupFormat && b.Change.isValid():
-	case b.Change != nil || b.Format < 1 || b.CRD == "" || !keyOf(b.object).isValid() || kube.Version(b.object) == ".":
+	case b.Change != nil || b.Format < 1 || !b.hasObject():
 		return nil, fmt.Errorf("%s is not a backup that crdshift migrate wrote", path)
 	}
 	return b, nil

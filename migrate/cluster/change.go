@@ -70,17 +70,22 @@ func (c *change) resource() resource {
 
 // isValid is for a change from a file, which must not lead to another address. It takes nil.
 func (c *change) isValid() bool {
-	return c != nil && slices.Contains([]changeSort{storageChange, ownerChange, lastAppliedChange, releaseChange}, c.Sort) &&
-		c.before().Kind() > jsontree.Null && c.before().Kind() == c.after().Kind() && checkName(c.Object) == nil &&
-		isLabel(c.version()) && isLabel(c.Resource) && (c.groupVersion().Group == "" || len(validation.IsDNS1123Subdomain(c.groupVersion().Group)) == 0)
+	if c == nil || !slices.Contains([]changeSort{storageChange, ownerChange, lastAppliedChange, releaseChange}, c.Sort) {
+		return false
+	}
+	group := c.groupVersion().Group
+	hasValues := c.before().Kind() > jsontree.Null && c.before().Kind() == c.after().Kind()
+	hasGroup := group == "" || len(validation.IsDNS1123Subdomain(group)) == 0
+	hasResource := hasGroup && isLabel(c.version()) && isLabel(c.Resource)
+	return hasValues && hasResource && isObjectName(c.Object)
 }
 
-// checkName takes the names of any kind, and those of RBAC's may hold nearly anything.
-func checkName(o finding.Object) error {
-	if o.Name == "" || len(content.IsPathSegmentName(o.Name)) > 0 || o.Namespace != "" && !isLabel(o.Namespace) {
-		return fmt.Errorf("%s is not the name of an object", o)
+// isObjectName takes the names of any kind, and those of RBAC's may hold nearly anything.
+func isObjectName(o finding.Object) bool {
+	if o.Namespace != "" && !isLabel(o.Namespace) {
+		return false
 	}
-	return nil
+	return o.Name != "" && len(content.IsPathSegmentName(o.Name)) == 0
 }
 
 func isLabel(name string) bool { return len(validation.IsDNS1123Label(name)) == 0 }

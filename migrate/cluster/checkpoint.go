@@ -119,8 +119,10 @@ func (s *sweep) conclude(crd *definition, at checkpoint) error {
 		return nil
 	}
 	for i := range s.Shard.Count {
-		other, ok := s.checkpointOf(crd, Shard{i, s.Shard.Count})
-		if done := i == s.Shard.Index || crd.IsMigrated() || ok && other.isDone(); !done {
+		if i == s.Shard.Index || crd.IsMigrated() {
+			continue
+		}
+		if other, ok := s.checkpointOf(crd, Shard{i, s.Shard.Count}); !ok || !other.isDone() {
 			s.tally.WaitingFor = append(s.tally.WaitingFor, i)
 		}
 	}

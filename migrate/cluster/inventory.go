@@ -81,8 +81,7 @@ func (l live) Inventory(ctx context.Context) (*upgrade.Inventory, error) {
 		gv, _ := schema.ParseGroupVersion(list.GroupVersion) // the client made it
 		for _, r := range list.APIResources {
 			gvr := gv.WithResource(r.Name)
-			// The garbage collector passes over the others too.
-			if !seen[gvr.GroupResource()] && slices.Contains(r.Verbs, "list") && slices.Contains(r.Verbs, "delete") && !strings.Contains(r.Name, "/") {
+			if !seen[gvr.GroupResource()] && isCollectable(r) {
 				inventory.Resources = append(inventory.Resources, &upgrade.Resource{GroupVersionResource: gvr, Kind: r.Kind, Namespaced: r.Namespaced})
 				seen[gvr.GroupResource()] = true
 			}
@@ -90,6 +89,11 @@ func (l live) Inventory(ctx context.Context) (*upgrade.Inventory, error) {
 	}
 	slices.SortFunc(inventory.Resources, func(a, b *upgrade.Resource) int { return strings.Compare(a.Name(), b.Name()) })
 	return inventory, nil
+}
+
+// isCollectable reports whether the garbage collector looks at a resource. No other can have an owner that matters.
+func isCollectable(r metav1.APIResource) bool {
+	return slices.Contains(r.Verbs, "list") && slices.Contains(r.Verbs, "delete") && !strings.Contains(r.Name, "/")
 }
 
 func (l live) installed(ctx context.Context) (all []*definition, _ error) {

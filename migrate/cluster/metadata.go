@@ -10,8 +10,8 @@ import (
 	"github.com/crdshift/crdshift/migrate/internal/upgrade"
 )
 
-// mendMetadata moves ownerReferences and last-applied annotations, in objects of any kind.
-func (u *upgrader) mendMetadata(ctx context.Context) error {
+// updateMetadata moves ownerReferences and last-applied annotations, in objects of any kind.
+func (u *upgrader) updateMetadata(ctx context.Context) error {
 	return u.forEach(ctx, upgrade.MendMetadata, "metadata", func(ctx context.Context, p *upgrade.Problem) (outcome, error) {
 		version := p.Resource.Version
 		var prepared outcome
@@ -28,7 +28,7 @@ func (u *upgrader) mendMetadata(ctx context.Context) error {
 		}
 		var refusals []finding.Finding
 		err := untilNoConflict(ctx, func() (err error) {
-			refusals, err = u.mendObject(ctx, resourceOf(p.Resource), version, keyFor(p.Object))
+			refusals, err = u.updateObjectMetadata(ctx, resourceOf(p.Resource), version, keyFor(p.Object))
 			return err
 		})
 		return outcome{findings: append(prepared.findings, refusals...)}, err
@@ -47,8 +47,8 @@ func (a *attempt) prepareForEdit(ctx context.Context) (err error) {
 	return a.run(ctx)
 }
 
-// mendObject gives each field a write of its own, since each may have another manager.
-func (u *upgrader) mendObject(ctx context.Context, r resource, version string, k key) (refusals []finding.Finding, _ error) {
+// updateObjectMetadata gives each field a write of its own, since each may have another manager.
+func (u *upgrader) updateObjectMetadata(ctx context.Context, r resource, version string, k key) (refusals []finding.Finding, _ error) {
 	address := r.path(version, k, "")
 	obj, err := u.do(ctx, request{path: address})
 	if err != nil {

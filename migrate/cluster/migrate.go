@@ -158,8 +158,9 @@ func (c *Client) migrate(ctx context.Context, start func(*definition) (*sweep, e
 		err = s.run(ctx)
 		s.inherit(previous)
 		changed, isChange := errors.AsType[crdChanged](err)
+		keepsStorage := isChange && changed.now.Storage() == s.storage && changed.now.UID == crd.UID
 		switch {
-		case isChange && changed.now.Storage() == s.storage && changed.now.UID == crd.UID && sweeps < maxSweeps:
+		case keepsStorage && sweeps < maxSweeps:
 			c.log().InfoContext(ctx, "the CRD changed; starting again", "crd", crd.Name)
 			crd = changed.now
 			previous = s

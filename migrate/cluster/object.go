@@ -19,7 +19,8 @@ type outcome struct {
 	findings           []finding.Finding
 }
 
-// attempt is one try at one object. A write by anyone else ends it with a conflict.
+// attempt is one try at one object. All that it reads is of one revision, so a write by anyone else ends
+// it with a conflict, and a new attempt begins. It writes nothing once one of its findings is an error.
 type attempt struct {
 	*sweep
 	outcome

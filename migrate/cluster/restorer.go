@@ -215,6 +215,10 @@ func (r *restorer) moveOwners(ctx context.Context, now, want *jsontree.Value) (*
 // restoreOwners gives each field that has its saved value, and no owner but crdshift, back to its saved managers.
 // That takes a write of its own, because the writer of a value always becomes its only owner.
 func (r *restorer) restoreOwners(ctx context.Context, saved, now *jsontree.Value) error {
+	isUntouched := jsontree.Equal(managedFields(now), managedFields(r.backup.object)) && !r.changed
+	if isUntouched {
+		return nil
+	}
 	a := r.attemptOn(now)
 	var fault error
 	moved := func(entries *jsontree.Value, version string) *jsontree.Value {

@@ -87,7 +87,13 @@ func isTransient(err error) bool {
 
 // isFatal reports whether an error ends the work on a CRD, not only on one object.
 func isFatal(ctx context.Context, err error) bool {
-	return err != nil && (ctx.Err() != nil || errors.Is(err, errOutage) || errors.Is(err, upgrade.ErrUnreachable) || errors.Is(err, errBackup) || apierrors.IsUnauthorized(err))
+	switch {
+	case err == nil:
+		return false
+	case errors.Is(err, errOutage), errors.Is(err, upgrade.ErrUnreachable), errors.Is(err, errBackup):
+		return true
+	}
+	return ctx.Err() != nil || apierrors.IsUnauthorized(err)
 }
 
 // orInterrupt returns the cause if ctx has ended, whatever a request made of that, and otherwise err.

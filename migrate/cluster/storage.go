@@ -85,8 +85,10 @@ func (c *Client) writeStorage(ctx context.Context, crd *definition, version stri
 
 func (u *upgrader) sweepCRDs(ctx context.Context) error {
 	for _, r := range u.plan.RoutesToSweep() {
-		// The server cannot rehearse a write to a version that it does not store yet.
-		if r.SwitchesStorage() && (u.DryRun || !slices.Contains(u.switched, r)) || u.plan.IsBlindTo(r) {
+		// The server can neither make nor rehearse a write to a version that it does not store yet.
+		isSwitched := slices.Contains(u.switched, r) && !u.DryRun
+		awaitsSwitch := r.SwitchesStorage() && !isSwitched
+		if awaitsSwitch || u.plan.IsBlindTo(r) {
 			continue
 		}
 		crd, err := u.definition(ctx, r.Resource.Name())

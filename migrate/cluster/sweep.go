@@ -23,7 +23,9 @@ import (
 	"github.com/crdshift/crdshift/migrate/internal/upgrade"
 )
 
-// sweep is one pass over the objects of one generation of a CRD.
+// sweep is one pass over the objects of one generation of a CRD, which has the server store each again.
+// It trims storedVersions only if no object failed, and the CRD is still of that generation. Its workers
+// share it: the fields above mu never change once it runs, and mu guards those below.
 type sweep struct {
 	*Client
 	Options
@@ -205,7 +207,8 @@ func (s *sweep) each(ctx context.Context, n int, object func(int) (key, *jsontre
 				s.record(k, result)
 			}
 			for _, f := range result.findings { // at once, since a killed run makes no report
-				if result.rewritten && !s.DryRun && f.Code != finding.DroppedOwner && f.Code != finding.OldOwner {
+				isAboutOwners := f.Code == finding.DroppedOwner || f.Code == finding.OldOwner
+				if result.rewritten && !s.DryRun && !isAboutOwners {
 					s.log().WarnContext(ctx, f.Message, "object", k)
 				}
 			}

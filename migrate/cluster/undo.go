@@ -133,7 +133,8 @@ func (u *undoer) undoEdit(ctx context.Context, b *backup) (changed bool, _ error
 	}
 	// What has been removed or made anew since names no version that the migration chose.
 	field := c.field(now)
-	if metadata(now, "uid").Text() != c.UID || field == nil || now.At(field) == nil || !u.isDue(b, now.At(field)) {
+	isGone := metadata(now, "uid").Text() != c.UID || field == nil || now.At(field) == nil
+	if isGone || !u.isDue(b, now.At(field)) {
 		return false, u.finishEdit(ctx, address, now)
 	}
 	return true, u.edit(ctx, address, now, field, c.before(), u.mode())

@@ -53,7 +53,7 @@ func (c *Client) Upgrade(ctx context.Context, registry *conversion.Registry, o U
 		return u.report, orInterrupt(ctx, err)
 	}
 	// Fields come first, since after a switch any write erases those that the new version lacks. So does a write to metadata.
-	for _, step := range []func(context.Context) error{u.rewriteFields, u.switchStorage, u.sweepCRDs, u.mendMetadata, u.repairReleases, u.conclude} {
+	for _, step := range []func(context.Context) error{u.rewriteFields, u.switchStorage, u.sweepCRDs, u.updateMetadata, u.repairReleases, u.conclude} {
 		if err := step(ctx); err != nil {
 			return u.report, orInterrupt(ctx, err)
 		}
@@ -61,7 +61,8 @@ func (c *Client) Upgrade(ctx context.Context, registry *conversion.Registry, o U
 	return u.report, nil
 }
 
-// upgrader carries out a plan.
+// upgrader carries out a plan, one remedy after another. It decides nothing itself: the plan says what each
+// object needs, and every write is guarded by the revision that was judged.
 type upgrader struct {
 	*Client
 	UpgradeOptions

@@ -21,7 +21,8 @@ import (
 func (u *upgrader) conclude(ctx context.Context) error {
 	isWork := func(p upgrade.Problem) bool { return u.permits(&p) }
 	after := u.plan
-	if !u.DryRun && (u.AllowLoss || slices.ContainsFunc(u.plan.Problems, isWork) || len(u.report.Summary.Migrations) > 0) {
+	mayHaveWritten := u.AllowLoss || slices.ContainsFunc(u.plan.Problems, isWork) || len(u.report.Summary.Migrations) > 0
+	if mayHaveWritten && !u.DryRun {
 		var err error
 		if after, err = u.scan(ctx, live{Client: u.Client}); err != nil {
 			return err

@@ -13,7 +13,7 @@ import (
 func (t *translator) reshapedPlaceOf(path jsontree.Path) jsontree.Path {
 	was := t.from.At(path)
 	now := t.to.At(path)
-	if was == nil || isScalar(was) && isScalar(now) {
+	if was == nil || (isScalar(was) && isScalar(now)) {
 		return nil
 	}
 	if now != nil {
@@ -36,7 +36,8 @@ func (t *translator) reshapedPlaceOf(path jsontree.Path) jsontree.Path {
 	}
 	// A part of it that moved as it is shows where the field really went.
 	if slices.ContainsFunc(was.Members(), func(m jsontree.Member) bool {
-		return t.placeOf(path.Child(jsontree.Key(m.Name))) != nil || t.reshapedPlaceOf(path.Child(jsontree.Key(m.Name))) != nil && !isScalar(m.Value)
+		part := path.Child(jsontree.Key(m.Name))
+		return t.placeOf(part) != nil || (!isScalar(m.Value) && t.reshapedPlaceOf(part) != nil)
 	}) {
 		return nil
 	}

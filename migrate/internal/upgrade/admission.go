@@ -25,7 +25,7 @@ func (s *scan) checkAdmission(obj *jsontree.Value) {
 			continue
 		}
 		for _, r := range s.Routes() {
-			i, version := r.strandedRule(rules)
+			i, version := r.outdatedRule(rules)
 			if i < 0 {
 				continue
 			}
@@ -46,11 +46,11 @@ type request struct {
 	operation string
 }
 
-// strandedRule returns the index of a rule that matches some request for the kind in an old version,
+// outdatedRule returns the index of a rule that matches some request for the kind in an old version,
 // when no rule matches that request in a lasting one, and that old version. It returns -1 if there is none.
 //
 // matchPolicy does not matter: Equivalent needs the version that the rule names to be served.
-func (r *Route) strandedRule(rules []*jsontree.Value) (index int, version string) {
+func (r *Route) outdatedRule(rules []*jsontree.Value) (index int, version string) {
 	if r.Resource == nil || len(r.goal.Served()) == 0 {
 		return -1, ""
 	}
@@ -89,12 +89,19 @@ func (r *Route) requests(rule *jsontree.Value, version string) (all []request) {
 func (r *Route) matchesLasting(rules []*jsontree.Value, asked request, old string) bool {
 	for _, version := range slices.Concat(r.goal.Served(), r.served) {
 		asked.GroupVersion = r.groupVersion(version)
-		lasts := r.severity(version) != finding.Error && r.severity(version) != r.severity(old) || r.survey && version == r.goal.Version
-		if lasts && slices.ContainsFunc(rules, func(rule *jsontree.Value) bool { return matches(rule, asked) }) {
+		if r.outlasts(version, old) && slices.ContainsFunc(rules, func(rule *jsontree.Value) bool { return matches(rule, asked) }) {
 			return true
 		}
 	}
 	return false
+}
+
+// outlasts reports whether a version will still be served when an old one is not.
+func (r *Route) outlasts(version, old string) bool {
+	if r.noTarget && version == r.goal.Version {
+		return true
+	}
+	return r.severity(version) != finding.Error && r.severity(version) != r.severity(old)
 }
 
 func (r *Route) groupVersion(version string) schema.GroupVersion {

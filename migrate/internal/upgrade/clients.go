@@ -77,7 +77,11 @@ func (s *scan) checkWriters(r *Route, obj *jsontree.Value) {
 	for _, entry := range entries {
 		p, isOld := problemOf(entry)
 		manager := entry.Get("manager").Text()
-		if !isOld || isControlPlane(manager) || (isApplied && manager == "kubectl-client-side-apply") || hasMovedOn(entry, entries) {
+		isReported := isApplied && manager == "kubectl-client-side-apply"
+		if !isOld || isReported {
+			continue
+		}
+		if isControlPlane(manager) || hasMovedOn(entry, entries) {
 			continue
 		}
 		if entry.Get("operation").Text() != "Apply" {

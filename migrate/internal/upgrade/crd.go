@@ -63,11 +63,12 @@ func (s *scan) prescribeSweep(r *Route) {
 	if r.SwitchesStorage() {
 		flags = append(slices.Clone(flags), FlagSetStorage)
 	}
-	later := "migrate clears it once the other findings of " + r.Kind.Kind + " are seen to"
+	later := "migrate clears it once the other findings of " + r.Kind.Kind + " are fixed"
 	remedy := Problem{}.withRemedy(Sweep, "stores each object again as "+r.Storage+", with its managedFields", flags...)
+	anyWriteHarms := !r.crd().IsMigrated() && s.Loss != engine.AllowLoss // an object that is held back, even a write to its metadata
 	for i := range s.problems {
 		switch p := &s.problems[i]; {
-		case p.Remedy == MendMetadata && held.Has(p.ID().object) && !r.crd().IsMigrated() && s.Loss != engine.AllowLoss: // that write would harm it too
+		case p.Remedy == MendMetadata && held.Has(p.ID().object) && anyWriteHarms:
 			*p = p.WithoutRemedy(later)
 		case !p.NeedsSweep():
 		case blind, held.Has(p.ID().object), len(held) > 0 && (p.Resource == nil || r.SwitchesStorage()):
@@ -111,7 +112,8 @@ func webhookAddress(definition *crd.CRD) string {
 // probeWebhook reads an object in two versions, of which one takes a conversion. A list may come from a cache instead.
 func (s *scan) probeWebhook(ctx context.Context, r *Route, object finding.Object) error {
 	versions := r.crd().Served(r.crd().Storage(), r.Storage)
-	if !r.crd().HasWebhook() || len(versions) < 2 || object.Name == "" || s.inventory.Served == nil {
+	callsWebhook := s.inventory.Served != nil && r.crd().HasWebhook() && len(versions) > 1
+	if !callsWebhook || object.Name == "" {
 		return nil
 	}
 	for _, version := range versions[:2] {
@@ -211,7 +213,7 @@ func (s *scan) addVerdict(obj *jsontree.Value, judge *Judge, v Verdict) {
 			p.Code = finding.ManualStep
 		}
 		p.subject = judge.route.Kind.Kind + " " + f.Path.WithItems(jsontree.Any()).String()
-		if v.Rewritten != nil && !judge.route.survey {
+		if v.Rewritten != nil && !judge.route.noTarget {
 			p = p.withRemedy(RewriteFields, "converts the object in place", FlagRewrite)
 		}
 		s.addAbout(obj, p)

@@ -44,7 +44,8 @@ func (r *Route) NewJudge(installed *crd.CRD, stored []string) (*Judge, error) {
 		if r.isGoing(version) {
 			j.storing.severity = finding.Error
 		}
-		if version == r.Storage || !installed.HasWebhook() && sameSchema(j.installed.Version(version), j.storing.schema) {
+		onlyRelabels := !installed.HasWebhook() && sameSchema(j.installed.Version(version), j.storing.schema)
+		if version == r.Storage || onlyRelabels {
 			continue
 		}
 		if j.former == "" {
@@ -80,8 +81,9 @@ func (j *Judge) laterSteps() (steps []step) {
 	r := j.route
 	target := r.goal.CRD()
 	if target == nil {
-		// A pack does not say in which version a release stores, so this may never happen.
-		if next := r.goal.Version; !r.goal.Keeps(r.Storage) && r.converts(r.Storage, next) && (!r.survey || r.severity(r.Storage) != "") {
+		// A pack has no schemas, and does not say whether a release has a webhook, so this may do no harm.
+		isAsked := !r.noTarget || r.severity(r.Storage) != ""
+		if next := r.goal.Version; isAsked && !r.goal.Keeps(r.Storage) && r.converts(r.Storage, next) {
 			steps = append(steps, step{to: next, schema: j.installed.Version(next), severity: finding.Warning})
 		}
 		return steps

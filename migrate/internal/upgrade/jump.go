@@ -18,7 +18,7 @@ import (
 func (p *Plan) checkJumps() {
 	var unreachable []string
 	for _, r := range p.Routes() {
-		if r.survey || r.crd() == nil || len(r.goal.Served()) == 0 {
+		if r.noTarget || r.crd() == nil || len(r.goal.Served()) == 0 {
 			continue
 		}
 		newer := slices.IndexFunc(r.served, func(version string) bool { return r.isGoing(version) && r.isNewer(version, r.goal.Version) })

@@ -123,7 +123,11 @@ func (p *Plan) convertLastApplied(obj *jsontree.Value) (r *Route, converted *jso
 	if own.isBuiltIn() && own.Serves(version) {
 		return nil, nil, nil // it is the only sign of a client that still applies that version
 	}
-	if r != own || !r.leadsOn(version) || !r.isGoing(version) && (!r.survey || r.severity(version) == "" || version == r.Common) {
+	if r != own || !r.leadsOn(version) {
+		return nil, nil, nil
+	}
+	willGo := r.noTarget && r.severity(version) != "" && version != r.Common
+	if !r.isGoing(version) && !willGo {
 		return nil, nil, nil
 	}
 	converted, refusal := r.convertManifest(applied, engine.RefuseLoss)
@@ -131,7 +135,7 @@ func (p *Plan) convertLastApplied(obj *jsontree.Value) (r *Route, converted *jso
 		return r, nil, append(jsontree.Path{}, refusal.Path...)
 	}
 	for _, field := range jsontree.Differences(kube.Body(applied), kube.Body(converted)) {
-		if applied.At(field) != nil && r.survey {
+		if applied.At(field) != nil && r.noTarget {
 			return r, nil, field
 		} else if applied.At(field) != nil {
 			return r, converted, field

@@ -75,7 +75,7 @@ func (o Outcome) explain(p Problem, refused Refused) Problem {
 	case !o.Permits(&p):
 		return p
 	case refused.Has(p.Object), p.Resource == nil, p.NeedsSweep() && p.Route.SwitchesStorage():
-		return p.WithoutRemedy("see to the errors above, and run again")
+		return p.WithoutRemedy("fix the errors above, and run again")
 	case p.Manager != "":
 		return p.WithoutRemedy("that client still writes the old version; move it to a newer one, or stop it, and run again")
 	}

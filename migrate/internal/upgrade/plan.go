@@ -45,7 +45,9 @@ type Plan struct {
 func (p *Plan) hasTarget() bool { return !p.catalog.Request().Rest }
 
 // repairsCluster reports whether the target is what is installed.
-func (p *Plan) repairsCluster() bool { return slices.ContainsFunc(p.catalog.Request().Releases, isTheCluster) }
+func (p *Plan) repairsCluster() bool {
+	return slices.ContainsFunc(p.catalog.Request().Releases, isTheCluster)
+}
 
 func isTheCluster(r catalog.Release) bool { return r.Flag == "--for "+catalog.TheCluster }
 
@@ -60,7 +62,7 @@ func (p *Plan) chooseRoutes() {
 		if len(goal.Release().CRDs) == 1 && goal.CRD() == nil {
 			continue // a single CRD is no whole release, so it says nothing of a similar kind in another group
 		}
-		p.routes[k.GroupKind] = &Route{Kind: k, goal: goal, unknown: p.inventory.Served == nil, survey: !p.hasTarget()}
+		p.routes[k.GroupKind] = &Route{Kind: k, goal: goal, unknown: p.inventory.Served == nil, noTarget: !p.hasTarget()}
 	}
 	for gk, versions := range p.inventory.Served {
 		for _, version := range versions {

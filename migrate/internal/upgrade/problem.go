@@ -16,7 +16,8 @@ const (
 	FlagRewrite    = "--rewrite"
 )
 
-// Problem is a finding, and what migrate can do about it.
+// Problem is a finding, and what migrate can do about it. It holds on to nothing of the object that it is
+// about, since a scan may find one in each of a cluster's objects. It has Flags only if it has a Remedy.
 type Problem struct {
 	finding.Finding
 	Remedy Remedy
@@ -48,7 +49,10 @@ func (p *Problem) IsBlind() bool {
 
 // NeedsSweep reports whether a sweep is what clears the problem, even if other problems keep it from doing so.
 func (p *Problem) NeedsSweep() bool {
-	return p.cause == lostWebhook || (p.cause == storedVersions || p.cause == fieldManager) && p.Route.isGoing(p.version)
+	if p.cause == storedVersions || p.cause == fieldManager {
+		return p.Route.isGoing(p.version)
+	}
+	return p.cause == lostWebhook
 }
 
 // CanWait reports whether the problem is only that something names a version which the target deprecates.
@@ -191,7 +195,7 @@ func count(problems []*Problem) finding.Obstacle {
 	return o
 }
 
-// WithoutRemedy returns the problem as one that a person must see to.
+// WithoutRemedy returns the problem as one that needs a manual step.
 func (p Problem) WithoutRemedy(hint string) Problem {
 	p.Remedy = NoRemedy
 	p.Flags = nil

@@ -108,18 +108,21 @@ func (p *Plan) ConvertRelease(ctx context.Context, resource *Resource, name Rele
 		if err != nil {
 			return Repair{}, unreadable{err}
 		}
-		unfinished = unfinished || record.IsRepair() && record.Status == helm.Deployed && len(history.Deployed()) > 1
+		if record.IsRepair() && record.Status == helm.Deployed && len(history.Deployed()) > 1 {
+			unfinished = true
+		}
 		if record, err = record.Edit(helm.Editor{Concerns: p.mayBeOld, Object: c.object}); err != nil {
 			return Repair{}, unreadable{err}
 		}
 		records = append(records, record)
 	}
 	repair := Repair{Problem: c.problem(history), Was: c.was, next: history.Last().Number + 1, target: p.Target()}
+	blocks := repair.Problem != nil && repair.Problem.Severity == finding.Error
 	switch {
 	case repair.Problem != nil && repair.Problem.Remedy == NewRevision:
 		repair.Records = records
 		repair.Superseded = history.Deployed()
-	case unfinished && c.concerned && (repair.Problem == nil || repair.Problem.Severity != finding.Error):
+	case unfinished && c.concerned && !blocks:
 		repair.Problem = new(Problem{cause: unfinishedEdit, subject: "Helm release", Finding: finding.Finding{
 			Severity: finding.Warning, Code: finding.OldHelmRelease, Message: fmt.Sprintf("an interrupted migration left the Helm release %q with two deployed revisions", name.Name),
 		}}.withRemedy(NewRevision, "marks the older one superseded"))

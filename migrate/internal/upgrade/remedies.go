@@ -76,7 +76,7 @@ func (p *Plan) WouldBeCollected(ctx context.Context, obj *jsontree.Value, e Edit
 	}
 	return &finding.Finding{
 		Severity: finding.Error, Code: finding.OldOwnerReference, Object: kube.Identify(obj), Field: e.Path.String(),
-		Message: fmt.Sprintf("its owner %s is gone, so it would be deleted as soon as the reference is mended", owner),
+		Message: fmt.Sprintf("its owner %s is gone, so it would be deleted as soon as the reference is updated", owner),
 		Hint:    "delete it, or remove the ownerReference to keep it",
 	}, nil
 }

@@ -12,7 +12,8 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 )
 
-// Route is one kind's way from the versions that the cluster serves to those that the target does.
+// Route is one kind's way from the versions that the cluster serves to those that the target does. The catalog's
+// goal says what the target serves, and a route adds what is installed. It never changes once the scan has begun.
 type Route struct {
 	Kind *engine.Kind
 	// Resource is nil if the cluster lacks the kind.
@@ -25,14 +26,14 @@ type Route struct {
 	goal       *catalog.Goal
 	served     []string // by the cluster
 	unknown    bool     // nobody can say what the cluster serves
-	survey     bool     // there is no target: the goal only tells what is deprecated
+	noTarget   bool     // there is no target: the goal only tells what is deprecated
 	deprecated []string
 }
 
 // complete works out the rest, once the resource and the served versions are known.
 func (r *Route) complete() {
 	for _, version := range r.Kind.VersionNames() {
-		if standing := r.goal.VersionFinding(version); standing != nil && standing.Severity != finding.Note {
+		if f := r.goal.VersionFinding(version); f != nil && f.Severity != finding.Note {
 			r.deprecated = append(r.deprecated, version)
 		}
 	}
@@ -41,7 +42,7 @@ func (r *Route) complete() {
 	}
 	if definition := r.crd(); definition != nil {
 		r.Storage = definition.Storage()
-		if !r.survey && !slices.Contains(r.goal.Served(), r.Storage) {
+		if !r.noTarget && !slices.Contains(r.goal.Served(), r.Storage) {
 			r.Storage = r.Common
 		}
 	}
@@ -61,17 +62,25 @@ func (r *Route) Serves(version string) bool { return r.unknown || slices.Contain
 // SwitchesStorage reports whether the CRD's storage version must change.
 func (r *Route) SwitchesStorage() bool { return r.crd() != nil && r.Storage != r.crd().Storage() }
 
+// remains reports whether a version is served after the upgrade. With no target, nothing changes.
+func (r *Route) remains(version string) bool {
+	if r.noTarget {
+		return r.Serves(version)
+	}
+	return slices.Contains(r.goal.Served(), version)
+}
+
 // severity says how grave it is that something names a version, or "" if it is not.
 //
 // It is an error if the target does not serve the version, and a warning if the target deprecates it and
 // there is a better one to use already. With no target, it is an error if the version is gone already.
 func (r *Route) severity(version string) finding.Severity {
 	switch {
-	case r.survey && !r.Serves(version), !r.survey && !slices.Contains(r.goal.Served(), version):
+	case !r.remains(version):
 		return finding.Error
 	case !slices.Contains(r.deprecated, version):
 		return ""
-	case r.survey, r.Common != "" && !slices.Contains(r.deprecated, r.Common):
+	case r.noTarget, r.Common != "" && !slices.Contains(r.deprecated, r.Common):
 		return finding.Warning
 	}
 	return ""
@@ -79,7 +88,8 @@ func (r *Route) severity(version string) finding.Severity {
 
 // storedSeverity is [Route.severity] for what needs a version only to be in the CRD, served or not.
 func (r *Route) storedSeverity(version string) finding.Severity {
-	if r.survey && !r.Serves(version) && r.crd() != nil && r.crd().Version(version) != nil {
+	isListed := r.crd() != nil && r.crd().Version(version) != nil
+	if r.noTarget && isListed && !r.Serves(version) {
 		return finding.Warning
 	}
 	return r.severity(version)
@@ -87,7 +97,7 @@ func (r *Route) storedSeverity(version string) finding.Severity {
 
 // isGoing reports whether a migration moves things off a version.
 func (r *Route) isGoing(version string) bool {
-	return !r.survey && r.severity(version) == finding.Error
+	return !r.noTarget && r.severity(version) == finding.Error
 }
 
 // isNewer reports whether a pack's release would take a version back to an older one. Its rules lead only forward.
@@ -139,7 +149,8 @@ func (r *Route) isRemoved(resource *Resource, version string) bool {
 
 // losesWebhook reports whether the CRD has a conversion webhook now, and is known to have none in the target.
 func (r *Route) losesWebhook() bool {
-	return !r.survey && r.crd().HasWebhook() && r.goal.CRD() != nil && !r.goal.CRD().HasWebhook()
+	target := r.goal.CRD()
+	return target != nil && r.crd().HasWebhook() && !target.HasWebhook()
 }
 
 // fate ends a sentence that names a version with a severity.
@@ -220,7 +231,7 @@ const repairHint = "it is broken already; migrate --for cluster repairs that"
 // problem returns one that is about a version with a severity. Unless it is given a remedy, its hint is for one that can wait.
 func (r *Route) problem(c cause, code finding.Code, version string, severity finding.Severity) Problem {
 	p := Problem{Route: r, cause: c, subject: r.describe(version), version: intern(version), Finding: finding.Finding{Severity: severity, Code: code}}
-	if r.survey && severity == finding.Error {
+	if r.noTarget && severity == finding.Error {
 		p.Hint = repairHint
 	}
 	return p

@@ -94,12 +94,12 @@ func (s *scan) run(ctx context.Context) error {
 	switch r := s.route; {
 	case r != nil && r.isRemoved(s.resource, s.version):
 		err = s.removedObjects(ctx, r)
-	case r != nil && r.crd() != nil && r.Common == "" && !r.survey:
-		err = s.recreatedObjects(ctx, r)
-	case r != nil && r.crd() != nil:
-		err = s.customResources(ctx, r)
-	default:
+	case r == nil || r.crd() == nil:
 		err = s.otherObjects(ctx)
+	case r.Common == "" && !r.noTarget:
+		err = s.recreatedObjects(ctx, r)
+	default:
+		err = s.customResources(ctx, r)
 	}
 	return s.absorb(ctx, err)
 }
@@ -169,7 +169,7 @@ func (s *scan) each(ctx context.Context, version string, depth Depth, visit func
 func (s *scan) checkPreconditions(r *Route, obj *jsontree.Value) {
 	for _, f := range r.goal.Unmet(obj) {
 		p := Problem{Route: r, cause: precondition, Finding: f.About(obj), subject: r.Kind.Kind + " " + f.Path.WithItems(jsontree.Any()).String()}
-		if r.survey {
+		if r.noTarget {
 			p.Severity = finding.Warning // the release is only the newest one, and nobody has said that it is to be installed
 		}
 		s.addAbout(obj, p)

@@ -22,8 +22,9 @@ func (j *Judge) take(s step, stored *jsontree.Value) Verdict {
 	if err != nil {
 		return s.verdict([]kube.Finding{engine.Failure(err, "correct the CRD")})
 	}
-	looksAhead := s.to != j.route.Storage
-	if from == s.to || !j.route.converts(from, s.to) || len(faults) == 0 && !looksAhead {
+	hasConverter := from != s.to && j.route.converts(from, s.to)
+	storesWhole := len(faults) == 0 && s.to == j.route.Storage
+	if !hasConverter || storesWhole {
 		return s.verdict(slices.DeleteFunc(faults, isInvalidStatus))
 	}
 	out, remarks, err := j.route.Kind.ConvertManifest(obj, s.to, engine.RefuseLoss)
@@ -33,7 +34,7 @@ func (j *Judge) take(s step, stored *jsontree.Value) Verdict {
 	if unruled := slices.DeleteFunc(slices.Clone(faults), func(f kube.Finding) bool { return f.Code != finding.DroppedField || out.At(f.Path) == nil }); len(unruled) > 0 {
 		return s.verdict(unruled)
 	}
-	if out == nil || kube.HasError(remarks) && len(faults) > 0 {
+	if needsPerson := kube.HasError(remarks) && len(faults) > 0; out == nil || needsPerson {
 		return s.verdict(refusals(remarks))
 	}
 	if j.installed.HasWebhook() && s.severity == finding.Warning {
@@ -41,7 +42,8 @@ func (j *Judge) take(s step, stored *jsontree.Value) Verdict {
 	}
 	gains := loss.OfData(kube.Body(out), obj)
 	invalid := slices.ContainsFunc(faults, func(f kube.Finding) bool { return f.Code == finding.InvalidValue && !isInStatus(f) })
-	if !invalid && (len(gains) == 0 || s.schema != nil && len(faults) == 0) {
+	fitsSchema := s.schema != nil && len(faults) == 0
+	if needsRewrite := invalid || (len(gains) > 0 && !fitsSchema); !needsRewrite {
 		return s.verdict(slices.DeleteFunc(remarks, func(f kube.Finding) bool { return f.Code != finding.RetiredField || isInStatus(f) }))
 	}
 	if s.schema == nil {
@@ -59,9 +61,10 @@ func (j *Judge) take(s step, stored *jsontree.Value) Verdict {
 func (j *Judge) offerRewrite(v Verdict, stored, out *jsontree.Value, remarks []kube.Finding) Verdict {
 	storage := j.installed.Storage()
 	hint := ""
+	webhookConverts := j.installed.HasWebhook() && storage != j.route.Storage
 	if manager := managerOf(stored); manager != "" {
 		hint = manager + " would put the old fields back; convert the object where that keeps it, with crdshift convert, and let it apply"
-	} else if lacking := unknownFields(j.storage, out); len(lacking) > 0 || j.installed.HasWebhook() && storage != j.route.Storage {
+	} else if webhookConverts || len(unknownFields(j.storage, out)) > 0 {
 		hint = fmt.Sprintf("the storage version %s cannot hold it converted; once %s is the storage version, and before anything writes the object, run migrate --rewrite", storage, kube.Version(out))
 	}
 	if hint == "" {
@@ -169,7 +172,7 @@ func asManifest(obj *jsontree.Value) *jsontree.Value {
 
 func isInStatus(f kube.Finding) bool { return f.Path.HasPrefix(jsontree.Keys("status")) }
 
-// isInvalidStatus is for what the controller's next write mends, and what no user can.
+// isInvalidStatus is for what the controller's next write corrects, and what no user can.
 func isInvalidStatus(f kube.Finding) bool { return f.Code == finding.InvalidValue && isInStatus(f) }
 
 // managerOf names the tool that would undo an edit of the object, or returns "".

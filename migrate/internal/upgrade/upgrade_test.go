@@ -99,7 +99,7 @@ func brief(p *upgrade.Plan) string {
 	return strings.Join(append(lines, p.Report().Summary.Upgrade.Next...), "; ")
 }
 
-func TestStanding(t *testing.T) {
+func TestSeverity(t *testing.T) {
 	const byV1 = `{apiVersion: g/v2, kind: Widget, metadata: {name: a, managedFields: [{manager: m, apiVersion: g/v1}]}}`
 	for _, c := range []struct{ why, served, release, object, want string }{
 		{"too far", "v1", "4", "{}", "error no-common-version; shop@3"},

@@ -107,7 +107,8 @@ func (c contents) lacks(seed maphash.Seed, other *jsontree.Value) (paths []jsont
 		return found
 	}
 	kube.Body(other).With("status", nil).Walk(func(path jsontree.Path, v *jsontree.Value) bool {
-		if isScalar(v) && !slices.Contains([]string{"", "0", "false", "null"}, v.Spelling()) && !has(v.Spelling()) && !has(path.String()) {
+		holdsData := isScalar(v) && !slices.Contains([]string{"", "0", "false", "null"}, v.Spelling())
+		if holdsData && !has(v.Spelling()) && !has(path.String()) {
 			paths = append(paths, path)
 		}
 		return true
