@@ -40,9 +40,11 @@ func (s *scan) recreatedObjects(ctx context.Context, r *Route) error {
 		hint = "upgrade first to a release that serves a version of each, if there is one; or else " + hint
 	}
 	if s.objects == 0 && s.Scope == (finding.Scope{}) {
-		hint = "it has no objects, so delete this CRD before the upgrade: kubectl delete crd " + r.crd().Name
+		hint = r.Kind.Kind + " has no objects, so delete its CRD before the upgrade: kubectl delete crd " + r.crd().Name
 	}
-	s.add(r.tooFar(hint))
+	p := r.tooFar(hint)
+	p.subject += "; " + report.Count(s.objects, "object") // the summary shows only the first CRD's hint
+	s.add(p)
 	return nil
 }
 
