@@ -73,14 +73,14 @@ func migrateWords(c *cli.Context, u *finding.Upgrade, obstacles []finding.Obstac
 	if c.Command.Name == "migrate" && c.Bool("allow-loss") {
 		flags = append(flags, "--allow-loss")
 	}
-	if u.Scope != (finding.Scope{}) || c.IsSet("snapshot") {
-		flags = append(flags, "--dry-run") // migrate works on all of a live cluster, which this run has not seen
+	if u.Scope != (finding.Scope{}) {
+		flags = append(flags, "--dry-run") // migrate works on all of the cluster, which this run has not seen
 	}
 	slices.Sort(flags)
 	where := flagWords(c, "backup")
 	switch {
 	case c.IsSet("snapshot"):
-		where = flagWords(c, "snapshot", "webhook", "ca-file", "server-name")
+		where = append(flagWords(c, "snapshot", "webhook", "ca-file", "server-name"), "--out", "migrated.db")
 	case where == nil:
 		where = []string{"--backup", "backup/"}
 	}

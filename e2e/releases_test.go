@@ -255,8 +255,8 @@ func (o *operator) migrate(s stage) {
 		_, sorts := o.killedAfterEach(sortOfWrite, command...)
 		o.t.Logf("for %s, killed after each of %d writes", s.target, len(sorts))
 	case s.asJob:
-		o.shell("kubectl create namespace crdshift-system && kubectl apply --validate=false -f deploy/migrate/upgrade.yaml")
-		job := o.get("/apis/batch/v1/namespaces/crdshift-system/jobs/crdshift-upgrade")
+		o.shell("kubectl apply --validate=false -f deploy/migrate/upgrade.yaml")
+		job := o.get("/apis/batch/v1/namespaces/crdshift-migrate/jobs/crdshift-upgrade")
 		first := o.startPod(job, 0, append(flags, "--shard=0/2")...)
 		o.startPod(job, 1, append(flags, "--shard=1/2")...).exits(0)
 		first.exits(0)

@@ -50,11 +50,7 @@ func writeUpgrade(w io.Writer, s finding.Summary, o Options) {
 	for _, right := range u.MissingRights {
 		writeLines(w, "  %s", Printable(right.String()))
 	}
-	headline := o.Headline
-	if u.Context != "" {
-		headline += " in the context " + u.Context
-	}
-	writeLines(w, "%s", summary(s, headline))
+	writeLines(w, "%s", summary(s, o.Headline+contextOf(u)))
 	if len(u.Unseen) > 0 {
 		writeLines(w, "Not seen: %s.", strings.Join(u.Unseen, "; "))
 	}
@@ -109,7 +105,7 @@ func verdict(s finding.Summary) string {
 	}
 	where := scopeOf(u)
 	if i := slices.IndexFunc(u.Obstacles, func(o finding.Obstacle) bool { return o.Code == finding.NothingMatched }); i >= 0 {
-		return fmt.Sprintf("Verdict: %s is not installed in the context %s.", u.Obstacles[i].Groups[0].Subject, u.Context)
+		return "Verdict: " + u.Obstacles[i].Groups[0].Subject + " is not installed" + contextOf(u) + "."
 	}
 	clears := ""
 	if automatic > 0 {
@@ -145,6 +141,14 @@ func verdict(s finding.Summary) string {
 		return "Verdict: " + text + where + ", but read the warnings first."
 	}
 	return "Verdict: " + text + where + "."
+}
+
+// contextOf names the cluster, with a space first. It is "" for a snapshot.
+func contextOf(u *finding.Upgrade) string {
+	if u.Context == "" {
+		return ""
+	}
+	return " in the context " + u.Context
 }
 
 // scopeOf says to which part of a cluster a verdict is limited, with a space first. It is "" for the whole.

@@ -86,12 +86,13 @@ func (s *scan) lostVersionProblem(version string) Problem {
 
 // checkInstalled reports each release that the user named, and of which the cluster has no kind. The context is then probably wrong.
 func (p *Plan) checkInstalled() {
-	if !p.hasTarget() || p.inventory.Served == nil {
+	if !p.hasTarget() {
 		return
 	}
-	where := "the cluster"
-	if p.inventory.Context != "" {
-		where += " " + p.inventory.Context
+	where := "the cluster " + p.inventory.Context
+	hint := "check that this is the cluster that you mean, or give --context; before a first install, give --ignore nothing-matched"
+	if p.inventory.Served == nil {
+		where, hint = "the snapshot", "check that this is the snapshot that you mean"
 	}
 	for _, release := range p.catalog.Request().Releases {
 		if release.Implied || p.isInstalled(release) {
@@ -100,7 +101,7 @@ func (p *Plan) checkInstalled() {
 		p.Problems = append(p.Problems, Problem{cause: notInstalled, subject: release.Name, Finding: finding.Finding{
 			Severity: finding.Error, Code: finding.NothingMatched,
 			Message: fmt.Sprintf("%s has none of the kinds of %s, so that is not installed there", where, release.Name),
-			Hint:    "check that this is the cluster that you mean, or give --context; before a first install, give --ignore nothing-matched",
+			Hint:    hint,
 		}})
 	}
 }

@@ -43,7 +43,6 @@ func (p *Plan) Conclude(report *finding.Report, o Outcome) {
 	report.Summary.Upgrade.Cleared = Summarise(cleared)
 	report.Summary.Upgrade.DryRun = o.DryRun
 	report.Summary.Objects = o.After.Objects
-	report.Add(o.After.Notes()...)
 	engine.CountStranded(report)
 }
 

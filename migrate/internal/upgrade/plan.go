@@ -122,7 +122,6 @@ func (p *Plan) Report() *finding.Report {
 	for _, problem := range p.Problems {
 		report.Add(problem.Finding)
 	}
-	report.Add(p.Notes()...)
 	report.Summary.Objects = p.Objects
 	report.Summary.Upgrade = p.Summary(p.Problems)
 	engine.CountStranded(report)
@@ -152,18 +151,6 @@ func (p *Plan) listUnseen() []string {
 		unseen = append(unseen, "other namespaces, and objects that have none")
 	}
 	return unseen
-}
-
-// Notes says so if the plan is empty only because the target is about nothing that the cluster has.
-func (p *Plan) Notes() []finding.Finding {
-	isInstalled := func(r *Route) bool { return r.Resource != nil }
-	if len(p.Problems) > 0 || p.Target() == "" || slices.ContainsFunc(p.Routes(), isInstalled) {
-		return nil
-	}
-	return []finding.Finding{{
-		Severity: finding.Note, Code: finding.NothingMatched,
-		Message: "the cluster has none of the kinds of " + p.Target(), Hint: "check that it is the cluster that you mean",
-	}}
 }
 
 // Target names it, as in flux 2.7. It is "" if there is none.

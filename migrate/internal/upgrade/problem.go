@@ -109,7 +109,7 @@ const (
 // title is that of a problem which cannot wait.
 func (c cause) title() string {
 	return map[cause]string{
-		notInstalled:   "targets that are not installed in this cluster",
+		notInstalled:   "targets that are not installed",
 		tooFar:         "kinds with no version in both releases: the jump is too far",
 		ahead:          "kinds with a newer version than the target has: the cluster is past it",
 		deadWebhook:    "conversion webhooks that do not answer",
