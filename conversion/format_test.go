@@ -2,9 +2,11 @@ package conversion_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/crdshift/crdshift/conversion"
+	"github.com/crdshift/crdshift/internal/engine/loss"
 	"github.com/crdshift/crdshift/internal/jsontree"
 )
 
@@ -54,6 +56,9 @@ func FuzzAnnotations(f *testing.F) {
 	f.Add(frozenSpec, "", uint8(0))
 	f.Add(`{"format":1,"versions":{"v1beta1":{"saved":[{"path":["spec","executor","cores"],"value":1.5},{"path":["spec","sparkConf"]}]}}}`, "{", uint8(1))
 	f.Add(frozenPorts, frozenStatus, uint8(2))
+	f.Add(`{"format":1,"revision":2,"versions":{"v3":{"saved":[{"path":["spec","millis"],"stranded":true,"value":9},`+
+		`{"path":["spec","resources"],"stranded":[{"field":["limits"],"parents":1}],"value":{"limits":{"a":1}}},`+
+		`{"path":["spec","ports",{"keys":{"name":"web"}},"number"],"stranded":[{"over":"0"},{}],"value":2}]}}}`, "", uint8(2))
 	r := newRegistry(f)
 	const spec = `spec: {driver: {cores: 1}, executor: {cores: 1}, sparkConf: {a: b}, volumes: [{name: v}]}, status: {}`
 	cases := []struct {
@@ -73,7 +78,14 @@ func FuzzAnnotations(f *testing.F) {
 		there := convert(t, r, forged, c.to)
 		assertSame(t, "a second run", convert(t, r, forged, c.to), there)
 		assertSame(t, "metadata", shown(there).Get("metadata"), c.obj.Get("metadata"))
-		assertSame(t, "the view of the version that it was written through", shown(convert(t, r, there, c.from)), c.obj)
+		// A record of a stranded value may add that value. Nothing may hide or change one.
+		view := shown(convert(t, r, there, c.from))
+		if !strings.Contains(spec+status, `\u`) && !strings.Contains(spec+status, "stranded") {
+			assertSame(t, "the view of the version that it was written through", view, c.obj)
+		}
+		for _, l := range loss.OfData(c.obj, view) {
+			t.Errorf("%s was written as %s, and reads as %s", l.Path, l.Before, l.After)
+		}
 		for _, finding := range must(r.Check(there.Append(nil))) {
 			if finding.Code == "unknown-field" {
 				t.Errorf("the output does not fit: %s", finding.Message)
