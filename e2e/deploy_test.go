@@ -72,7 +72,7 @@ func (c *testCluster) trusted() (names []string) {
 func TestRotationAndShutdownFailNoRequest(t *testing.T) {
 	t.Parallel()
 	c := kubeAPIServer(t)
-	install := strings.Replace(helmInstall, "deploy/chart", smallChart(t), 1)
+	install := strings.Replace(helmInstall, "deploy/chart", smallChart(t), 1) + "--set webhook.validation.failurePolicy=Fail " // so that each write must pass /validate too
 	c.shell(install)
 	replicas := c.startReplicas("--ca-overlap=5s", "--shutdown-delay=3s")
 	eventually(t, "the API server reaches the webhook", func() error {

@@ -51,13 +51,20 @@ func TestTheChartsJob(t *testing.T) {
 	must(0, os.CopyFS(filepath.Join(chartOf(upgrade), "charts", "crdshift"), os.DirFS("../deploy/chart")))
 	upgrade += values("crdshift.", "crdshift.migration.hook=helm")
 
+	// The Job's role has no right to change this kind.
+	lease := "/apis/coordination.k8s.io/v1/namespaces/operator/leases/"
+	n.do(http.MethodPost, lease, parse(`{metadata: {name: lease, ownerReferences: %s}}`, n.get(n.core("configmaps", "dependent")).Get("metadata").Get("ownerReferences")))
+
 	wait := n.startShell("if " + upgrade + " 2>&1; then exit 1; fi")
-	assertContains(t, "the next command, without --rewrite", n.runJob(storage, 1).Summary.Command, "--rewrite")
+	refusal := n.runJob(storage, 1)
+	assertContains(t, "the next command, without --rewrite", refusal.Summary.Command, "--rewrite")
+	assertContains(t, "the rule to add", fmt.Sprint(refusal.Findings), "apiGroups", "coordination.k8s.io", "leases")
 	assertContains(t, "Helm's answer", wait(), "pre-upgrade hooks failed")
 	assertEqual(t, "the spec after a failed hook", spec(), parse(`{size: 3}`))
 	claim := n.get(n.core("persistentvolumeclaims", "operator-crdshift-backup")).Get("metadata")
 
-	wait = n.startShell(upgrade + " --set crdshift.migration.rewrite=true")
+	wait = n.startShell(upgrade + " --set crdshift.migration.rewrite=true" +
+		` --set-json 'crdshift.migration.extraRules=[{"apiGroups": ["coordination.k8s.io"], "resources": ["leases"], "verbs": ["get", "patch"]}]'`)
 	n.runJob(storage, 0)
 	wait()
 	assertEqual(t, "the spec after the upgrade", spec(), parse(`{replicas: 3}`))

@@ -72,6 +72,19 @@ func TestSnapshotUpgrades(t *testing.T) {
 		u.testCluster = restored
 		u.assertWorksAfterUpgrade()
 	}
+	strimzi.testCluster = restored
+	strimzi.assertAnOldBackupRestores()
+}
+
+// assertAnOldBackupRestores converts a Velero backup for the upgraded cluster, and creates its object as Velero would.
+func (u offlineUpgrade) assertAnOldBackupRestores() {
+	const entry = "resources/kafkausers.kafka.strimzi.io/namespaces/strimzi/restored.json"
+	dir := u.t.TempDir()
+	must(0, os.MkdirAll(filepath.Join(dir, filepath.Dir(entry)), 0o700))
+	must(0, os.WriteFile(filepath.Join(dir, entry), u.object("v1beta2", "restored").Set(u.field, parse(oldAuthorization)).Append(nil), 0o600))
+	u.shell("cd " + dir + " && tar -czf old.tar.gz resources && crdshift convert old.tar.gz --for cluster --out new.tar.gz && " +
+		"tar -xOzf new.tar.gz " + entry + " 2>/dev/null | kubectl create --namespace strimzi --validate=strict -f -")
+	assertEqual(u.t, "the restored field", u.get(u.path(u.api, u.version, "restored")).At(u.field), parse("%s", u.value))
 }
 
 func titles(obstacles []finding.Obstacle) (all []string) {
@@ -127,11 +140,13 @@ func oldFlux(n tenant) offlineUpgrade {
 	}
 }
 
+const oldAuthorization = `{type: simple, acls: [{resource: {type: topic, name: a}, operation: Read}]}`
+
 func oldStrimzi(n tenant) offlineUpgrade {
 	user := api{"kafka.strimzi.io", "KafkaUser", "kafkausers", `{authentication: {type: tls}}`}
 	authorization := jsontree.Keys("spec", "authorization")
 	n.install(releaseCRD(n.t, "strimzi/v0.49.0", user))
-	n.useVersion(user, "v1beta2", user.object("v1beta2", "converted").Set(authorization, parse(`{type: simple, acls: [{resource: {type: topic, name: a}, operation: Read}]}`)))
+	n.useVersion(user, "v1beta2", user.object("v1beta2", "converted").Set(authorization, parse(oldAuthorization)))
 	return offlineUpgrade{
 		n, user, []string{"--for=strimzi@1.0", "--set-storage", "--rewrite"}, releaseCRD(n.t, "strimzi/v1.0.0", user), "v1",
 		authorization, `{type: simple, acls: [{resource: {type: topic, name: a}, operations: [Read]}]}`,

@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/crdshift/crdshift/apis/packs"
 	"github.com/crdshift/crdshift/conversion"
+	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/migrate/snapshot"
 )
 
@@ -70,6 +72,12 @@ func TestAnUpgradeSwitchesStorageOnlyIfNothingIsLost(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAnUpgradeOfWhatIsNotInstalledFails(t *testing.T) {
+	registry, _, err := new(conversion.Registry).WithTarget(conversion.Target{Packs: packs.Files(), For: []string{"flux@2.7"}})
+	report := must(oneZone(t, "", `"size":1`).Upgrade(t.Context(), must(registry, err), snapshot.UpgradeOptions{}))
+	assertFindings(t, report, "error "+string(finding.NothingMatched))
 }
 
 func TestAMigrationHoldsBackAStrandedValue(t *testing.T) {
