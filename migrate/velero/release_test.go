@@ -128,6 +128,11 @@ func TestAnObjectInTheNewVersionCanStillBlock(t *testing.T) {
 	for _, command := range []string{"status", "check", "convert --out new.tgz"} {
 		assertEqual(t, command, findings(t, 1, backup("", "{{ .Updated.Images }}"), command+" --for flux@2.7"), []string{"error unmet-precondition a"})
 	}
+	deprecated := pack(map[string]string{"resources/imagerepositories.image.toolkit.fluxcd.io/namespaces/a/a.json": toJSON(
+		`{apiVersion: image.toolkit.fluxcd.io/v1beta2, kind: ImageRepository, metadata: {name: a, namespace: a}, spec: {image: 1.dkr.ecr.a.example.org/a}}`)})
+	if got := findings(t, 1, deprecated, "status --for flux@2.7"); !slices.Contains(got, "error unmet-precondition a") {
+		t.Errorf("in a deprecated version, the findings are %q", got)
+	}
 	owned := backup(`managedFields: [{apiVersion: image.toolkit.fluxcd.io/v1beta1, manager: m, fieldsV1: {"f:spec": {}}}]`, "a")
 	assertEqual(t, "an old manager", findings(t, 1, owned, "status --for flux@2.7"), []string{"error old-owner a"})
 	run(t, 0, owned, "convert", "--out", "new.tgz", "--for", "flux@2.7")

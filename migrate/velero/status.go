@@ -2,12 +2,10 @@ package velero
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
-	"github.com/crdshift/crdshift/internal/catalog"
 	"github.com/crdshift/crdshift/internal/engine"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
@@ -18,57 +16,6 @@ import (
 
 // convertHint is for what [Archive.Convert] fixes.
 const convertHint = "convert the backup, with the same --for"
-
-// Check runs [conversion.Registry.Audit] on each object, once for each version that the backup has it in. Objects of kinds
-// that the registry lacks are counted as skipped. If the registry has a target, it adds the errors and warnings of [Archive.Status].
-func (a *Archive) Check(ctx context.Context, registry *conversion.Registry) (*finding.Report, error) {
-	known := (*catalog.Catalog)(registry)
-	kinds := a.kindsIn(known)
-	audit := func(k *engine.Kind, obj *jsontree.Value) ([]kube.Finding, error) {
-		findings, err := k.Audit(obj)
-		if errors.Is(err, engine.ErrNoSchema) && known.Goal(k.GroupKind) != nil {
-			return nil, nil // it is not skipped, since it is compared with the target
-		}
-		return findings, err
-	}
-	report := &finding.Report{}
-	err := runner.Run(ctx, source{a, func(f *file) runner.Batch {
-		if k := kinds[f.resource]; k != nil && (k.HasSchema() || known.Goal(k.GroupKind) != nil) && !f.isDuplicate() {
-			f.kind = k
-		}
-		return f
-	}}, runner.Check(known, audit), report)
-	if err != nil {
-		return report, err
-	}
-	if hasRelease(known) {
-		status, err := a.status(ctx, registry)
-		if err != nil {
-			return report, err
-		}
-		report = merge(report, status)
-	}
-	engine.CountStranded(report)
-	return report, nil
-}
-
-// merge adds the findings of a status to those of an audit, so that each fault is reported once.
-func merge(audit, status *finding.Report) *finding.Report {
-	seen := map[finding.Finding]bool{}
-	merged := &finding.Report{Summary: audit.Summary, Subjects: audit.Subjects}
-	merged.Summary.Errors, merged.Summary.Warnings = 0, 0
-	for _, f := range slices.Concat(status.Findings, audit.Findings) {
-		place := finding.Finding{File: f.File, Object: f.Object, Field: f.Field, Code: f.Code, Severity: f.Severity}
-		if f.Code == finding.UnknownVersion {
-			place.Code = finding.RemovedVersion // the target's CRD lacks the version
-		}
-		if f.Severity != finding.Note && !seen[place] {
-			merged.Add(f)
-			seen[place] = true
-		}
-	}
-	return merged
-}
 
 // Status reports what would go wrong if the backup were restored into a cluster that runs the registry's target: objects in
 // old versions, and the ownerReferences, Helm releases and admission rules that name those. It is a rehearsal of [Archive.Convert].
@@ -81,7 +28,7 @@ func (a *Archive) Status(ctx context.Context, registry *conversion.Registry) (*f
 	return report, nil
 }
 
-// status has a finding for each object's stranded values.
+// status is [Archive.Status] before stranded values are grouped.
 func (a *Archive) status(ctx context.Context, registry *conversion.Registry) (*finding.Report, error) {
 	c, err := a.newConverter(ctx, registry, "")
 	if err != nil {
@@ -150,7 +97,7 @@ func (r rehearsal) obstacles() []kube.Finding {
 		step := findings[slices.IndexFunc(findings, func(f kube.Finding) bool { return f.Severity == finding.Error })]
 		step.Severity, step.Code = finding.Note, finding.ManualStep
 		findings = slices.DeleteFunc(findings, func(f kube.Finding) bool { return f.Code != finding.OldOwner })
-		findings = append(findings, step)
+		findings = slices.Concat(findings, goal.Unmet(r.value), []kube.Finding{step})
 	}
 	return slices.Insert(findings, 0, *old)
 }

@@ -70,7 +70,7 @@ securityContext:
 {{- $crds := list }}
 {{- range $file, $text := . }}
 {{- $found := list }}
-{{- range regexSplit "(?m)^---([ \t].*)?\r?$" $text -1 }}
+{{- range regexSplit "(?m)^---([ \t].*)?$" (regexReplaceAll "\r\n?" $text "\n") -1 }}
 {{- $document := fromYaml . }}
 {{- with $document.Error }}{{ fail (printf "%s: %s" $file .) }}{{ end }}
 {{- range $document.items | default (list $document) }}

@@ -80,7 +80,7 @@ func (m *move) forms(input, out *jsontree.Value, version string) (from, to *json
 	case m.kind.Converts(m.from, version) && m.kind.Converts(version, m.to):
 		from, to, err = ownership.Forms(m.convert, input, version, m.to)
 		if err != nil && m.kind.Schemaless { // a pack need not be able to convert backwards
-			return nil, out, nil
+			return nil, out, nil //nolint:nilerr // the fields are then followed by the schema alone
 		}
 		return from, to, err
 	case m.kind.HasWebhook() && hasSchema(m.kind, version):

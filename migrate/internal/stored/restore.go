@@ -31,7 +31,7 @@ func ForRestore(k *engine.Kind, goal *catalog.Goal, obj *jsontree.Value, policy 
 		if isError(*obstacle) {
 			return nil, []kube.Finding{*obstacle}
 		}
-		return obj, []kube.Finding{*obstacle}
+		return obj, append(goal.Unmet(obj), *obstacle)
 	}
 	m := newMove(k, obj, Destination(goal, from), policy)
 	m.holdsLosses = goal.Release() == nil || policy == engine.StashLoss
