@@ -126,7 +126,7 @@ func (k *Kind) UseConverter(c converter.Converter) {
 	for _, name := range names {
 		k.addVersion(name)
 	}
-	if _, isRules := c.(versionedHub); isRules && len(names) == 1 {
+	if k.HubVersion() != "" && len(names) == 1 {
 		return // they only name a kind, for its checks or its lifecycle
 	}
 	for _, v := range k.Versions {

@@ -66,14 +66,13 @@ func (k *Kind) runCheck(check Check, obj *jsontree.Value, version string) ([]fin
 		}
 		return check.OnHub(hub), k.Converter.Moves(version), nil
 	}
-	rules, ok := k.Converter.(versionedHub)
 	switch {
-	case !ok || version == rules.Hub():
+	case k.HubVersion() == "" || version == k.HubVersion():
 		return check.OnJSON(obj.Append(nil)), nil, nil
 	case !slices.Contains(k.Convertible, version):
 		return nil, nil, nil
 	}
-	hub, err := k.Converter.Convert(obj, converter.Request{From: converter.Version{Name: version}, To: converter.Version{Name: rules.Hub()}})
+	hub, err := k.Converter.Convert(obj, converter.Request{From: converter.Version{Name: version}, To: converter.Version{Name: k.HubVersion()}})
 	if err != nil {
 		return nil, nil, err
 	}
