@@ -24,6 +24,7 @@ import (
 	"github.com/crdshift/crdshift/internal/crd/generate"
 	"github.com/crdshift/crdshift/internal/crd/shape"
 	"github.com/crdshift/crdshift/internal/engine/converter"
+	"github.com/crdshift/crdshift/internal/engine/loss"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/testkit/corpus"
 )
@@ -286,10 +287,16 @@ func TestSafe(t *testing.T) {
 		if t.IntN(2) == 0 {
 			victim = shown(t.edit(t.b, donor))
 		}
-		there := t.to(t.a, t.Forge(victim, donor))
+		forged := t.Forge(victim, donor)
+		there := t.to(t.a, forged)
 		t.assertFits(t.a, there)
 		t.assertSame("metadata", shown(there).Get("metadata"), victim.Get("metadata"))
-		t.assertSame("the view of the version that it was written through", shown(t.to(t.b, there)), victim)
+		// A made-up record may add the value that it calls stranded, which /validate rejects. It cannot hide or change one.
+		want := (*catalog.Catalog)(t.registry).Lookup(t.kind.GroupKind).WithPlacedValues(forged)
+		if lost := loss.OfData(shown(victim), shown(want)); len(lost) > 0 {
+			t.Fatalf("a record replaces %s", lost[0].Path)
+		}
+		t.assertSame("the view of the version that it was written through", shown(t.to(t.b, there)), shown(want))
 	})
 }
 
