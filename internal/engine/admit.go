@@ -34,7 +34,8 @@ type Objection struct {
 // Admit returns the objections to a write. Conversion never fails on a bad value, because one stored object must not
 // break a list, so this is where new bad values are stopped. It has no objection to what the old object had already.
 func (k *Kind) Admit(ctx context.Context, w Write) []Objection {
-	if k.Converter == nil || w.Old != nil && jsontree.Equal(kube.Body(w.Object), kube.Body(w.Old)) && !w.changesRemainder() {
+	changesOnlyMetadata := w.Old != nil && jsontree.Equal(kube.Body(w.Object), kube.Body(w.Old)) && !w.changesRemainder()
+	if k.Converter == nil || changesOnlyMetadata {
 		return nil
 	}
 	a := admission{Write: w, ctx: ctx, kind: k}
@@ -96,10 +97,13 @@ func (a admission) examine(obj *jsontree.Value) (objections []Objection, _ error
 	from := a.kind.VersionOf(obj)
 	for _, to := range a.kind.Convertible {
 		d, err := a.kind.webhookDirection(from, to)
+		if err != nil || to == from { // a version with no schema is not in the cluster
+			continue
+		}
 		// A write must be right in the version that stores it, and in those that its readers will move to.
 		// An older version often has narrower limits, which must not keep clients from using a newer one.
-		binding := to == a.kind.Storage || a.kind.Version(to).Served && precedes(from, to)
-		if err != nil || to == from || !binding && !a.changesRemainder() {
+		binding := to == a.kind.Storage || (a.kind.Version(to).Served && precedes(from, to))
+		if !binding && !a.changesRemainder() {
 			continue
 		}
 		d.Context = a.ctx

@@ -47,13 +47,17 @@ func heldValues(obj *jsontree.Value) (findings []kube.Finding) {
 // manualSteps reports the values that were written through an older version than the storage version, and
 // that a rule leaves to a person. The webhook has passed them on as they are. It leaves out those that are reported already.
 func (k *Kind) manualSteps(obj *jsontree.Value, reported []kube.Finding) (findings []kube.Finding) {
+	if k.HubVersion() == "" { // only rules have manual steps
+		return nil
+	}
 	own := k.VersionOf(obj)
 	storage := cmp.Or(k.Storage, own)
 	for _, version := range k.Convertible {
 		writers := slices.DeleteFunc(slices.Clone(obj.Get("metadata").Get("managedFields").Parsed().Items()), func(entry *jsontree.Value) bool {
 			return k.VersionOf(entry) != version
 		})
-		if k.HubVersion() == "" || !precedes(version, storage) || !k.isOurs(version, storage) || version != own && len(writers) == 0 {
+		inUse := version == own || len(writers) > 0
+		if !inUse || !precedes(version, storage) || !k.isOurs(version, storage) {
 			continue
 		}
 		form := obj

@@ -7,6 +7,9 @@
 //   - [Kind.Convert] saves it in the remainder annotations, as a webhook must;
 //   - [Kind.ConvertManifest] reports it to the person who wrote the file.
 //
-// [Kind.Check] and [Kind.Audit] give the API server's verdict on an object.
+// A value that leaves no trace in the other version is stranded. The remainder records that, so
+// that a corrected converter can still place the value. [Kind.Stranded] reports such values.
+//
+// [Kind.Check] and [Kind.Audit] give the API server's verdict on an object, and [Kind.Admit] judges a write.
 // Everything here is pure, and takes and returns trees.
 package engine

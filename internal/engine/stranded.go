@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/crd/shape"
 	"github.com/crdshift/crdshift/internal/engine/converter"
@@ -205,95 +203,4 @@ func (s *search) reason(path jsontree.Path) string {
 		return "has a value that the rules cannot convert to " + s.To.Name
 	}
 	return "has no place in " + s.To.Name
-}
-
-// StrandedVersions lists the other versions for which an object's remainder has stranded values, or may have. A write
-// through such a version stores each value where the webhook's converter now puts it, and brings the records up to date.
-func StrandedVersions(obj *jsontree.Value) (versions []string) {
-	kept, _ := remainder.Take(obj)
-	for _, version := range kept.Versions() {
-		if version != kube.Version(obj) && slices.ContainsFunc(kept.Saved[version], func(e remainder.Entry) bool { return e.Ambiguous || len(e.Stranded) > 0 }) {
-			versions = append(versions, version)
-		}
-	}
-	return versions
-}
-
-// Promote returns an object, in its own version, as a write through each of its [StrandedVersions]
-// would store it. The result is obj itself if that changes nothing.
-func (k *Kind) Promote(obj *jsontree.Value) (*jsontree.Value, error) {
-	own, out := k.VersionOf(obj), obj
-	for _, version := range StrandedVersions(obj) {
-		if !k.isOurs(own, version) {
-			continue
-		}
-		there, err := k.convertWhole(out, version)
-		if err != nil {
-			return nil, err
-		}
-		if out, _, err = k.Convert(there, own, converter.Cached); err != nil {
-			return nil, err
-		}
-	}
-	if jsontree.Equal(out, obj) {
-		return obj, nil
-	}
-	return out, nil
-}
-
-// WithPlacedValues returns what fits of an object, without its remainder, and with each stranded
-// value that the converter now has a place for. It changes nothing else. It is nil if a conversion fails.
-func (k *Kind) WithPlacedValues(obj *jsontree.Value) *jsontree.Value {
-	for _, other := range k.Convertible {
-		d, err := k.webhookDirection(k.VersionOf(obj), other)
-		if err != nil || other == d.From.Name {
-			continue
-		}
-		d.discardsRemainder = true
-		if t, err := d.roundTripAsIs(obj); err == nil { // which visits every version
-			return t.promoted
-		}
-	}
-	return nil
-}
-
-// GroupStranded folds the findings about stranded values into one for each kind, version and field. That
-// one stands where the first stood, names the first object, and says how many there are. Call it only once.
-func GroupStranded(findings []finding.Finding) (grouped []finding.Finding) {
-	type cause struct {
-		kind     schema.GroupKind
-		severity finding.Severity
-		message  string
-	}
-	first, count := map[cause]int{}, map[int]int{}
-	for _, f := range findings {
-		if f.Code != finding.StrandedValue {
-			grouped = append(grouped, f)
-			continue
-		}
-		c := cause{schema.FromAPIVersionAndKind(f.Object.APIVersion, f.Object.Kind).GroupKind(), f.Severity, f.Message}
-		if _, seen := first[c]; !seen {
-			first[c] = len(grouped)
-			grouped = append(grouped, f)
-		}
-		count[first[c]]++
-	}
-	for i, n := range count {
-		objects := "1 object"
-		if n > 1 {
-			objects = fmt.Sprintf("%d objects", n)
-		}
-		grouped[i].Message = "in " + objects + ", " + grouped[i].Message
-	}
-	return grouped
-}
-
-// CountStranded is [GroupStranded] for a report, whose summary it keeps true.
-func CountStranded(report *finding.Report) {
-	var before, after finding.Report
-	before.Add(report.Findings...)
-	after.Add(GroupStranded(report.Findings)...)
-	report.Findings = after.Findings
-	report.Summary.Errors -= before.Summary.Errors - after.Summary.Errors
-	report.Summary.Warnings -= before.Summary.Warnings - after.Summary.Warnings
 }

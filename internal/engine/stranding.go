@@ -105,7 +105,7 @@ func (s *search) stranded(entries []remainder.Entry) (found []suspect) {
 
 // isRefusedZero reports whether a value has a place, and was left out only because the target's schema refuses a zero there.
 func (s *search) isRefusedZero(e remainder.Entry) bool {
-	isZero := isEmpty(e.Value) || noise.IsZero(e.Value) && !s.isNamed(e.Path)
+	isZero := isEmpty(e.Value) || (noise.IsZero(e.Value) && !s.isNamed(e.Path))
 	return isZero && s.To.Shape.At(s.moves().Path(e.Path)) != nil
 }
 
@@ -146,7 +146,7 @@ func (s *search) unexplained(value suspect) (parts []suspect) {
 		dropsInside = dropsInside || overlapsPattern(value.path, dropped.field)
 	}
 	value.intended = value.intended || remarks.covers(value.path, converter.Retired)
-	if value.intended || !dropsInside && !remarks.hasInside(value.path) {
+	if value.intended || (!dropsInside && !remarks.hasInside(value.path)) {
 		return []suspect{value}
 	}
 	fields := s.fieldsOf(value)

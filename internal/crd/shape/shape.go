@@ -96,7 +96,7 @@ func compile(s *apiextensionsv1.JSONSchemaProps) *Node {
 }
 
 func (n *Node) noteLimits(s *apiextensionsv1.JSONSchemaProps) {
-	combines := len(s.OneOf)+len(s.AllOf) > 0 || s.Not != nil || len(s.AnyOf) > 0 && !s.XIntOrString
+	combines := len(s.OneOf)+len(s.AllOf) > 0 || s.Not != nil || (len(s.AnyOf) > 0 && !s.XIntOrString)
 	n.HasRules = combines || len(s.XValidations) > 0
 	n.CountsFields = s.MinProperties != nil || s.MaxProperties != nil
 	n.limited = slices.Contains([]bool{
@@ -148,7 +148,7 @@ func (n *Node) At(path jsontree.Path) *Node {
 func (n *Node) Generalise(path jsontree.Path) jsontree.Path {
 	pattern := slices.Clone(path)
 	for i, step := range path {
-		if !step.IsKey() || n != nil && n.Values != nil {
+		if !step.IsKey() || (n != nil && n.Values != nil) {
 			pattern[i] = jsontree.Any()
 		}
 		n = n.Child(step)

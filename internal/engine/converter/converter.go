@@ -82,12 +82,6 @@ const (
 	Uncached
 )
 
-// Checker is a [Converter] that can tell whether it fits a CRD.
-type Checker interface {
-	// Check takes the schemas by version. An error finding means that the converter must not be used.
-	Check(schemas map[string]*shape.Node) []finding.Finding
-}
-
 // Remote is a [Converter] that is someone else's webhook. Each call takes a while, and calls
 // that are made at the same time share a request, so whoever has many objects should make many at once.
 type Remote interface {

@@ -111,7 +111,7 @@ func apply(v *jsontree.Value, edits []edit) *jsontree.Value {
 // doubtful lists the zero values that only one side has, and that the schema may have an opinion on. Mostly there is none.
 // It takes nil for a part that Typed lacks. The paths share memory until an edit keeps one.
 func (r Result) doubtful(at jsontree.Path, quiet, typed *jsontree.Value, node *shape.Node, underRules bool) (edits []edit) {
-	if node == nil || quiet == typed || typed != nil && quiet.Kind() != typed.Kind() {
+	if node == nil || quiet == typed || (typed != nil && quiet.Kind() != typed.Kind()) {
 		return nil
 	}
 	underRules = underRules || node.HasRules

@@ -128,7 +128,7 @@ func (v *revival) try(values []absentee) {
 	}
 	view := v.viewOf(slices.Concat(v.accepted, entries))
 	displaces := slices.ContainsFunc(values, func(value absentee) bool { return value.displaces })
-	yields := !v.onlyAdds(view) || displaces && (len(values) > 1 || !v.isDefault(entries[0]))
+	yields := !v.onlyAdds(view) || (displaces && (len(values) > 1 || !v.isDefault(entries[0])))
 	switch {
 	case !yields && !v.addsOnlyParents(view):
 		v.accepted = append(v.accepted, entries...)

@@ -1,0 +1,50 @@
+package engine
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/crdshift/crdshift/conversion/finding"
+)
+
+// GroupStranded folds the findings about stranded values into one for each kind, version and field. That
+// one stands where the first stood, names the first object, and says how many there are. Call it only once.
+func GroupStranded(findings []finding.Finding) (grouped []finding.Finding) {
+	type cause struct {
+		kind     schema.GroupKind
+		severity finding.Severity
+		message  string
+	}
+	first, count := map[cause]int{}, map[int]int{}
+	for _, f := range findings {
+		if f.Code != finding.StrandedValue {
+			grouped = append(grouped, f)
+			continue
+		}
+		c := cause{schema.FromAPIVersionAndKind(f.Object.APIVersion, f.Object.Kind).GroupKind(), f.Severity, f.Message}
+		if _, seen := first[c]; !seen {
+			first[c] = len(grouped)
+			grouped = append(grouped, f)
+		}
+		count[first[c]]++
+	}
+	for i, n := range count {
+		objects := "1 object"
+		if n > 1 {
+			objects = fmt.Sprintf("%d objects", n)
+		}
+		grouped[i].Message = "in " + objects + ", " + grouped[i].Message
+	}
+	return grouped
+}
+
+// CountStranded is [GroupStranded] for a report, whose summary it keeps true.
+func CountStranded(report *finding.Report) {
+	var before, after finding.Report
+	before.Add(report.Findings...)
+	after.Add(GroupStranded(report.Findings)...)
+	report.Findings = after.Findings
+	report.Summary.Errors -= before.Summary.Errors - after.Summary.Errors
+	report.Summary.Warnings -= before.Summary.Warnings - after.Summary.Warnings
+}
