@@ -8,14 +8,30 @@ inputs:
     description: Paths and flags, one on each line. No shell reads them.
     required: true
   binary:
-    description: Your own build of the command, for your Go types. By default crdshift is built from this action's source.
+    description: Your own build of the command, for your Go types. By default it is the released binary if the action is used at a release's tag, and is otherwise built from the action's source.
     default: ""
 runs:
   using: composite
   steps:
+    # Only for a tag. Whoever pins a commit gets that commit's source, since a release's files can be replaced.
+    - id: release
+      if: inputs.binary == ''
+      shell: bash
+      env:
+        REPOSITORY: ${{ github.action_repository }}
+        REF: ${{ github.action_ref }}
+      run: |
+        [[ $REF =~ ^v[0-9]+\.[0-9]+\.[0-9]+ ]] || exit 0
+        status=0
+        bash "$GITHUB_ACTION_PATH/tools/download.sh" "$GITHUB_SERVER_URL/$REPOSITORY/releases/download/$REF" "$RUNNER_OS" "$RUNNER_ARCH" "$RUNNER_TEMP/crdshift-bin" || status=$?
+        case $status in
+          0) echo found=true >>"$GITHUB_OUTPUT" ;;
+          3) echo "$REF has no binary for this runner, so it is built from source" ;;
+          *) exit "$status" ;;
+        esac
     # The key follows only what goes into the binary.
     - id: source
-      if: inputs.binary == ''
+      if: inputs.binary == '' && steps.release.outputs.found != 'true'
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
@@ -23,14 +39,14 @@ runs:
           LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
         echo "key=crdshift-$RUNNER_OS-$RUNNER_ARCH-$hash" >>"$GITHUB_OUTPUT"
     - id: cache
-      if: inputs.binary == ''
+      if: inputs.binary == '' && steps.release.outputs.found != 'true'
       uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/crdshift-bin
         key: ${{ steps.source.outputs.key }}
     # Not setup-go, which changes PATH and GOTOOLCHAIN for the rest of the caller's job. The runner's Go fetches the one that go.mod names.
     - id: build
-      if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+      if: inputs.binary == '' && steps.release.outputs.found != 'true' && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       run: |
         for folder in "$RUNNER_TOOL_CACHE"/go/*/*/bin; do PATH=$PATH:$folder; done

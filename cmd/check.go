@@ -26,7 +26,7 @@ func checkCommand(registry *conversion.Registry) *cli.Command {
   crdshift check --snapshot etcd.db           audit them offline, hidden fields included
   crdshift check backup.tar.gz                audit a Velero backup`,
 		Flags: slices.Concat(
-			[]cli.Flag{forFlag(), answerFlag(), crdFlag(), rulesFlag(), referenceFlag(), switchFlag("cluster", "use the installed CRDs; with no paths, audit the stored objects"),
+			[]cli.Flag{forFlag(), answerFlag(), allFlag(), crdFlag(), rulesFlag(), referenceFlag(), switchFlag("cluster", "use the installed CRDs; with no paths, audit the stored objects"),
 				fileFlag("snapshot", "audit the objects in the etcd snapshot `FILE`")},
 			webhookFlags("in a backup or a snapshot, convert through the operator's own webhook at `URL`"), scopeFlags(), repositoryFlags(), clusterFlags(readPatience), reportFlags()),
 		Before: applyConfig,

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,34 +12,17 @@ import (
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/catalog"
 	"github.com/crdshift/crdshift/internal/engine"
+	"github.com/crdshift/crdshift/internal/text/report"
 )
-
-// knownCodes lists the codes of the package finding. A test keeps it complete.
-func knownCodes() []finding.Code {
-	return []finding.Code{
-		finding.BrokenLaw, finding.CRDChanged, finding.ChangedValue, finding.ConflictingCRD, finding.DefaultChanged,
-		finding.DefinitionChanged, finding.DeprecatedVersion, finding.DroppedField, finding.DroppedOwner, finding.DuplicateField,
-		finding.FieldAdded, finding.FieldMoved, finding.FieldRemoved, finding.FieldRetyped, finding.GoldenMismatch,
-		finding.GuessedConversion, finding.HiddenField, finding.IgnoredDocument, finding.InvalidRule, finding.InvalidValue,
-		finding.LaterEdit, finding.ListTypeChanged, finding.LowCoverage, finding.ManualStep, finding.MissingGolden,
-		finding.NoCommonVersion, finding.NoSchema, finding.NotAManifest, finding.NotChecked, finding.NotRehearsed,
-		finding.NothingMatched, finding.OldAdmissionRule, finding.OldHelmRelease, finding.OldOwner, finding.OldOwnerReference,
-		finding.OldReference, finding.OldVersion, finding.OrphanedGolden, finding.Overflow, finding.PrunedField, finding.RefusedCRD, finding.RefusedObject,
-		finding.RemainderOnly, finding.RemovedVersion, finding.RetiredField, finding.RevivedField, finding.ServedChanged,
-		finding.StaleAcceptance, finding.StorageChanged, finding.StoredVersionRemoved, finding.StrandedValue, finding.Unconvertible,
-		finding.UncoveredDifference, finding.UnexercisedField, finding.UnknownField, finding.UnknownKind, finding.UnknownVersion,
-		finding.UnmetPrecondition, finding.Unreadable, finding.UnsafeEdit, finding.UntrueStoredVersions, finding.Unwritable,
-		finding.ValidationLoosened, finding.ValidationTightened, finding.VersionAdded, finding.VersionRemoved,
-	}
-}
 
 // checkIgnoredCodes fails if --ignore names a code that no finding has, since a misspelt one would be accepted in silence.
 func checkIgnoredCodes(ignored []string, registry *conversion.Registry) error {
+	known := slices.Sorted(maps.Keys(report.Codes()))
 	for _, code := range ignored {
-		if slices.Contains(knownCodes(), finding.Code(code)) || mayBeOwnCode(code, registry) {
+		if slices.Contains(known, finding.Code(code)) || mayBeOwnCode(code, registry) {
 			continue
 		}
-		nearest := slices.MinFunc(knownCodes(), func(a, b finding.Code) int {
+		nearest := slices.MinFunc(known, func(a, b finding.Code) int {
 			return levenshtein.ComputeDistance(code, string(a)) - levenshtein.ComputeDistance(code, string(b))
 		})
 		return fmt.Errorf("--ignore: no finding has the code %q; the nearest is %s", code, nearest)

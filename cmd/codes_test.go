@@ -41,7 +41,7 @@ func TestEveryCodeCanBeIgnored(t *testing.T) {
 		}
 	}
 	if status, output := check(codes...); status != 0 || len(codes) < 70 {
-		t.Errorf("with %d codes, the status is %d; add the code to knownCodes in codes.go: %s", len(codes), status, output)
+		t.Errorf("with %d codes, the status is %d; add the code to report.Codes: %s", len(codes), status, output)
 	}
 	if status, output := check("unknown-feild"); status != 2 || !strings.Contains(output, "the nearest is unknown-field") {
 		t.Errorf("a misspelt code gives %d: %s", status, output)

@@ -27,7 +27,7 @@ func convertCommand(registry *conversion.Registry) *cli.Command {
   crdshift convert backup.tar.gz --out converted.tar.gz`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringSliceFlag{Name: "to", Usage: "convert to `VERSION`, like v1 or example.org/v1", DefaultText: "the newest of each kind with a converter of its own"},
-			forFlag(), answerFlag(),
+			forFlag(), answerFlag(), allFlag(),
 			switchFlag("write", "change the files in place", "w"),
 			switchFlag("diff", "print a unified diff, and exit with 1 if there is one"),
 			output,
@@ -86,7 +86,7 @@ func convert(c *cli.Context, registry *conversion.Registry) error {
 		case err != nil:
 		case !hasTarget:
 			err = mentionPacks(l, r)
-		case r.Summary.Converted == 0:
+		case len(r.Summary.Changed) == 0:
 			explainNoMatch(c, r)
 		}
 		return r, converted(verb, r), err
@@ -95,7 +95,7 @@ func convert(c *cli.Context, registry *conversion.Registry) error {
 		return interruptible(c, "each file is either converted or as it was, and the same command converts the rest", work)
 	}
 	err = reported(c, c.App.ErrWriter, func() (*finding.Report, string, error) { return work(c.Context) })
-	if err == nil && options.Output == files.Diff && r.Summary.Converted > 0 {
+	if err == nil && options.Output == files.Diff && len(r.Summary.Changed) > 0 {
 		return errFindings
 	}
 	return err

@@ -1,8 +1,11 @@
 package cmd
 
 import (
+	"time"
+
 	"github.com/urfave/cli/v2"
 
+	"github.com/crdshift/crdshift/internal/text/report"
 	"github.com/crdshift/crdshift/migrate/files"
 )
 
@@ -11,7 +14,7 @@ func openFiles(c *cli.Context, l *loader) (*files.Set, error) {
 	if !c.Args().Present() {
 		return nil, usage(c, "give a file, a folder, or - for standard input")
 	}
-	set, err := files.Find(files.Input{Paths: c.Args().Slice(), Exclude: c.StringSlice("exclude"), Stdin: c.App.Reader})
+	set, err := files.Find(files.Input{Paths: c.Args().Slice(), Exclude: c.StringSlice("exclude"), Stdin: c.App.Reader, Progress: fileProgress(c)})
 	if err != nil {
 		return nil, err
 	}
@@ -19,4 +22,22 @@ func openFiles(c *cli.Context, l *loader) (*files.Set, error) {
 	l.addInputs(found)
 	l.narrowPacks(set.Mentions)
 	return set, nil
+}
+
+// fileProgress shows a bar on a terminal, once a run has taken long enough to need one.
+func fileProgress(c *cli.Context) func(stage string, done, total int) {
+	if !isTerminal(c.App.ErrWriter) {
+		return nil
+	}
+	bar := report.NewProgress(c.App.ErrWriter, true, nil)
+	showFrom := time.Now().Add(2 * time.Second)
+	return func(stage string, done, total int) {
+		switch {
+		case time.Now().Before(showFrom):
+		case done == total:
+			bar.Clear()
+		default:
+			bar.Update(stage, done, total)
+		}
+	}
 }

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
 	"github.com/urfave/cli/v2"
 
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/text/report"
 )
 
 // suggestedCommand is how a hint starts a command. Whatever the user wrote, such as a file's name, comes after it.
@@ -38,7 +38,7 @@ func flagWords(c *cli.Context, flags ...string) (words []string) {
 			values = []string{c.String(flag)}
 		}
 		for _, value := range values {
-			words = append(words, "--"+flag, shellescape.Quote(withoutSecrets(value)))
+			words = append(words, "--"+flag, report.ShellWord(withoutSecrets(value)))
 		}
 	}
 	return words

@@ -27,6 +27,10 @@ func reportFlags() []cli.Flag {
 	}
 }
 
+func allFlag() cli.Flag {
+	return switchFlag("all", "in text and Markdown, list every finding")
+}
+
 // converted returns a headline such as "converted 2 of 3 objects".
 func converted(verb string, r *finding.Report) string {
 	return fmt.Sprintf("%s %d of %s", verb, r.Summary.Converted, report.Count(r.Summary.Objects, "object"))
@@ -57,11 +61,12 @@ func reported(c *cli.Context, out io.Writer, work func() (*finding.Report, strin
 		if c.IsSet("out") && filepath.Clean(path) == filepath.Clean(c.String("out")) {
 			return usage(c, "--report and --out name the same file")
 		}
+		_, statErr := os.Lstat(path)
 		// Not emptied yet: the work may fail.
 		if file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666); err != nil {
 			return fmt.Errorf("--report: %w", err)
 		}
-		defer func() { err = errors.Join(err, file.Close()) }()
+		defer func() { err = errors.Join(err, closeReport(file, statErr != nil)) }()
 		out = file
 	}
 	r, headline, err := work()
@@ -74,14 +79,51 @@ func reported(c *cli.Context, out io.Writer, work func() (*finding.Report, strin
 	ignore(r, c.StringSlice("ignore"))
 	completeHints(c, r.Findings)
 	warningsFail := c.String("fail-on") == "warning"
-	err = errors.Join(err, report.Write(out, r, report.Options{
-		Format: c.String("format"), Command: c.Command.Name, Headline: headline, WarningsFail: warningsFail, ListAll: c.Bool("all"),
+	options := report.Options{
+		Format: c.String("format"), Command: c.Command.Name, Headline: headline, Root: repositoryRoot(),
+		ListAll: c.Bool("all"), FitsAPage: slices.Contains([]string{"status", "check", "convert"}, c.Command.Name),
+		WarningsFail: warningsFail, ChangesFail: c.Bool("diff"),
 		Colour: isTerminal(out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
-	}))
+	}
+	err = errors.Join(err, report.Write(out, r, options), writeJobSummary(r, options))
 	if err == nil && (r.Summary.Errors > 0 || len(r.Summary.Unconverted) > 0 || warningsFail && r.Summary.Warnings > 0) {
 		return errFindings
 	}
 	return err
+}
+
+// closeReport removes a new file that nothing was written to, since a CI system would take it for a clean report.
+func closeReport(file *os.File, isNew bool) error {
+	info, err := file.Stat()
+	if err = errors.Join(err, file.Close()); err == nil && isNew && info.Size() == 0 {
+		return os.Remove(file.Name())
+	}
+	return err
+}
+
+// writeJobSummary adds the Markdown report to the summary of a GitHub Actions job.
+func writeJobSummary(r *finding.Report, o report.Options) error {
+	path := os.Getenv("GITHUB_STEP_SUMMARY")
+	if o.Format != "github" || path == "" {
+		return nil
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return fmt.Errorf("GITHUB_STEP_SUMMARY: %w", err)
+	}
+	o.Format, o.ListAll = "markdown", false // GitHub drops a summary of more than 1 MiB
+	return errors.Join(report.Write(file, r, o), file.Close())
+}
+
+// repositoryRoot returns the top folder of the Git repository that holds the working directory, or "".
+func repositoryRoot() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+	}
+	return ""
 }
 
 // ignore takes the findings with some codes out of a report, and counts them.

@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
 	"github.com/urfave/cli/v2"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
@@ -27,7 +28,7 @@ Examples:
   crdshift status --cluster --for flux@2.7
   crdshift status --snapshot etcd.db --for next-release/crds/`,
 		Flags: slices.Concat([]cli.Flag{
-			forFlag(), answerFlag(), switchFlag("all", "in text, also list each place"), crdFlag(), rulesFlag(),
+			forFlag(), answerFlag(), allFlag(), crdFlag(), rulesFlag(),
 			switchFlag("cluster", "with no paths, examine the cluster; with paths, use its CRDs"), fileFlag("snapshot", "examine the etcd snapshot `FILE`"),
 		}, webhookFlags("in a backup or a snapshot, convert through the operator's own webhook at `URL`"), scopeFlags(), repositoryFlags(), clusterFlags(readPatience), reportFlags()),
 		Before: applyConfig,
@@ -63,13 +64,51 @@ func status(c *cli.Context, builtIn *conversion.Registry) (*finding.Report, stri
 		return nil, "", err
 	}
 	r, err := set.Status(c.Context, registry)
-	// That a CRD among the inputs lacks the target is what the table says of its objects.
-	r.Add(slices.DeleteFunc(l.warnings, func(f finding.Finding) bool { return f.Code == finding.UnknownVersion })...)
+	r.Add(withoutTabulated(l.warnings, r)...)
+	r.Summary.UnknownGroups = l.unknownGroups(r.SkippedTypes, registry)
 	r.Summary.Command = convertCommandFor(c, r.Summary.Versions)
 	if c.IsSet("for") && len(r.Summary.Versions) == 0 {
 		explainNoMatch(c, r)
 	}
 	return r, "found " + report.Count(len(r.Summary.Versions), "old version") + " in " + report.Count(r.Summary.Objects, "object"), err
+}
+
+// withoutTabulated removes the warnings about CRDs among the inputs that the table of versions covers: that one lacks the target, or is itself in an old version.
+func withoutTabulated(warnings []finding.Finding, r *finding.Report) []finding.Finding {
+	hasOldCRD := map[string]bool{}
+	for _, f := range r.Findings {
+		if f.Object.Kind == "CustomResourceDefinition" && (f.Code == finding.RemovedVersion || f.Code == finding.DeprecatedVersion) {
+			hasOldCRD[f.File] = true
+		}
+	}
+	return slices.DeleteFunc(warnings, func(f finding.Finding) bool {
+		return f.Code == finding.UnknownVersion || (f.Code == finding.Unreadable && hasOldCRD[f.File])
+	})
+}
+
+// unknownGroups returns the groups of some skipped manifests that are not those of Kubernetes, a pack or the registry.
+func (l *loader) unknownGroups(skipped map[finding.Object]int, registry *conversion.Registry) (groups []finding.UnknownGroup) {
+	known := append(l.Packs.Groups(), "kustomize.config.k8s.io")
+	for _, kind := range registry.Resources() {
+		known = append(known, kind.Group)
+	}
+	versions, totals := map[string]map[string]int{}, map[string]int{}
+	for t, count := range skipped {
+		gvk := schema.FromAPIVersionAndKind(t.APIVersion, t.Kind)
+		if !strings.Contains(gvk.Group, ".") || slices.Contains(known, gvk.Group) || scheme.Scheme.IsGroupRegistered(gvk.Group) {
+			continue
+		}
+		if versions[gvk.Group] == nil {
+			versions[gvk.Group] = map[string]int{}
+			groups = append(groups, finding.UnknownGroup{Group: gvk.Group, Versions: versions[gvk.Group]})
+		}
+		versions[gvk.Group][gvk.Version] += count
+		totals[gvk.Group] += count
+	}
+	slices.SortFunc(groups, func(a, b finding.UnknownGroup) int {
+		return cmp.Or(totals[b.Group]-totals[a.Group], strings.Compare(a.Group, b.Group))
+	})
+	return groups
 }
 
 // loadForStatus sets the target to --for or, without that, at the newest release of everything.
@@ -107,7 +146,10 @@ func convertCommandFor(c *cli.Context, uses []finding.VersionUse) string {
 	if slices.ContainsFunc(c.Args().Slice(), func(path string) bool { return path != "-" && strings.HasPrefix(path, "-") }) {
 		words = append(words, "--")
 	}
-	return strings.Join(append(words, shellescape.QuoteCommand(c.Args().Slice())), " ")
+	for _, path := range c.Args().Slice() {
+		words = append(words, report.ShellWord(path))
+	}
+	return strings.Join(words, " ")
 }
 
 // versionIn returns the version that a flag like --to example.org/v1 names, and "" for any other.

@@ -24,7 +24,8 @@ type Summary struct {
 	// An edit of a plain manifest that nothing renders is in neither.
 	Confirmed   int `json:"confirmed,omitempty"`
 	Unconfirmed int `json:"unconfirmed,omitempty"`
-	// Unconverted names the files that an error kept as they were.
+	// Changed names the files that a conversion changes, and Unconverted those that an error kept as they were.
+	Changed     []string `json:"changed,omitempty"`
 	Unconverted []string `json:"unconverted,omitempty"`
 	// Skipped documents had no schema or converter. SkippedKinds counts them by kind.
 	Skipped      int            `json:"skipped,omitempty"`
@@ -36,6 +37,8 @@ type Summary struct {
 	// Versions has an entry for each old version that status found in use, and Command converts those that can be.
 	Versions []VersionUse `json:"versions,omitempty"`
 	Command  string       `json:"command,omitempty"`
+	// UnknownGroups has the API groups of which status could judge no version, the commonest first.
+	UnknownGroups []UnknownGroup `json:"unknownGroups,omitempty"`
 	// Upgrade is set by status on a cluster or a snapshot, and by a migration that has a target.
 	Upgrade *Upgrade `json:"upgrade,omitempty"`
 	// Fixtures is set by a run of fixtures, whose cases are the Objects.
@@ -56,6 +59,13 @@ type VersionUse struct {
 	// Target is the apiVersion that it goes to, and Flag what asks for that. Both are empty if it can go nowhere.
 	Target string `json:"target,omitempty"`
 	Flag   string `json:"flag,omitempty"`
+}
+
+// UnknownGroup is an API group that no pack, CRD or converter describes.
+type UnknownGroup struct {
+	Group string `json:"group"`
+	// Versions counts its manifests.
+	Versions map[string]int `json:"versions"`
 }
 
 // Storage is how one CRD's objects are stored.

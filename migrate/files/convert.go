@@ -115,6 +115,7 @@ func addConversion(report *finding.Report, f *plan.File, findings []finding.Find
 	switch {
 	case f.Changes():
 		report.Summary.Converted += f.Converted
+		report.Summary.Changed = append(report.Summary.Changed, f.Name)
 		countEvidence(&report.Summary, f)
 	case f.Held != nil && (f.Objects > 0 || len(f.Edits) > 0):
 		report.Summary.Unconverted = append(report.Summary.Unconverted, f.Name)

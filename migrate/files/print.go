@@ -15,6 +15,7 @@ import (
 	"github.com/crdshift/crdshift/internal/text/manifest"
 	"github.com/crdshift/crdshift/internal/text/splice"
 	"github.com/crdshift/crdshift/migrate/internal/input"
+	"github.com/crdshift/crdshift/internal/text/report"
 	"github.com/crdshift/crdshift/migrate/internal/plan"
 )
 
@@ -64,7 +65,7 @@ func printDiff(out io.Writer, f *plan.File) error {
 		bom = ""
 	}
 	name := filepath.ToSlash(f.Name)
-	if escaped := escape(name); escaped != name { // as Git does
+	if escaped := report.Escape(name); escaped != name { // as Git does
 		name = `"` + escaped + `"`
 	}
 	diff, err := udiff.ToUnified(name, name, before.String(), edits, udiff.DefaultContextLines)

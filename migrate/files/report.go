@@ -1,16 +1,12 @@
 package files
 
 import (
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"al.essio.dev/pkg/shellescape"
 
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/text/report"
 	"github.com/crdshift/crdshift/migrate/internal/plan"
 )
 
@@ -64,29 +60,5 @@ func argument(name string) string {
 	if strings.HasPrefix(name, "-") {
 		name = "./" + name
 	}
-	if escaped := escape(name); escaped != name {
-		return "$'" + strings.ReplaceAll(escaped, "'", `\'`) + "'"
-	}
-	return shellescape.Quote(name)
-}
-
-// escape spells the double quotes, backslashes and unprintable bytes of a name as in C. Git and patch read that
-// between double quotes, and a shell between a dollar sign and single quotes.
-func escape(name string) string {
-	var b strings.Builder
-	for name != "" {
-		r, size := utf8.DecodeRuneInString(name)
-		switch {
-		case r == '"' || r == '\\':
-			b.WriteString(`\` + name[:size])
-		case r == utf8.RuneError || !unicode.IsPrint(r):
-			for _, c := range []byte(name[:size]) {
-				fmt.Fprintf(&b, `\%03o`, c)
-			}
-		default:
-			b.WriteRune(r)
-		}
-		name = name[size:]
-	}
-	return b.String()
+	return report.ShellWord(name)
 }

@@ -18,7 +18,7 @@ func writeGitHub(w io.Writer, r *finding.Report, o Options) {
 		var properties string
 		message := explanation(f)
 		if f.File != "" {
-			properties = "file=" + Printable(property.Replace(filepath.ToSlash(filepath.Clean(f.File)))) + ","
+			properties = "file=" + Printable(property.Replace(filepath.ToSlash(o.fromRoot(f.File)))) + ","
 			message = Printable(place(f)) + ": " + message
 		}
 		if f.Line > 0 {

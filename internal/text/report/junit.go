@@ -64,6 +64,12 @@ func writeJUnit(w io.Writer, r *finding.Report, o Options) error {
 			c.Failure.Text = append(c.Failure.Text, text...)
 		}
 	}
+	for _, name := range r.Summary.Changed {
+		if c := caseOf(name); o.ChangesFail && c.Failure == nil {
+			c.File, c.Failure = Printable(name), &junitFailure{Message: "this file needs converting", Type: string(finding.OldVersion)}
+			suite.Failures++
+		}
+	}
 	suite.Tests = len(suite.Cases)
 
 	text, err := xml.MarshalIndent(struct {

@@ -21,7 +21,7 @@ func NewProgress(out io.Writer, terminal bool, log *slog.Logger) *Progress {
 	return &Progress{out: out, terminal: terminal, log: log}
 }
 
-// Update says that done of total objects of a CRD are done.
+// Update says that done of total objects of a CRD, or files of a stage, are done.
 func (p *Progress) Update(crd string, done, total int) {
 	const cells = 20
 	switch since := time.Since(p.shownAt); {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +19,7 @@ import (
 )
 
 // Formats returns the names that [Options.Format] may have.
-func Formats() []string { return []string{"text", "json", "sarif", "junit", "github"} }
+func Formats() []string { return []string{"text", "json", "sarif", "junit", "github", "markdown"} }
 
 // Options says how to write a report.
 type Options struct {
@@ -29,10 +30,26 @@ type Options struct {
 	Headline string
 	// Colour applies to text.
 	Colour bool
-	// ListAll prints in text even the findings that the table of versions sums up.
+	// ListAll prints every finding in text and Markdown. Without it, those that a table sums up are left out.
 	ListAll bool
-	// WarningsFail makes a warning a failed test in JUnit.
-	WarningsFail bool
+	// FitsAPage groups the findings by cause if the text would be long. It is for the commands that have --all.
+	FitsAPage bool
+	// WarningsFail makes a warning a failed test in JUnit, and ChangesFail a file that changes.
+	WarningsFail, ChangesFail bool
+	// Root is the top folder of the Git repository, or "". GitHub finds a file only by its path from there.
+	Root string
+}
+
+// fromRoot returns a file's path from [Options.Root], if it is in there.
+func (o Options) fromRoot(name string) string {
+	if name == "" {
+		return ""
+	}
+	absolute, _ := filepath.Abs(name)
+	if path, err := filepath.Rel(o.Root, absolute); err == nil && o.Root != "" && filepath.IsLocal(path) {
+		return path
+	}
+	return filepath.Clean(name)
 }
 
 // Write writes the report.
@@ -44,12 +61,14 @@ func Write(out io.Writer, r *finding.Report, o Options) error {
 		writeText(w, r, o)
 	case "github":
 		writeGitHub(w, r, o)
+	case "markdown":
+		writeMarkdown(w, r, o)
 	case "json":
 		whole := *r
 		whole.Findings = append([]finding.Finding{}, r.Findings...) // never null
 		err = writeJSON(w, whole)
 	case "sarif":
-		err = writeJSON(w, newSARIF(r))
+		err = writeJSON(w, newSARIF(r, o))
 	case "junit":
 		err = writeJUnit(w, r, o)
 	default:
@@ -134,6 +153,9 @@ func summary(s finding.Summary, headline string) string {
 		text += fixturesLines(*s.Fixtures)
 	}
 	text += fmt.Sprintf("%s: %s, %s", Printable(headline), Count(s.Errors, "error"), Count(s.Warnings, "warning"))
+	if s.Confirmed+s.Unconfirmed > 0 {
+		text += fmt.Sprintf("; %s confirmed by a render, %d not checked", Count(s.Confirmed, "edit"), s.Unconfirmed)
+	}
 	if s.Ignored > 0 {
 		text += fmt.Sprintf("; ignored %d", s.Ignored)
 	}

@@ -3,7 +3,10 @@ package report
 import (
 	"encoding/json"
 	"encoding/xml"
+	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -114,10 +117,81 @@ func TestEveryFormatIsLinear(t *testing.T) {
 	}
 }
 
-func TestTextCountsTheManyFilesThatAreNotRead(t *testing.T) {
-	unread := finding.Finding{Severity: finding.Warning, Code: finding.NotAManifest, File: "template.yaml"}
-	text := written(t, "text", reportOf(append(slices.Repeat([]finding.Finding{unread}, mostUnread+2), typo("a.yaml"))...))
-	if strings.Count(text, "template.yaml") != mostUnread || !strings.Contains(text, "and 2 more not-a-manifest warnings") || !strings.Contains(text, "a.yaml:4:3") {
-		t.Errorf("got\n%s", text)
+// crowded returns a report of status with many versions and many causes, each in many places.
+func crowded() *finding.Report {
+	r := &finding.Report{}
+	for i := range 60 {
+		r.Summary.Versions = append(r.Summary.Versions, finding.VersionUse{APIVersion: "a.io/v1", Kind: fmt.Sprint("Kind", i), Severity: finding.Error, Count: 70, Manual: i + 1, Target: "a.io/v2"})
+		r.Summary.UnknownGroups = append(r.Summary.UnknownGroups, finding.UnknownGroup{Group: fmt.Sprint(i, ".io"), Versions: map[string]int{"v1": 2}})
+		for j := range i + 1 {
+			r.Add(finding.Finding{
+				Severity: finding.Note, Code: finding.ManualStep, File: fmt.Sprintf("%d/%d.yaml", i, j), Line: 1, Column: 1, Source: "text",
+				Message: fmt.Sprintf("ports[%d].field%d of %q is missing", j, i, fmt.Sprint("name", j)), Hint: "add it",
+			})
+		}
+	}
+	r.Add(typo("last.yaml"))
+	return r
+}
+
+func TestALongReportFitsAPage(t *testing.T) {
+	write := func(o Options) string {
+		var out strings.Builder
+		o.Format, o.FitsAPage = "text", true
+		if err := Write(&out, crowded(), o); err != nil {
+			t.Fatal(err)
+		}
+		return out.String()
+	}
+	text := write(Options{})
+	if lines := strings.Count(text, "\n"); lines > pageLines {
+		t.Errorf("it has %d lines", lines)
+	}
+	rest := text
+	for _, want := range []string{"STATE ", "and 20 more versions", "1830 places must be edited by hand", "last.yaml:4:3: error", "59/0.yaml:1:1: note", "and 59 more like it: 59/1.yaml:1:1, ", "with other causes; --all", "  0.io: 2 in v1"} {
+		var isNext bool
+		if _, rest, isNext = strings.Cut(rest, want); !isNext {
+			t.Fatalf("%q is missing or out of order in\n%s", want, text)
+		}
+	}
+	if got := strings.Count(write(Options{ListAll: true}), "[manual-step]"); got != 1830 {
+		t.Errorf("--all lists %d manual steps", got)
+	}
+}
+
+func TestMarkdownFitsAComment(t *testing.T) {
+	text := written(t, "markdown", crowded())
+	if len(text) > 65536 || !strings.Contains(text, "\n- [ ] `59/0.yaml:1:1`\n") || !strings.Contains(text, "\n- `last.yaml:4:3`\n") {
+		t.Errorf("got %d bytes:\n%s", len(text), text)
+	}
+}
+
+func TestMarkdownKeepsUsersTextAsText(t *testing.T) {
+	for text, want := range map[string]string{
+		"the field isn't set (yet), so: add it.": "the field isn't set (yet), so: add it.",
+		"ask @team about #12 :tada:":             "ask `@team` about `#12` `:tada`:",
+		"[a](https://a.io) <img> www.a.io":       "`[a](https://a.io)` `<img>` `www.a.io`",
+		"a`b ``c\n# d":                           "`` a`b `` ``` ``c ``` `#` d",
+	} {
+		if got := markdownText(text); got != want {
+			t.Errorf("%q gives %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestPathsForGitHubStartAtTheRoot(t *testing.T) {
+	root := t.TempDir()
+	if err := os.Mkdir(filepath.Join(root, "apps"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(filepath.Join(root, "apps"))
+	for format, wants := range map[string][]string{"sarif": {`"uri": "apps/a.yaml"`, `"text": "The schema has no such field."`}, "github": {"file=apps/a.yaml,"}} {
+		var out strings.Builder
+		err := Write(&out, reportOf(typo("a.yaml")), Options{Format: format, Root: root})
+		for _, want := range wants {
+			if err != nil || !strings.Contains(out.String(), want) {
+				t.Errorf("error %v, and no %s in\n%s", err, want, &out)
+			}
+		}
 	}
 }

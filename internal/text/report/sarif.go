@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"path/filepath"
@@ -29,15 +30,17 @@ type (
 		Properties finding.Summary `json:"properties"`
 	}
 	sarifRule struct {
-		ID finding.Code `json:"id"`
+		ID          finding.Code `json:"id"`
+		Description sarifText    `json:"shortDescription"`
+	}
+	sarifText struct {
+		Text string `json:"text"`
 	}
 	sarifResult struct {
-		RuleID  finding.Code     `json:"ruleId"`
-		Level   finding.Severity `json:"level"`
-		Message struct {
-			Text string `json:"text"`
-		} `json:"message"`
-		Locations []sarifLocation `json:"locations"`
+		RuleID    finding.Code     `json:"ruleId"`
+		Level     finding.Severity `json:"level"`
+		Message   sarifText        `json:"message"`
+		Locations []sarifLocation  `json:"locations"`
 	}
 	sarifLocation struct {
 		Physical struct {
@@ -56,15 +59,18 @@ type (
 	}
 )
 
-func newSARIF(r *finding.Report) sarifLog {
+func newSARIF(r *finding.Report, o Options) sarifLog {
 	// In a SARIF message, braces mark a placeholder and [text](target) is a link.
 	plain := strings.NewReplacer("{", "{{", "}", "}}", "](", `\](`)
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}, Properties: r.Summary}
 	driver := &run.Tool.Driver
 	driver.Name = "crdshift"
 	driver.Rules = []sarifRule{}
+	meanings := Codes()
 	for _, f := range r.Findings {
-		if rule := (sarifRule{f.Code}); !slices.Contains(driver.Rules, rule) {
+		f.File = o.fromRoot(f.File)
+		rule := sarifRule{f.Code, sarifText{cmp.Or(meanings[f.Code], "A check of the object's own kind.")}}
+		if !slices.Contains(driver.Rules, rule) {
 			driver.Rules = append(driver.Rules, rule)
 		}
 		result := sarifResult{RuleID: f.Code, Level: f.Severity}

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -10,38 +11,70 @@ import (
 	"github.com/crdshift/crdshift/conversion/finding"
 )
 
-// isTabulated reports whether the table of versions stands in for a finding in text, so that the whole fits one screen.
-func isTabulated(f finding.Finding) bool {
-	return slices.Contains([]finding.Code{finding.RemovedVersion, finding.DeprecatedVersion, finding.OldVersion, finding.ManualStep}, f.Code) || isReference(f)
+// Without --all, these keep a report on a large repository to one page.
+const (
+	mostVersions      = 40
+	mostUnknownGroups = 6
+)
+
+// isTabulated reports whether the table of versions stands in for a finding.
+func isTabulated(f finding.Finding, s finding.Summary) bool {
+	return len(s.Versions) > 0 && slices.Contains([]finding.Code{finding.RemovedVersion, finding.DeprecatedVersion, finding.OldVersion}, f.Code)
 }
 
-func isReference(f finding.Finding) bool {
-	return f.Code == finding.OldReference || f.Code == finding.NotAManifest
+// versionRows returns the cells of the table of old versions, headings first. They are not yet printable.
+func versionRows(uses []finding.VersionUse) [][]string {
+	rows := [][]string{{"STATE", "VERSION", "KIND", "COUNT", "REMOVED IN", "GOES TO", "CONVERSION"}}
+	for _, use := range uses {
+		state := map[finding.Severity]string{finding.Error: "not served", finding.Warning: "deprecated", finding.Note: "older"}[use.Severity]
+		group, _, _ := strings.Cut(use.APIVersion, "/")
+		target := strings.TrimPrefix(use.Target, group+"/")
+		rows = append(rows, []string{state, use.APIVersion, use.Kind, fmt.Sprint(use.Count), cmp.Or(use.RemovedIn, "-"), cmp.Or(target, "-"), conversionOf(use)})
+	}
+	return rows
 }
 
 // versionTable has a row for each old version in use, and then says what to do.
-func versionTable(r *finding.Report, o Options) string {
+func versionTable(s finding.Summary, o Options) string {
+	if len(s.Versions) == 0 {
+		return ""
+	}
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "STATE\tVERSION\tKIND\tCOUNT\tREMOVED IN\tGOES TO\tCONVERSION")
-	manual := 0
-	for _, use := range r.Summary.Versions {
-		state := map[finding.Severity]string{finding.Error: "not served", finding.Warning: "deprecated", finding.Note: "older"}[use.Severity]
-		group, _, _ := strings.Cut(use.APIVersion, "/")
-		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%s\t%s\t%s\n", state, Printable(use.APIVersion), Printable(use.Kind), use.Count,
-			Printable(cmp.Or(use.RemovedIn, "-")), Printable(cmp.Or(strings.TrimPrefix(use.Target, group+"/"), "-")), conversionOf(use))
-		manual += use.Manual
+	shown := first(s.Versions, mostVersions, o)
+	for _, row := range versionRows(shown) {
+		for i := range row {
+			row[i] = Printable(row[i])
+		}
+		fmt.Fprintln(table, strings.Join(row, "\t"))
 	}
 	_ = table.Flush() // into memory
-	text.WriteString("\n")
-	if r.Summary.Command != "" {
-		text.WriteString("To convert: " + Printable(r.Summary.Command) + "\n")
+	if more := len(s.Versions) - len(shown); more > 0 {
+		fmt.Fprintf(&text, "and %s; --all lists them\n", Count(more, "more version"))
 	}
-	references := len(slices.DeleteFunc(slices.Clone(r.Findings), func(f finding.Finding) bool { return !isReference(f) }))
-	if manual+references > 0 && !o.ListAll {
-		fmt.Fprintf(&text, "%s must be edited by hand; --all lists them.\n", Count(manual+references, "place"))
+	text.WriteString("\n")
+	if s.Command != "" {
+		text.WriteString("To convert: " + Printable(s.Command) + "\n")
+	}
+	if manual := countManual(s.Versions); manual > 0 {
+		fmt.Fprintf(&text, "%s must be edited by hand.\n", Count(manual, "place"))
 	}
 	return text.String()
+}
+
+// first returns all of some items with --all, and else no more than most.
+func first[T any](items []T, most int, o Options) []T {
+	if o.ListAll {
+		return items
+	}
+	return items[:min(len(items), most)]
+}
+
+func countManual(uses []finding.VersionUse) (count int) {
+	for _, use := range uses {
+		count += use.Manual
+	}
+	return count
 }
 
 func conversionOf(use finding.VersionUse) string {
@@ -54,4 +87,23 @@ func conversionOf(use finding.VersionUse) string {
 		return "nothing newer yet"
 	}
 	return "automatic"
+}
+
+// unknownGroupsHeading is followed by [unknownGroupLines].
+const unknownGroupsHeading = "These API groups are unknown, so their versions are not judged. To cover one, give its next CRDs with --for, or a pack with --rules:"
+
+// unknownGroupLines are not yet printable.
+func unknownGroupLines(s finding.Summary, o Options) (lines []string) {
+	shown := first(s.UnknownGroups, mostUnknownGroups, o)
+	for _, group := range shown {
+		var counts []string
+		for _, version := range slices.Sorted(maps.Keys(group.Versions)) {
+			counts = append(counts, fmt.Sprintf("%d in %s", group.Versions[version], version))
+		}
+		lines = append(lines, group.Group+": "+strings.Join(counts, ", "))
+	}
+	if more := len(s.UnknownGroups) - len(shown); more > 0 {
+		lines = append(lines, fmt.Sprintf("and %s; --all lists them", Count(more, "more group")))
+	}
+	return lines
 }

@@ -1,8 +1,10 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,56 +21,108 @@ const (
 	yellow = "1;33"
 )
 
-// mostUnread is how many not-a-manifest warnings are printed. A repository of charts has hundreds, which would bury the faults.
-const mostUnread = 10
+// pageLines is how long a report may be with [Options.FitsAPage].
+const pageLines = 100
 
 func writeText(w io.Writer, r *finding.Report, o Options) {
-	paint := func(style, text string) string {
-		if !o.Colour {
-			return text
-		}
-		return "\x1b[" + style + "m" + text + "\x1b[0m"
+	s := r.Summary
+	var head, tail bytes.Buffer
+	if table := versionTable(s, o); table != "" {
+		writeLines(&head, "%s", strings.TrimSuffix(table, "\n"))
 	}
-	unread := 0
-	for _, f := range r.Findings {
-		if len(r.Summary.Versions) > 0 && !o.ListAll && isTabulated(f) || isSummedUp(f, r.Summary.Upgrade, o) {
-			continue
-		}
-		if f.Code == finding.NotAManifest && !o.ListAll {
-			unread++
-			if unread > mostUnread {
-				continue
-			}
-		}
-		style := cmp.Or(map[finding.Severity]string{finding.Error: red, finding.Note: bold}[f.Severity], yellow)
-		writeLines(w, "%s: %s: %s [%s]", paint(bold, Printable(place(f))), paint(style, string(f.Severity)), Printable(f.Message), Printable(string(f.Code)))
-		if f.Hint != "" {
-			writeLines(w, "  hint: %s", Printable(hint(f)))
-		}
+	if s.Upgrade != nil {
+		writeUpgrade(&tail, s, o)
+	} else {
+		writeLines(&tail, "%s", summary(s, o.Headline))
+	}
+	if len(s.UnknownGroups) > 0 {
+		writeLines(&tail, "%s", unknownGroupsHeading)
+	}
+	for _, line := range unknownGroupLines(s, o) {
+		writeLines(&tail, "  %s", Printable(line))
+	}
+	findings := slices.DeleteFunc(slices.Clone(r.Findings), func(f finding.Finding) bool {
+		return (isTabulated(f, s) && !o.ListAll) || isSummedUp(f, s.Upgrade, o)
+	})
+	if head.Len() > 0 && len(findings) > 0 {
+		head.WriteString("\n")
+	}
+	room := pageLines - bytes.Count(head.Bytes(), []byte("\n")) - bytes.Count(tail.Bytes(), []byte("\n"))
+	_, _ = head.WriteTo(w) // Write sees any error when it flushes
+	if o.FitsAPage && !o.ListAll && linesOf(findings)+len(s.Unconverted) > room {
+		writeCauses(w, byCause(findings), len(s.Unconverted), room, o)
+	} else {
+		writeEach(w, findings, s.Unconverted, o)
+	}
+	_, _ = tail.WriteTo(w)
+}
+
+func (o Options) paint(style, text string) string {
+	if !o.Colour {
+		return text
+	}
+	return "\x1b[" + style + "m" + text + "\x1b[0m"
+}
+
+func styleOf(f finding.Finding) string {
+	return cmp.Or(map[finding.Severity]string{finding.Error: red, finding.Note: bold}[f.Severity], yellow)
+}
+
+func writeMessage(w io.Writer, f finding.Finding, o Options) {
+	writeLines(w, "%s: %s: %s [%s]", o.paint(bold, Printable(place(f))), o.paint(styleOf(f), string(f.Severity)), Printable(f.Message), Printable(string(f.Code)))
+	if f.Hint != "" {
+		writeLines(w, "  hint: %s", Printable(hint(f)))
+	}
+}
+
+// linesOf says how many lines [writeEach] takes for some findings.
+func linesOf(findings []finding.Finding) (lines int) {
+	for _, f := range findings {
+		lines += 1 + min(len(f.Hint), 1) + len(evidence(f)) + 2*min(len(f.Source), 1)
+	}
+	return lines
+}
+
+func writeEach(w io.Writer, findings []finding.Finding, unconverted []string, o Options) {
+	for _, f := range findings {
+		writeMessage(w, f, o)
 		for _, line := range evidence(f) {
 			writeLines(w, "  %s", line)
 		}
 		if f.Source != "" {
 			number := strconv.Itoa(f.Line)
 			line, indent := excerpt(f.Source, f.Column)
-			writeLines(w, "  %s %s", paint(faint, number+" |"), line)
-			writeLines(w, "  %s %s%s", paint(faint, strings.Repeat(" ", len(number))+" |"), indent, paint(style, "^"))
+			writeLines(w, "  %s %s", o.paint(faint, number+" |"), line)
+			writeLines(w, "  %s %s%s", o.paint(faint, strings.Repeat(" ", len(number))+" |"), indent, o.paint(styleOf(f), "^"))
 		}
 	}
-	if unread > mostUnread {
-		writeLines(w, "and %s; --format json lists them, and --ignore %s hides them all", Count(unread-mostUnread, "more "+string(finding.NotAManifest)+" warning"), finding.NotAManifest)
-	}
-	for _, name := range r.Summary.Unconverted {
+	for _, name := range unconverted {
 		writeLines(w, "%s: not converted", Printable(name))
 	}
-	if len(r.Summary.Versions) > 0 {
-		writeLines(w, "%s", strings.TrimSuffix(versionTable(r, o), "\n"))
+}
+
+// writeCauses gives each cause's first finding and a few more places, in no more than some lines.
+func writeCauses(w io.Writer, causes []cause, unconverted, room int, o Options) {
+	const linesOfACause, closingLines, mostPlaces = 3, 2, 3
+	shown := causes[:min(len(causes), max((room-closingLines)/linesOfACause, 1))]
+	for _, c := range shown {
+		writeMessage(w, c[0], o)
+		if others := c[1:]; len(others) > 0 {
+			places := others.places(mostPlaces)
+			if len(places) < len(others) {
+				places = append(places, "…")
+			}
+			writeLines(w, "  and %d more like it: %s", len(others), Printable(strings.Join(places, ", ")))
+		}
 	}
-	if r.Summary.Upgrade != nil {
-		writeUpgrade(w, r.Summary, o)
-		return
+	if unconverted > 0 {
+		writeLines(w, "%s not converted", Count(unconverted, "file"))
 	}
-	writeLines(w, "%s", summary(r.Summary, o.Headline))
+	if rest := causes[len(shown):]; len(rest) > 0 {
+		writeLines(w, "and %s with other causes; --all lists every finding", Count(countFindings(rest), "finding"))
+	} else {
+		writeLines(w, "--all lists every finding")
+	}
 }
 
 // excerpt returns the part of a line around a column, and the spaces that lead up to that column.

@@ -90,7 +90,7 @@ func (r *reach) sample(path jsontree.Path, old *jsontree.Value) *jsontree.Value 
 			fields = fields.With(child.Last().Name, r.sample(child, nil))
 		}
 	}
-	switch {
+	switch name := strings.ToLower(path.Pattern()); {
 	case fields != nil:
 		return fields
 	case old.Kind() == jsontree.Array:
@@ -99,8 +99,10 @@ func (r *reach) sample(path jsontree.Path, old *jsontree.Value) *jsontree.Value 
 		return jsontree.NewObject().With("sample", jsontree.NewString("sample"))
 	case old.Kind() == jsontree.Bool, how == tested:
 		return jsontree.NewBool(true)
-	case old.Kind() == jsontree.Number, strings.HasSuffix(strings.ToLower(path.Last().Name), "port"):
+	case old.Kind() == jsontree.Number, strings.HasSuffix(name, "port"):
 		return jsontree.NewInt(2)
+	case strings.HasSuffix(name, "path"), strings.HasSuffix(name, "paths[*]"):
+		return jsontree.NewString("/sample")
 	}
 	return jsontree.NewString("sample")
 }

@@ -19,6 +19,8 @@ import (
 type Selector struct {
 	*jsontree.Value
 	selects, selectsKind func(schema.GroupVersionKind) bool
+	// isLiteral says that its name and namespace are a merge patch's own, and so no patterns.
+	isLiteral bool
 }
 
 // NewSelector compiles one.
@@ -51,8 +53,10 @@ func compile(gvk schema.GroupVersionKind) func(schema.GroupVersionKind) bool {
 // selectorOf returns the selector that a merge patch with no target implies.
 func selectorOf(patch *jsontree.Value) Selector {
 	metadata := patch.Get("metadata")
-	return NewSelector(jsontree.NewObject().With("apiVersion", patch.Get("apiVersion")).With("kind", patch.Get("kind")).
+	s := NewSelector(jsontree.NewObject().With("apiVersion", patch.Get("apiVersion")).With("kind", patch.Get("kind")).
 		With("name", metadata.Get("name")).With("namespace", metadata.Get("namespace")))
+	s.isLiteral = true
+	return s
 }
 
 // listsFieldSpecs reports whether a field has field specs in a file of a kustomization's configurations.
@@ -122,7 +126,9 @@ var (
 )
 
 // namesOneObject reports whether the selector has a name that is no pattern.
-func (s Selector) namesOneObject() bool { return plainName.MatchString(s.Get("name").Text()) }
+func (s Selector) namesOneObject() bool {
+	return s.isLiteral || plainName.MatchString(s.Get("name").Text())
+}
 
 // following returns the selector with the group and version that a move ends in.
 func (s Selector) following(m *reference.Move) Selector {
@@ -145,6 +151,9 @@ func (s Selector) inAnyVersion() *jsontree.Value {
 	target := jsontree.NewObject()
 	for _, field := range []string{"kind", "name", "namespace", "labelSelector", "annotationSelector"} {
 		if text := s.Get(field).Text(); text != "" {
+			if s.isLiteral {
+				text = regexp.QuoteMeta(text)
+			}
 			target = target.With(field, jsontree.NewString(text))
 		}
 	}

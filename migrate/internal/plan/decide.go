@@ -86,7 +86,7 @@ func (d *document) record(found find.Site, old *jsontree.Value, p proposal) *jso
 		d.Held = cmp.Or(d.Held, reason)
 	case !jsontree.Equal(p.value, old):
 		site.Decision = Edited
-		if d.masked != nil || len(found.Gaps) > 0 || found.Role == find.Step {
+		if d.masked != nil || found.Role == find.Step {
 			site.Evidence = Unconfirmed
 		}
 	case reason != nil && reason.Code == finding.ManualStep:

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -240,10 +241,13 @@ func editedFiles(files []*File) (render.Files, error) {
 	return texts, nil
 }
 
+// address is a pointer that kustomize prints in some errors. It differs in each run.
+var address = regexp.MustCompile(`&?\{?0x[0-9a-f]{8,}[^}\s]*( <nil>\})?`)
+
 // brief returns the end of a renderer's error, which has the cause. The start only says how it got there.
 func brief(err error) string {
 	const most = 200
-	text := []rune(strings.Join(strings.Fields(err.Error()), " "))
+	text := []rune(strings.Join(strings.Fields(address.ReplaceAllString(err.Error(), "")), " "))
 	if len(text) > most {
 		return "…" + string(text[len(text)-most:])
 	}

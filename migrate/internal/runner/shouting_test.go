@@ -4,15 +4,13 @@ import (
 	"strings"
 
 	"github.com/crdshift/crdshift/internal/engine/converter"
-	"github.com/crdshift/crdshift/internal/engine/move"
 	"github.com/crdshift/crdshift/internal/jsontree"
 )
 
 // shouting is a new converter, and this file is all that it takes: v2 has its text in capitals.
-type shouting struct{}
+type shouting struct{ converter.Plain }
 
 func (shouting) Versions() []string      { return []string{"v1", "v2"} }
-func (shouting) Moves(string) move.Route { return nil }
 func (shouting) Fields() []jsontree.Path { return []jsontree.Path{jsontree.Keys("text")} }
 
 func (shouting) Convert(obj *jsontree.Value, request converter.Request) (*jsontree.Value, error) {
