@@ -59,7 +59,10 @@ func status(c *cli.Context, builtIn *conversion.Registry) (*finding.Report, stri
 	if err != nil {
 		return nil, "", err
 	}
-	registry, err := l.loadForStatus(c, builtIn)
+	if err := l.setStatusTarget(c); err != nil {
+		return nil, "", err
+	}
+	registry, err := l.load(builtIn)
 	if err != nil {
 		return nil, "", err
 	}
@@ -109,19 +112,6 @@ func (l *loader) unknownGroups(skipped map[finding.Object]int, registry *convers
 		return cmp.Or(totals[b.Group]-totals[a.Group], strings.Compare(a.Group, b.Group))
 	})
 	return groups
-}
-
-// loadForStatus sets the target to --for or, without that, at the newest release of everything.
-func (l *loader) loadForStatus(c *cli.Context, builtIn *conversion.Registry) (*conversion.Registry, error) {
-	releases := c.StringSlice("for")
-	if len(releases) == 0 {
-		releases = []string{allPacks}
-	}
-	if err := l.setTarget(c, nil, releases); err != nil {
-		return nil, err
-	}
-	l.Request.Rest = !c.IsSet("for")
-	return l.load(builtIn)
 }
 
 // convertCommandFor returns the command that converts what can be, or "" if nothing can.

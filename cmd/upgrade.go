@@ -29,7 +29,10 @@ func clusterStatus(c *cli.Context, l *loader, builtIn *conversion.Registry) (*fi
 	if err != nil {
 		return nil, "", err
 	}
-	registry, err := l.loadForStatus(c, builtIn)
+	if err := l.setStatusTarget(c); err != nil {
+		return nil, "", err
+	}
+	registry, err := l.load(builtIn)
 	if err != nil {
 		return nil, "", err
 	}

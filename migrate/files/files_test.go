@@ -203,3 +203,22 @@ func TestNamesInHintsCanBePasted(t *testing.T) {
 		}
 	}
 }
+
+// withKinds returns the built-in kinds after a change to each.
+func withKinds(change func(*conversion.Kind)) *conversion.Registry {
+	kinds := apis.Kinds()
+	for i := range kinds {
+		change(&kinds[i])
+	}
+	return must(conversion.NewRegistry(kinds...))
+}
+
+func TestAConverterWithNoFieldsMayChangeAnyOfATemplate(t *testing.T) {
+	inFolder(t, map[string]string{"a.yaml.j2": yamlDocument("v1beta1", "javaOptions: {{ options }}")})
+	if r := diffOf(t, builtIn()); r.Summary.Converted != 1 {
+		t.Errorf("with Fields, the findings are %v", r.Findings)
+	}
+	if r := diffOf(t, withKinds(func(k *conversion.Kind) { k.Fields = nil })); r.Summary.Converted != 0 || len(withCode(r, finding.ManualStep)) != 1 {
+		t.Errorf("with no Fields, the findings are %v", r.Findings)
+	}
+}

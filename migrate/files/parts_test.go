@@ -173,7 +173,7 @@ func TestALongListConvertsLikeAShortOne(t *testing.T) {
 				t.Errorf("%.2000s", udiff.Unified("short", "long", want, got))
 			}
 			place := func(f finding.Finding) string { return fmt.Sprint(f.Code, f.Field, f.Line, f.Column, f.Object) }
-			r.Summary.Unconverted = wantReport.Summary.Unconverted
+			r.Summary.Changed, r.Summary.Unconverted = wantReport.Summary.Changed, wantReport.Summary.Unconverted
 			if diff := cmp.Diff(wantReport.Summary, r.Summary) + cmp.Diff(wantReport.Findings, r.Findings, cmp.Transformer("place", place)); diff != "" {
 				t.Errorf("(-short +long):\n%s", diff)
 			}

@@ -13,9 +13,9 @@ import (
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/text/manifest"
+	"github.com/crdshift/crdshift/internal/text/report"
 	"github.com/crdshift/crdshift/internal/text/splice"
 	"github.com/crdshift/crdshift/migrate/internal/input"
-	"github.com/crdshift/crdshift/internal/text/report"
 	"github.com/crdshift/crdshift/migrate/internal/plan"
 )
 

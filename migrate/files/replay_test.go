@@ -76,9 +76,6 @@ const revived = "staging/stone-stage-p01"
 const standIn = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: controller-manager, namespace: system}}\n"
 
 func TestReplaysRenderAsTheyConvert(t *testing.T) {
-	if !hasJudges() {
-		t.Skip("set KUBEBUILDER_ASSETS to a folder with helm and kustomize")
-	}
 	for _, c := range replays() {
 		t.Run(c.name, func(t *testing.T) {
 			texts := c.files(t, "before")

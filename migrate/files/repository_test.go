@@ -2,11 +2,9 @@ package files_test
 
 import (
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,7 +17,6 @@ import (
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/testkit/aimed"
-	"github.com/crdshift/crdshift/internal/text/manifest"
 	"github.com/crdshift/crdshift/migrate/files"
 )
 
@@ -38,50 +35,14 @@ func tree(dir string) map[string]string {
 	return texts
 }
 
-// render runs a judge, such as helm template CHART.
-func render(t *testing.T, command string) (string, error) {
-	words := strings.Fields(command)
-	out, err := exec.CommandContext(t.Context(), filepath.Join(os.Getenv("KUBEBUILDER_ASSETS"), words[0]), words[1:]...).Output()
-	return string(out), err
-}
-
-func hasJudges() bool { return os.Getenv("KUBEBUILDER_ASSETS") != "" }
-
-// objectsIn lists the objects of a stream in one spelling and order. A patch in a string counts by its value.
-func objectsIn(stream string) (objects []string) {
-	for _, doc := range manifest.Split(stream) {
-		if value, fault := doc.Value(); fault == nil {
-			objects = append(objects, value.String())
-		} else {
-			objects = append(objects, doc.Text)
-		}
+// headerOf reads lines like "key: value".
+func headerOf(text string) map[string][]string {
+	header := map[string][]string{}
+	for line := range strings.Lines(text) {
+		key, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
+		header[key] = append(header[key], value)
 	}
-	slices.Sort(objects)
-	return objects
-}
-
-// convertRepository converts the current folder, and tests the law with each command and that a second run changes nothing.
-func convertRepository(t *testing.T, registry *conversion.Registry, commands []string) *finding.Report {
-	t.Helper()
-	want := map[string][]string{}
-	for _, command := range commands {
-		var converted strings.Builder
-		rendered := must(files.Find(files.Input{Paths: []string{"-"}, Stdin: strings.NewReader(must(render(t, command)) + "\n")}))
-		if r := must(rendered.Convert(t.Context(), registry, files.Options{Stdout: &converted})); r.Summary.Errors > 0 {
-			t.Errorf("what %s gives does not convert: %v", command, r.Findings)
-		}
-		want[command] = objectsIn(converted.String())
-	}
-	r := must(find(".").Convert(t.Context(), registry, files.Options{Output: files.InPlace}))
-	for _, command := range commands {
-		if diff := cmp.Diff(want[command], objectsIn(must(render(t, command)))); diff != "" {
-			t.Errorf("%s (-converted after rendering +before):\n%s", command, diff)
-		}
-	}
-	if again := must(find(".").Convert(t.Context(), registry, files.Options{Output: files.Diff, Stdout: io.Discard})); again.Summary.Converted > 0 {
-		t.Errorf("a second run converts %d objects", again.Summary.Converted)
-	}
-	return r
+	return header
 }
 
 // Each archive is a repository. In its files, a line that starts with < is there only before the conversion, and one
@@ -90,11 +51,7 @@ func TestRepositories(t *testing.T) {
 	for _, path := range must(filepath.Glob("testdata/*.txtar")) {
 		archive := must(txtar.ParseFile(path))
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			header := map[string][]string{}
-			for line := range strings.Lines(string(archive.Comment)) {
-				key, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
-				header[key] = append(header[key], value)
-			}
+			header := headerOf(string(archive.Comment))
 			before := map[string]string{}
 			after := map[string]string{}
 			for _, f := range archive.Files {
@@ -109,9 +66,6 @@ func TestRepositories(t *testing.T) {
 			}
 			inFolder(t, before)
 			registry := aimedAt(t, header["for"]...)
-			if !hasJudges() {
-				header["render"] = nil
-			}
 			var count, manual int
 			for _, use := range must(find(".").Status(t.Context(), registry)).Summary.Versions {
 				count += use.Count

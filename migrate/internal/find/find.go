@@ -139,7 +139,7 @@ func OwnsItsReferences(kind string) bool {
 }
 
 func (w *walk) inside(path jsontree.Path, v *jsontree.Value) {
-	if OwnsItsReferences(v.Get("kind").Text()) {
+	if v.Get("spec") != nil && OwnsItsReferences(v.Get("kind").Text()) { // and not a selector of that kind
 		return
 	}
 	for i, item := range v.Items() {

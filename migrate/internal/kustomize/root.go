@@ -14,7 +14,7 @@ import (
 )
 
 // maxExpansions is how many kustomizations one build may read. Overlays that each include the last one twice double that at every level.
-const maxExpansions = 2000
+const maxExpansions = 1000
 
 // Root is something that kustomize can build: a kustomization, or what a Flux Kustomization or an Argo CD Application makes of its folder.
 type Root struct {

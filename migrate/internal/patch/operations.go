@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -8,25 +9,39 @@ import (
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/migrate/internal/render"
 )
 
-// maxBytes is more than any object that an API server takes. Each copy operation can double one.
-const maxBytes = 8 << 20
+// errCopiesTooMuch is for a patch past [render.CopyLimit].
+var errCopiesTooMuch = fmt.Errorf("this patch's copy operations make its object grow by more than %d KiB", render.CopyLimit>>10)
 
 // operate applies a JSON patch with the library that kustomize uses. The result is nil if that fails.
 func operate(obj *jsontree.Value, operations ...*jsontree.Value) *jsontree.Value {
+	out, _ := tryOperations(obj, operations)
+	return out
+}
+
+func tryOperations(obj *jsontree.Value, operations []*jsontree.Value) (*jsontree.Value, error) {
 	patch, err := jsonpatch.DecodePatch(jsontree.NewArray(operations...).Append(nil))
 	if err != nil || obj == nil {
-		return nil
+		return nil, err
 	}
 	data := obj.Append(nil)
-	for i := range patch {
-		if data, err = patch[i : i+1].Apply(data); err != nil || len(data) > maxBytes {
-			return nil
+	copied := 0
+	for i, operation := range patch {
+		size := len(data)
+		if data, err = patch[i : i+1].Apply(data); err != nil {
+			return nil, err
+		}
+		if operation.Kind() == "copy" {
+			copied += len(data) - size
+		}
+		if copied > render.CopyLimit {
+			return nil, errCopiesTooMuch
 		}
 	}
 	out, _ := jsontree.Parse(data) // the library wrote it
-	return jsontree.Rebase(obj, obj, out)
+	return jsontree.Rebase(obj, obj, out), nil
 }
 
 // appended stands for the - of a pointer, which is past a list's last item.

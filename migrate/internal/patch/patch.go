@@ -6,6 +6,7 @@
 package patch
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -73,6 +74,9 @@ func Convert(patch *jsontree.Value, bases []Base, policy engine.LossPolicy) (*js
 	var trials []trial
 	var unseen []Base
 	for _, b := range bases {
+		if _, err := tryOperations(b.Value, patch.Items()); errors.Is(err, errCopiesTooMuch) {
+			return nil, manual(nil, err.Error(), "convert the patch and its objects by hand")
+		}
 		converted, _ := b.convert(b.Value, policy)
 		patched := b.Apply(patch)
 		want, findings := b.convert(patched, policy)

@@ -206,13 +206,13 @@ func unchecked(files []*File, roots []*root) (warnings []finding.Finding) {
 	warn := func(name, message string) {
 		warnings = append(warnings, finding.Finding{Severity: finding.Warning, Code: finding.NotChecked, File: name, Message: message, Hint: "render it before and after the conversion, and compare the two"})
 	}
-	isWarned := map[*File]bool{}
+	hasRoot := map[*File]bool{}
 	for _, r := range roots {
+		for _, f := range r.reads {
+			hasRoot[f] = true
+		}
 		if !slices.ContainsFunc(r.reads, isUnconfirmed) || (r.failure == "" && !r.isPartial) {
 			continue
-		}
-		for _, f := range r.reads {
-			isWarned[f] = true
 		}
 		if r.failure == "" {
 			warn(input.DisplayName(r.file()), "some edits of this chart are not checked, since none of the values that were tried renders them")
@@ -221,7 +221,7 @@ func unchecked(files []*File, roots []*root) (warnings []finding.Finding) {
 		}
 	}
 	for _, f := range files {
-		if isUnconfirmed(f) && !isWarned[f] && f.Role != input.RoleProse {
+		if isUnconfirmed(f) && !hasRoot[f] && f.Role != input.RoleProse {
 			warn(f.Name, "the edits of this file are not checked, since nothing here can render it")
 		}
 	}

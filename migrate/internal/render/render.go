@@ -22,6 +22,8 @@ const (
 	DefaultTimeLimit = 30 * time.Second
 	memoryLimit      = 400 << 20
 	outputLimit      = 64 << 20
+	// CopyLimit is how many bytes the copy operations of one JSON patch may add. Each can double its object.
+	CopyLimit = 256 << 10
 )
 
 // ErrLimit is in the chain of the error of a render that took too long, or too much memory.

@@ -10,6 +10,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
+
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 )
 
 // workerVariable is set in a worker's environment.
@@ -26,6 +28,7 @@ func init() { //nolint:gochecknoinits // as above
 func serve(stdin io.Reader, stdout io.Writer) {
 	os.Stdout = os.Stderr // so that nothing which a library prints gets among the replies
 	http.DefaultTransport = offline{}
+	jsonpatch.AccumulatedCopySizeLimit = CopyLimit
 	debug.SetMaxStack(memoryLimit / 2)
 	debug.SetGCPercent(400)
 	debug.SetMemoryLimit(memoryLimit / 2)
