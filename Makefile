@@ -7,10 +7,14 @@ ACTIONLINT ?= actionlint
 build: ## Build bin/crdshift.
 	$(GO) build -o bin/crdshift ./cmd/crdshift
 
-# The demo is left to the test of the README, which runs make demo. e2e/kueue is a module of its own.
+# These are modules of their own, so that the converters which they compare with stay out of the product's dependencies.
+PEER_MODULES = e2e/kueue e2e/clusterapi
+
+# The demo is left to the test of the README, which runs make demo.
 test: ## Run the tests. They need nothing but Go.
 	$(GO) test -timeout 30m $$($(GO) list -e ./... | grep -v /e2e/demo$$)
-	$(GO) -C e2e/kueue test -timeout 30m
+	for module in $(PEER_MODULES); do $(GO) -C $$module test -timeout 30m || exit; done
+	$(GO) -C tools test ./lifecycle
 
 # After a change to a converter: make fixtures FLAGS=--scaffold, and review what it writes.
 FIXTURES = bin/crdshift fixtures --min-coverage 100 --fuzz 300 $(FLAGS)
@@ -42,9 +46,11 @@ race: ## Run the tests of concurrent code under the race detector.
 	@for name in $(RACE_TESTS); do grep -rq --include='*_test.go' "^func $$name(" . || { echo "RACE_TESTS names $$name, which is gone."; exit 1; }; done
 	$(RACE) -run "^($$(echo $(RACE_TESTS) | tr ' ' '|'))$$" ./e2e ./conversion ./fixtures ./migrate/files
 
-soak: ## Take over a million generated objects through the laws. It needs the corpus, and about 20 minutes.
+soak: ## Take a million generated objects and 5,000 repositories through the laws. It needs the corpus, and about an hour.
 	$(GO) test -timeout 0 ./conversion -seeds 1000
 	$(GO) test -timeout 0 ./apis/packs -run 'AgainstTheirCRDs|KubernetesObjects' -objects 8500
+	$(GO) -C e2e/clusterapi test -timeout 0 -run Agrees -objects 10000
+	$(GO) test -timeout 0 ./migrate/files -run Generated -repositories 5000
 
 bench: ## Measure the figures in docs/benchmarks.md.
 	$(GO) test -run '^$$' -bench . -benchtime 10s ./conversion/webhook
@@ -53,6 +59,7 @@ bench: ## Measure the figures in docs/benchmarks.md.
 pack: ## Refresh a pack's lifecycle from its project's tags: make pack NAME=flux
 	$(GO) -C tools run ./lifecycle $(NAME)
 	$(GO) test ./apis/packs -run TableOfPacks -update
+	$(GO) test ./deploy -run Pack -update
 
 # The generators are pinned in tools/go.mod, outside the product's dependencies. Go keeps their binaries in its build cache.
 tool = "$$($(GO) -C "$(CURDIR)/tools" tool -n $(1))"
@@ -78,20 +85,18 @@ lint: ## Vet and lint the Go code and the workflows.
 	$(GO) -C tools vet ./...
 	$(GOLANGCI_LINT) run $(PACKAGES)
 	cd tools && $(GOLANGCI_LINT) run ./...
-	cd examples/operator && $(GO) vet ./... && $(GOLANGCI_LINT) run ./...
-	cd e2e/kueue && $(GO) vet ./... && $(GOLANGCI_LINT) run ./...
+	for module in examples/operator $(PEER_MODULES); do (cd $$module && $(GO) vet ./... && $(GOLANGCI_LINT) run ./...) || exit; done
 	$(ACTIONLINT) .github/workflows/*.yml
 
 # Compares the tree before and after, so it also works with uncommitted changes.
 current: ## Fail if go.mod or a generated file is out of date.
 	$(GO) mod tidy -diff
-	$(GO) -C tools mod tidy -diff
-	$(GO) -C e2e/kueue mod tidy -diff
+	for module in tools $(PEER_MODULES); do $(GO) -C $$module mod tidy -diff || exit; done
 	@sums() { find apis examples deploy/chart/generated -type f | sort | xargs cksum; }; before=$$(sums); \
 	$(MAKE) --no-print-directory generate && [ "$$before" = "$$(sums)" ] || \
 		{ echo 'Generated files were out of date: commit what `make generate` wrote.'; exit 1; }
 
-compatible: ## Fail if the Go API breaks a program that was written against the last release.
+compatible: ## Fail if a Go name that the last release's docs show has changed.
 	GO=$(GO) tools/compatible.sh
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64

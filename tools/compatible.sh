@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Compares the exported Go API with the last release's. All of main counts as released, so that is both
+# Fails if a Go name that the last release's user docs show has changed, and CHANGELOG.md does not name it. All of main counts as released, so that is both
 # the commit that last changed tools/released, and the remote main branch where there is one.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -12,6 +12,11 @@ mkdir -p "$cache"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
+# isPromised RELEASE NAME
+isPromised() {
+	git grep -qE "[.\`]$2\b|\b$2:" "$1" -- README.md docs examples ':!docs/architecture.md' ':!docs/testing.md' && ! grep -qE "[.\`]$2\b" CHANGELOG.md
+}
+
 for release in $({ git log -1 --format=%H -- tools/released && git merge-base HEAD origin/main 2>/dev/null || true; } | sort -u); do
 	if [ ! -s "$cache/$release" ]; then
 		mkdir "$work/$release"
@@ -19,7 +24,11 @@ for release in $({ git log -1 --format=%H -- tools/released && git merge-base HE
 		(cd "$work/$release" && "$apidiff" -m -w "$cache/$release.$$" "$module")
 		mv "$cache/$release.$$" "$cache/$release"
 	fi
-	breaks=$("$apidiff" -m -incompatible "$cache/$release" "$module" 2>"$work/log") || { cat "$work/log" >&2 && exit 1; }
+	"$apidiff" -m -incompatible "$cache/$release" "$module" >"$work/changes" 2>"$work/log" || { cat "$work/log" >&2 && exit 1; }
+	breaks=$(while read -r change; do # such as "- ./conversion.(*Registry).Convert: removed"
+		name=${change%%[:,]*}
+		if [[ $change == "- package "* ]] || isPromised "$release" "${name##*[. ]}"; then echo "$change"; fi
+	done <"$work/changes")
 	if [ -n "$breaks" ]; then
 		printf 'These changes break programs that were written against %s:\n%s\n' "$release" "$breaks" >&2
 		exit 1

@@ -195,3 +195,11 @@ func TestPathsForGitHubStartAtTheRoot(t *testing.T) {
 		}
 	}
 }
+
+func TestShellWordIsOnePrintableLine(t *testing.T) {
+	for word, want := range map[string]string{"a.yaml": "a.yaml", "a b": "'a b'", "it's\nb": `$'it\'s\012b'`} {
+		if got := ShellWord(word); got != want {
+			t.Errorf("%q gives %s, want %s", word, got, want)
+		}
+	}
+}
