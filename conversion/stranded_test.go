@@ -311,3 +311,32 @@ func TestAnAuditFindsAStoredValueThatNeedsAPerson(t *testing.T) {
 		}
 	}
 }
+
+func TestAStrandedValueInAnItemWithNoName(t *testing.T) {
+	registry := func(hub, rules string) *conversion.Registry {
+		crd := `spec: {group: example.org, names: {kind: Box, plural: boxes}, versions: [
+			{name: v1, served: true, schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {
+				disk: {type: array, items: {type: object, properties: {size: {type: integer}, a: {type: string}}}}}}}}}},
+			{name: v2, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {disk: ` + hub + `}}}}}}]}`
+		return newRegistry(t, conversion.Kind{CRD: []byte(crd), Rules: []byte(`{format: 2, group: example.org, kind: Box, hub: v2, versions: {v1: [` + rules + `]}}`)})
+	}
+	const item = `{type: object, properties: {size: {type: integer}, b: {type: string}}}`
+	written := box("v1", `spec: {disk: [{size: 1, a: x}]}`)
+
+	// The hub has one object for the list, so an edit of it cannot have replaced the item.
+	right := registry(item, `{fromList: spec.disk}, {move: spec.disk.a, to: spec.disk.b}`)
+	edited := convert(t, registry(item, `{fromList: spec.disk}`), written, "v2").With("spec", parse(`{disk: {size: 2}}`))
+	assertSame(t, "the only item", convert(t, right, convert(t, right, edited, "v1"), "v2"), box("v2", `spec: {disk: {size: 2, b: x}}`))
+
+	// In a list it may have, so the value is neither restored nor lost.
+	r := registry(`{type: array, items: `+item+`}`, ``)
+	edited = convert(t, r, written, "v2").With("spec", parse(`{disk: [{size: 2}]}`))
+	for range 2 {
+		if got := strandedIn(r, edited); len(got) != 1 || !strings.Contains(got[0], "spec.disk[*].a of v1 is only in crdshift's annotation") {
+			t.Fatalf("the audit says %q", got)
+		}
+		read := convert(t, r, edited, "v1")
+		assertSame(t, "an item of a list", shown(read), box("v1", `spec: {disk: [{size: 2}]}`))
+		edited = convert(t, r, read, "v2")
+	}
+}

@@ -82,6 +82,7 @@ func (t *roundTrip) restore(d direction) (remainder.Restored, error) {
 	}
 	restored := t.remainder.Restore(d.To.Name, remainder.Conversion{
 		Input: t.fitted, InputShape: d.From.Shape, Output: output, Shape: d.To.Shape, Forward: d.lossy, Backward: d.reverse().lossy,
+		ToOlder: len(t.remainder.Saved[d.To.Name]) > 0 && precedes(d.To.Name, d.From.Name),
 	})
 	t.promoted = remainder.Merge(t.promoted, t.fitted, restored.Promoted)
 	t.remainder.Release(d.To.Name, restored.Form)

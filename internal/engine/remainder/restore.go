@@ -16,6 +16,8 @@ type Conversion struct {
 	Shape, InputShape *shape.Node
 	// Forward and Backward are the lossy conversions, to the other version and from it.
 	Forward, Backward func(*jsontree.Value) (*jsontree.Value, error)
+	// ToOlder says that Output's version is the older one, whose stranded values are a converter's fault and not merely newer fields.
+	ToOlder bool
 }
 
 // maxTrials bounds the conversions spent on sorting stale entries from good

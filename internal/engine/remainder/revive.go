@@ -61,11 +61,14 @@ func (r Remainder) revive(version string, c Conversion, restored Restored) Resto
 
 // absentees splits a stranded object into its fields, since a converter may have gained a place for only some.
 func (r Remainder) absentees(version string, c Conversion, form *jsontree.Value) (absent []absentee) {
-	lists := finder{}
+	l := locator{Conversion: c, form: form, lists: finder{}, singletons: map[string]bool{}}
 	for _, e := range r.Saved[version] {
 		for _, part := range e.Stranded {
-			path, ok := lists.findPart(c, form, e, part)
-			if !ok || jsontree.Equal(form.At(path), e.Value.At(part.Field)) {
+			path, state := l.locate(e, part)
+			if state == itemInDoubt && c.ToOlder && !part.Intended {
+				r.Held[version] = append(r.Held[version], Entry{address: e.addressOfPart(part), Value: e.Value.At(part.Field), Ambiguous: true})
+			}
+			if state != located || jsontree.Equal(form.At(path), e.Value.At(part.Field)) {
 				continue
 			}
 			value, _ := c.Shape.At(path).Fit(e.Value.At(part.Field))
@@ -81,28 +84,6 @@ func (r Remainder) absentees(version string, c Conversion, form *jsontree.Value)
 		}
 	}
 	return absent
-}
-
-// findPart returns the part's path in form, or false if a parent that must be there is gone.
-func (f finder) findPart(c Conversion, form *jsontree.Value, e Entry, part Part) (jsontree.Path, bool) {
-	if e.Value.At(part.Field) == nil {
-		return nil, false
-	}
-	// Selectors describe the converter's output, so the way to the last list item is found there.
-	address := slices.Concat(e.address, addressOf(part.Field))
-	items := len(address)
-	for items > 0 && address[items-1].Kind() == jsontree.String {
-		items--
-	}
-	path, ok := f.find(c.Output, c.Shape, Entry{address: address[:items], Value: e.Value})
-	for _, name := range address[items:] {
-		path = append(path, jsontree.Key(name.Text()))
-	}
-	if !ok || len(path) == items {
-		return nil, false
-	}
-	parents := min(max(part.Parents, 0), len(path)-1-items)
-	return path, form.At(path[:len(path)-1-parents]).Kind() == jsontree.Object
 }
 
 // canHold reports whether each parent of a field is an object, a list's item or absent.
