@@ -160,10 +160,10 @@ func precedes(a, b string) bool {
 
 // HubVersion returns the version that rules convert through, or "" for any other converter.
 func (k *Kind) HubVersion() string {
-	if rules, ok := k.Converter.(versionedHub); ok {
-		return rules.Hub()
+	if k.Converter == nil {
+		return ""
 	}
-	return ""
+	return k.Converter.Hub()
 }
 
 // Version returns the named version, or nil.

@@ -21,13 +21,10 @@ type Check struct {
 	OnJSON func([]byte) []finding.Finding
 }
 
-// A converter may offer its hub to the checks, as a Go type or as a version.
-type (
-	typedHub interface {
-		ToHub(obj *jsontree.Value, version string) (conversion.Hub, error)
-	}
-	versionedHub interface{ Hub() string }
-)
+// typedHub is a converter whose hub is a Go type.
+type typedHub interface {
+	ToHub(obj *jsontree.Value, version string) (conversion.Hub, error)
+}
 
 func (k *Kind) runChecks(obj *jsontree.Value) (findings []kube.Finding) {
 	v := k.Version(k.VersionOf(obj))

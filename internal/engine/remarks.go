@@ -11,11 +11,8 @@ import (
 
 // explain returns what the converter has to say about an object that fits its schema.
 func (d direction) explain(obj *jsontree.Value) []converter.Remark {
-	if explainer, ok := d.kind.Converter.(converter.Explainer); ok {
-		// managedFields is often half of a stored object, and an explanation indexes all that it is given.
-		return explainer.Explain(obj.Set(jsontree.Keys("metadata", "managedFields"), nil), d.From.Name, d.To.Name)
-	}
-	return nil
+	// managedFields is often half of a stored object, and an explanation indexes all that it is given.
+	return d.kind.Converter.Explain(obj.Set(jsontree.Keys("metadata", "managedFields"), nil), d.From.Name, d.To.Name)
 }
 
 // remarkIndex finds a converter's remarks by their paths. The zero value has none.
@@ -51,7 +48,7 @@ func (index remarkIndex) hasInside(path jsontree.Path) bool {
 
 // isRefusedEmpty reports whether a loss is only an empty value that Go types left out, and that the target's schema refuses.
 func (t *roundTrip) isRefusedEmpty(l loss.Loss) bool {
-	if _, explains := t.kind.Converter.(converter.Explainer); explains || l.After != nil || !isEmpty(l.Before) {
+	if t.kind.HubVersion() != "" || l.After != nil || !isEmpty(l.Before) {
 		return false
 	}
 	path := t.moves().Path(l.Path)

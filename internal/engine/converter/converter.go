@@ -30,6 +30,9 @@ type Converter interface {
 	// Fields lists the patterns, in any version, of the fields that it may read or change.
 	// A converter that cannot tell lists the top-level ones, such as spec. Nil means none.
 	Fields() []jsontree.Path
+	// Hub returns the version that rules convert through, or "" for any other converter.
+	Hub() string
+	Explainer
 }
 
 // Route returns the moves that lead from one of a converter's versions to another.
@@ -90,8 +93,8 @@ type Remote interface {
 	Reply(obj *jsontree.Value, version string) (*jsontree.Value, error)
 }
 
-// Explainer is a [Converter] that can tell a person what it did to an object.
-// The engine asks when it converts a manifest, and never in the webhook.
+// Explainer tells a person what a [Converter] does to an object. One that cannot tell returns no remarks.
+// It costs more than a conversion, so the webhook asks only about a field that it loses and that the converter names.
 type Explainer interface {
 	Explain(obj *jsontree.Value, from, to string) []Remark
 }

@@ -25,6 +25,7 @@ import (
 
 // Converter is the [converter.Converter] of one kind's Go types.
 type Converter struct {
+	converter.Plain
 	hub      conversion.Hub
 	objects  ObjectConverter
 	versions map[string]Version

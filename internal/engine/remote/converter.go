@@ -11,7 +11,6 @@ import (
 	"github.com/crdshift/crdshift/internal/crd"
 	"github.com/crdshift/crdshift/internal/crd/shape"
 	"github.com/crdshift/crdshift/internal/engine/converter"
-	"github.com/crdshift/crdshift/internal/engine/move"
 	"github.com/crdshift/crdshift/internal/engine/noise"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
@@ -19,6 +18,7 @@ import (
 
 // Converter is the [converter.Remote] of one kind's webhook.
 type Converter struct {
+	converter.Plain
 	session  *Session
 	client   *Client
 	kind     schema.GroupKind
@@ -37,9 +37,6 @@ func (c *Converter) Versions() (names []string) {
 	}
 	return names
 }
-
-// Moves implements [converter.Converter]. A webhook declares none.
-func (*Converter) Moves(string) move.Route { return nil }
 
 // Fields implements [converter.Converter]. A webhook declares none, so it may change
 // any, and a value that a template has yet to fill in may be one that it would have changed.
