@@ -2,7 +2,7 @@ name: crdshift
 description: Check Kubernetes custom resources, conversion fixtures and CRD changes, with annotations on the pull request.
 inputs:
   command:
-    description: check, fixtures or diff
+    description: check, status, fixtures or diff
     default: check
   arguments:
     description: Paths and flags, one on each line. No shell reads them.

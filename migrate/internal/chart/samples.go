@@ -32,6 +32,8 @@ func (r *reach) meet(values *jsontree.Value, n need) *jsontree.Value {
 			return jsontree.NewNull() // which removes a default
 		case n.want == isUnequal && jsontree.Equal(v, n.literal) && v.Kind() == jsontree.Bool:
 			return jsontree.NewBool(!v.IsTrue())
+		case n.want == isUnequal && jsontree.Equal(v, n.literal) && v.Kind() == jsontree.String:
+			return jsontree.NewString("sample") // eq fails on a value of another type
 		case n.want == isUnequal && jsontree.Equal(v, n.literal):
 			return r.sample(n.path, v)
 		}
