@@ -20,9 +20,7 @@ import (
 // A converter need report nothing itself: the engine learns what became of a field
 // by converting the object without it, and the field without the object.
 func (m *manifest) reportLosses() error {
-	if explainer, ok := m.kind.Converter.(converter.Explainer); ok {
-		m.remarks = explainer.Explain(m.fitted, m.From.Name, m.To.Name)
-	}
+	m.remarks = m.explain(m.fitted)
 	m.remarks = append(m.remarks, m.droppedOnPurpose()...)
 	var converted *jsontree.Value
 	reportedLists := map[*jsontree.Value]bool{}

@@ -9,7 +9,7 @@ import (
 	"github.com/crdshift/crdshift/internal/jsontree"
 )
 
-// Converter is a [Set] as a [converter.Converter]. It is a [converter.Checker] and a [converter.Explainer] too.
+// Converter is a [Set] as a [converter.Converter].
 type Converter struct{ *Set }
 
 // Versions implements [converter.Converter].
