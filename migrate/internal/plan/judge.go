@@ -94,7 +94,7 @@ func (p *planner) misspeltType(obj *jsontree.Value) (finding.Finding, bool) {
 	for _, kind := range slices.Concat(p.kinds[name], p.groups[group]) {
 		f := finding.Finding{Severity: finding.Error, Code: finding.InvalidValue, Field: "apiVersion"}
 		switch {
-		case kind.Schemaless && (name != kind.Kind || !hasVersion):
+		case kind.Schemaless && (!strings.EqualFold(name, kind.Kind) || !hasVersion):
 			continue // a pack need not list all of a group's kinds, and the core group shares names with some
 		case name == kind.Kind && apiVersion == "" && isObject:
 			f.Message = "apiVersion not set"
