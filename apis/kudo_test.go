@@ -15,14 +15,15 @@ import (
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/testkit/corpus"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 func parse(format string, args ...any) *jsontree.Value {
-	return must(jsontree.Parse(must(yaml.YAMLToJSON(fmt.Appendf(nil, format, args...)))))
+	return must.Get(jsontree.Parse(must.Get(yaml.YAMLToJSON(fmt.Appendf(nil, format, args...)))))
 }
 
 func convert(r *conversion.Registry, obj *jsontree.Value, version string) *jsontree.Value {
-	return must(jsontree.Parse(must(r.Convert(obj.Append(nil), version))))
+	return must.Get(jsontree.Parse(must.Get(r.Convert(obj.Append(nil), version))))
 }
 
 // warnings returns the kind's own findings, each as its code and field.
@@ -40,14 +41,14 @@ func warnings(r *conversion.Registry, obj *jsontree.Value) (got []string) {
 func assertJSONSchema(t *testing.T, parameters *jsontree.Value) {
 	t.Helper()
 	compiler := jsonschema.NewCompiler()
-	must(0, compiler.AddResource("parameters", must(jsonschema.UnmarshalJSON(strings.NewReader(parameters.String())))))
+	must.Do(compiler.AddResource("parameters", must.Get(jsonschema.UnmarshalJSON(strings.NewReader(parameters.String())))))
 	if _, err := compiler.Compile("parameters"); err != nil || parameters.Get("$schema") == nil {
 		t.Errorf("%v: %.300s", err, parameters)
 	}
 }
 
 func TestKUDOParameters(t *testing.T) {
-	r := must(conversion.NewRegistry(apis.Kinds()...))
+	r := must.Get(conversion.NewRegistry(apis.Kinds()...))
 	for attributes, want := range map[string]string{
 		`displayName: T, description: "", trigger: deploy, immutable: false`: `title: T, description: "", trigger: deploy, immutable: false`,
 		`default: "3"`: `default: "3"`,
@@ -76,7 +77,7 @@ func TestKUDOParameters(t *testing.T) {
 }
 
 func TestKUDOInstanceValues(t *testing.T) {
-	r := must(conversion.NewRegistry(apis.Kinds()...))
+	r := must.Get(conversion.NewRegistry(apis.Kinds()...))
 	const instance = `{apiVersion: kudo.dev/%s, kind: Instance, metadata: {name: a}, spec: {parameters: {%s}}}`
 	const texts = `a: "3", b: "True", c: '{"b":[1]}', d: "null"`
 	if got := convert(r, parse(instance, "v1beta1", texts), "v1beta2"); !jsontree.Equal(got, parse(instance, "v1beta2", texts)) {
@@ -90,7 +91,7 @@ func TestKUDOInstanceValues(t *testing.T) {
 }
 
 func TestKUDODefaultWarnings(t *testing.T) {
-	r := must(conversion.NewRegistry(apis.Kinds()...))
+	r := must.Get(conversion.NewRegistry(apis.Kinds()...))
 	for attributes, warns := range map[string]bool{
 		`value-type: integer, default: "+5"`: false, `value-type: integer, default: "1.5"`: true, `value-type: integer, default: ""`: false,
 		`value-type: number, default: "1e3"`: false, `value-type: boolean, default: "yes"`: true, `value-type: boolean, default: T`: false,
@@ -109,10 +110,10 @@ func TestKUDODefaultWarnings(t *testing.T) {
 }
 
 func TestKUDOSchemasMatchUpstream(t *testing.T) {
-	r := must(conversion.NewRegistry(apis.Kinds()...))
+	r := must.Get(conversion.NewRegistry(apis.Kinds()...))
 	for _, upstream := range corpus.Objects(t, "kudo/crds/v1beta1/*.yaml") {
-		crd := must(r.CRD(schema.GroupKind{Group: "kudo.dev", Kind: upstream.Get("spec").Get("names").Get("kind").Text()}))
-		ours, theirs := normalised(must(jsontree.Parse(must(json.Marshal(crd.Spec.Versions[0]))))), normalised(upstream.Get("spec").Get("versions").Items()[0])
+		crd := must.Get(r.CRD(schema.GroupKind{Group: "kudo.dev", Kind: upstream.Get("spec").Get("names").Get("kind").Text()}))
+		ours, theirs := normalised(must.Get(jsontree.Parse(must.Get(json.Marshal(crd.Spec.Versions[0]))))), normalised(upstream.Get("spec").Get("versions").Items()[0])
 		for _, path := range jsontree.Differences(ours.With("storage", nil), theirs.With("storage", nil)) {
 			if path.Last().Name != "x-kubernetes-map-type" { // which an ObjectReference has gained since
 				t.Errorf("%s %s: ours is %.90s, and upstream's %.90s", crd.Name, path, ours.At(path), theirs.At(path))
@@ -122,7 +123,7 @@ func TestKUDOSchemasMatchUpstream(t *testing.T) {
 }
 
 func TestKUDOCorpusGivesJSONSchemas(t *testing.T) {
-	r := must(conversion.NewRegistry(apis.Kinds()...))
+	r := must.Get(conversion.NewRegistry(apis.Kinds()...))
 	checked := 0
 	for _, obj := range corpus.Objects(t, "kudo/v1beta1/*/*.yaml") {
 		if obj.Get("kind").Text() == "OperatorVersion" && obj.Get("spec").Get("parameters").Kind() == jsontree.Array {

@@ -11,22 +11,23 @@ import (
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/testkit/corpus"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/migrate/files"
 )
 
 func TestKUDOPackagesGoThereAndBack(t *testing.T) {
-	r := must(conversion.NewRegistry(apis.Kinds()...))
+	r := must.Get(conversion.NewRegistry(apis.Kinds()...))
 	to := func(version, text string) string {
 		var out strings.Builder
-		set := must(files.Find(files.Input{Paths: []string{"-"}, Stdin: strings.NewReader(text)}))
-		if report := must(set.Convert(t.Context(), r, files.Options{Version: version, Stdout: &out})); report.Summary.Converted != 1 || report.Summary.Errors > 0 {
+		set := must.Get(files.Find(files.Input{Paths: []string{"-"}, Stdin: strings.NewReader(text)}))
+		if report := must.Get(set.Convert(t.Context(), r, files.Options{Version: version, Stdout: &out})); report.Summary.Converted != 1 || report.Summary.Errors > 0 {
 			t.Fatalf("%+v", report)
 		}
 		return out.String()
 	}
 	comments := regexp.MustCompile(`(?m)^ *#.*\n`)
 	for _, path := range slices.Concat(corpus.Files(t, "kudo/packages/*/params.yaml"), corpus.Files(t, "kudo/packages/*/*/params.yaml")) {
-		text := string(must(os.ReadFile(path)))
+		text := string(must.Get(os.ReadFile(path)))
 		up := to("v1beta2", text)
 		assertJSONSchema(t, parse("%s", up))
 		back := to("v1beta1", up)

@@ -7,6 +7,7 @@ import (
 	"github.com/crdshift/crdshift/apis"
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 func TestCostlyQuantitiesAreReportedAndKept(t *testing.T) {
@@ -14,7 +15,7 @@ func TestCostlyQuantitiesAreReportedAndKept(t *testing.T) {
 	for i := range kinds {
 		kinds[i].Fields = nil // so that the Go types decode every field
 	}
-	r := must(conversion.NewRegistry(kinds...))
+	r := must.Get(conversion.NewRegistry(kinds...))
 	const volumes = `volumes: [{name: a, emptyDir: {sizeLimit: "1e-999999999"}}]`
 	for _, c := range []struct{ kind, from, to, spec, want string }{
 		{"SparkApplication", "v1beta1", "v1beta2", `image: "1e34567", ` + volumes, "spark-quantity spec.volumes[0].emptyDir.sizeLimit"},

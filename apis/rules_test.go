@@ -11,17 +11,18 @@ import (
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/testkit/corpus"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 func TestBuiltInRulesFitTheirCRDs(t *testing.T) {
-	r := must(conversion.NewRegistry())
-	for _, path := range must(filepath.Glob("rules/*.yaml")) {
-		r = must(r.WithRules(path, must(os.ReadFile(path))))
+	r := must.Get(conversion.NewRegistry())
+	for _, path := range must.Get(filepath.Glob("rules/*.yaml")) {
+		r = must.Get(r.WithRules(path, must.Get(os.ReadFile(path))))
 	}
 	for _, crd := range slices.Concat(corpus.Objects(t, "flink/crds/*/*.yml"), corpus.Objects(t, "apache-spark/crds/*/*.yaml"), corpus.Objects(t, "uniffle/crds/after/*")) {
-		r = must(r.WithCRDs(crd.Append(nil)))
+		r = must.Get(r.WithCRDs(crd.Append(nil)))
 	}
-	for _, f := range must(r.CheckRules()) {
+	for _, f := range must.Get(r.CheckRules()) {
 		if f.Severity == "error" || strings.Contains(f.Field, "currentStateSummary") || strings.HasSuffix(f.Field, "lastReconciledSpec") {
 			t.Errorf("%s:%d: %s", f.File, f.Line, f.Message)
 		}
@@ -41,7 +42,7 @@ func TestBuiltInRulesFitTheirCRDs(t *testing.T) {
 }
 
 func TestFlinkOwnerWarnings(t *testing.T) {
-	r := must(conversion.NewRegistry(apis.Kinds()...))
+	r := must.Get(conversion.NewRegistry(apis.Kinds()...))
 	const good = "apiVersion:v1,kind:ConfigMap,name:a,uid:u"
 	for value, want := range map[string]string{
 		good + ",Controller:TRUE; " + good + ";":       "",
@@ -73,7 +74,7 @@ func TestFlinkOwnerWarnings(t *testing.T) {
 }
 
 func TestUniffleReservedNames(t *testing.T) {
-	got := warnings(must(conversion.NewRegistry(apis.Kinds()...)), parse(`{apiVersion: uniffle.apache.org/v1alpha1, kind: RemoteShuffleService, spec: {configMapName: c,
+	got := warnings(must.Get(conversion.NewRegistry(apis.Kinds()...)), parse(`{apiVersion: uniffle.apache.org/v1alpha1, kind: RemoteShuffleService, spec: {configMapName: c,
 		coordinator: {env: [{name: MINE}, {name: RSS_IP}, {name: XMX_SIZE}, {name: SERVICE_NAME}, {name: COORDINATOR_RPC_PORT}, {name: COORDINATOR_HTTP_PORT}]},
 		shuffleServer: {env: [{name: XMX_SIZE}, {name: COORDINATOR_RPC_PORT}]}}}`))
 	var want []string

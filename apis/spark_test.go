@@ -14,14 +14,8 @@ import (
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/testkit/corpus"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 // normalised drops descriptions, and the order of lists in which it means nothing.
 func normalised(schema *jsontree.Value) *jsontree.Value {
@@ -41,11 +35,11 @@ func normalised(schema *jsontree.Value) *jsontree.Value {
 func TestSchemasMatchUpstream(t *testing.T) {
 	// Our Kubernetes types are newer than upstream's, so inside these fields we may have more.
 	embedded := regexp.MustCompile(`\.properties\.(volumes|volumeMounts|initContainers|sidecars|lifecycle|env|envFrom|affinity|tolerations|(podS|s)ecurityContext)\.`)
-	registry := must(conversion.NewRegistry(apis.Kinds()...))
+	registry := must.Get(conversion.NewRegistry(apis.Kinds()...))
 	for _, upstream := range corpus.Objects(t, "spark/crds/HEAD/*sparkapplications.yaml") {
 		kind := upstream.Get("spec").Get("names").Get("kind").Text()
-		crd := must(registry.CRD(schema.GroupKind{Group: "sparkoperator.k8s.io", Kind: kind}))
-		ours, theirs := normalised(must(jsontree.Parse(must(json.Marshal(crd.Spec.Versions[1]))))), normalised(upstream.Get("spec").Get("versions").Items()[0])
+		crd := must.Get(registry.CRD(schema.GroupKind{Group: "sparkoperator.k8s.io", Kind: kind}))
+		ours, theirs := normalised(must.Get(jsontree.Parse(must.Get(json.Marshal(crd.Spec.Versions[1]))))), normalised(upstream.Get("spec").Get("versions").Items()[0])
 		for _, path := range jsontree.Differences(ours, theirs) {
 			if theirs.At(path) == nil && embedded.MatchString(path.String()) {
 				continue
@@ -56,7 +50,7 @@ func TestSchemasMatchUpstream(t *testing.T) {
 }
 
 func TestSparkWarnings(t *testing.T) {
-	registry := must(conversion.NewRegistry(apis.Kinds()...))
+	registry := must.Get(conversion.NewRegistry(apis.Kinds()...))
 	const steps = "spark.kubernetes.ROLE.pod.featureSteps"
 	for _, c := range []struct{ why, spec, pod, want string }{
 		{"a limit that covers memory and overhead", ``, `memory: 1g, memoryLimit: 1408m`, ``},

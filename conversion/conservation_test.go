@@ -15,6 +15,7 @@ import (
 	"github.com/crdshift/crdshift/internal/crd/shape"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // The law: if a manifest is converted with no dropped-field, each of its values is in the output or is named by a finding.
@@ -34,7 +35,7 @@ func TestNoValueGoesInSilenceByGeneratedRules(t *testing.T) {
 		g := generate.New(uint64(seed), "x", `{"a":"one","b":"two"}`, `{"a":"one"}`, "fast", "slow")
 		v1, v2, rules := randomRules(g)
 		r := gizmo(t, v1, v2, rules)
-		for i, version := range must(r.CRD(r.Resources()[0].GroupKind)).Spec.Versions {
+		for i, version := range must.Get(r.CRD(r.Resources()[0].GroupKind)).Spec.Versions {
 			for range 4 {
 				obj := g.Object(shape.New(version.Schema.OpenAPIV3Schema), "example.org/"+version.Name, "Gizmo")
 				if assertConserved(t, r, withUniqueValues(g, obj), []string{"v2", "v1"}[i]) {
@@ -142,17 +143,17 @@ func scalarKey(path jsontree.Path, v *jsontree.Value) string {
 // text is, or if it stands in the same place there, or does once the output is converted back.
 func assertConserved(t testing.TB, r *conversion.Registry, obj *jsontree.Value, version string) bool {
 	t.Helper()
-	result := must(r.ConvertManifest(obj.Append(nil), version, conversion.RefuseLoss))
+	result := must.Get(r.ConvertManifest(obj.Append(nil), version, conversion.RefuseLoss))
 	if result.Object == nil {
 		return false
 	}
-	out := must(jsontree.Parse(result.Object))
+	out := must.Get(jsontree.Parse(result.Object))
 	inOutput := scalars(out)
 	comesBack := scalars(convert(t, r, out, kube.Version(obj)))
 	// A boolean has no text to look for. The output holds it if the other value gives another output.
 	decides := func(path jsontree.Path, v *jsontree.Value) bool {
 		flipped := obj.Set(path, jsontree.NewBool(!v.IsTrue()))
-		return v.Kind() == jsontree.Bool && !bytes.Equal(must(r.ConvertManifest(flipped.Append(nil), version, conversion.AllowLoss)).Object, result.Object)
+		return v.Kind() == jsontree.Bool && !bytes.Equal(must.Get(r.ConvertManifest(flipped.Append(nil), version, conversion.AllowLoss)).Object, result.Object)
 	}
 	kube.Body(obj).Walk(func(path jsontree.Path, v *jsontree.Value) bool {
 		named := slices.ContainsFunc(result.Findings, func(f finding.Finding) bool {

@@ -8,6 +8,7 @@ import (
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/internal/engine/loss"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 func annotated(obj *jsontree.Value, spec, status string) *jsontree.Value {
@@ -38,7 +39,7 @@ func TestFrozenAnnotationsRestore(t *testing.T) {
 
 	got = convert(t, r, annotated(spark("v1beta1", `spec: {executor: {}}`), frozenSpec, ""), "v1beta2")
 	assertSame(t, "Spark", shown(got), spark("v1beta2", `spec: {executor: {memoryLimit: 3g}}`))
-	if findings := must(r.Audit(got.Append(nil))); findings[len(findings)-1].Field != "spec.arguments" {
+	if findings := must.Get(r.Audit(got.Append(nil))); findings[len(findings)-1].Field != "spec.arguments" {
 		t.Errorf("the held value is not reported: %v", findings)
 	}
 }
@@ -86,7 +87,7 @@ func FuzzAnnotations(f *testing.F) {
 		for _, l := range loss.OfData(c.obj, view) {
 			t.Errorf("%s was written as %s, and reads as %s", l.Path, l.Before, l.After)
 		}
-		for _, finding := range must(r.Check(there.Append(nil))) {
+		for _, finding := range must.Get(r.Check(there.Append(nil))) {
 			if finding.Code == "unknown-field" {
 				t.Errorf("the output does not fit: %s", finding.Message)
 			}

@@ -11,11 +11,12 @@ import (
 	"github.com/crdshift/crdshift/apis"
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // allKinds adds to the built-in kinds those that only the tests have.
 func allKinds() []conversion.Kind {
-	cache := conversion.Kind{CRD: must(os.ReadFile("../examples/rules/crd.yaml")), Rules: must(os.ReadFile("../examples/rules/rules.yaml"))}
+	cache := conversion.Kind{CRD: must.Get(os.ReadFile("../examples/rules/crd.yaml")), Rules: must.Get(os.ReadFile("../examples/rules/rules.yaml"))}
 	return append(apis.Kinds(), widgetKind(), keeperKind(), treeKind(), jobKind(), cache)
 }
 
@@ -24,18 +25,11 @@ func newRegistry(t testing.TB, kinds ...conversion.Kind) *conversion.Registry {
 	if kinds == nil {
 		kinds = allKinds()
 	}
-	return must(conversion.NewRegistry(kinds...))
-}
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
+	return must.Get(conversion.NewRegistry(kinds...))
 }
 
 func parse(text string) *jsontree.Value {
-	return must(jsontree.Parse(must(yaml.YAMLToJSON([]byte(text)))))
+	return must.Get(jsontree.Parse(must.Get(yaml.YAMLToJSON([]byte(text)))))
 }
 
 // spark returns a SparkApplication with the given fields, written as YAML.
@@ -49,7 +43,7 @@ func convert(t testing.TB, r *conversion.Registry, obj *jsontree.Value, version 
 	if err != nil {
 		t.Fatalf("converting to %s: %v\n%s", version, err, obj)
 	}
-	return must(jsontree.Parse(out))
+	return must.Get(jsontree.Parse(out))
 }
 
 // shown returns obj without the remainder, and without a converter's own.

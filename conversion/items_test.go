@@ -11,6 +11,7 @@ import (
 
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // Tree has lists with no key, and Go types that lag its schema: they lack note. Only v2 omits an empty kids.
@@ -95,8 +96,8 @@ func TestACopiedListIsUnchanged(t *testing.T) {
 		for from, to := range map[string]string{"v1": "v2", "v2": "v1"} {
 			assertSame(t, "the webhook's "+to+" of "+list.String(), convert(t, r, tree(from, "copy", list), to), tree(to, "copy", list))
 		}
-		result := must(r.ConvertManifest(tree("v2", "copy", list).Append(nil), "v1", conversion.RefuseLoss))
-		assertSame(t, "the manifest of "+list.String(), must(jsontree.Parse(result.Object)), tree("v1", "copy", list))
+		result := must.Get(r.ConvertManifest(tree("v2", "copy", list).Append(nil), "v1", conversion.RefuseLoss))
+		assertSame(t, "the manifest of "+list.String(), must.Get(jsontree.Parse(result.Object)), tree("v1", "copy", list))
 	}
 }
 

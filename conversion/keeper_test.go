@@ -11,6 +11,7 @@ import (
 
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 const keeperAnnotation = "example.org/conversion-data"
@@ -30,7 +31,7 @@ func (k *keeperV2) DeepCopyObject() runtime.Object { return copyOf(k) }
 func (k *keeperV2) ConvertFrom(hub ctrlconversion.Hub) error {
 	err := k.widgetV2.ConvertFrom(hub)
 	if colour := hub.(*widgetV3).Spec.Colour; colour != nil {
-		metav1.SetMetaDataAnnotation(&k.ObjectMeta, keeperAnnotation, string(must(json.Marshal(colour))))
+		metav1.SetMetaDataAnnotation(&k.ObjectMeta, keeperAnnotation, string(must.Get(json.Marshal(colour))))
 	}
 	return err
 }

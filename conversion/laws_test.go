@@ -27,6 +27,7 @@ import (
 	"github.com/crdshift/crdshift/internal/engine/loss"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/testkit/corpus"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 var seeds = flag.Int("seeds", 100, "objects to generate for each law, kind and pair of versions") //nolint:gochecknoglobals // a test flag
@@ -55,7 +56,7 @@ func (t trial) bare(obj *jsontree.Value) *jsontree.Value {
 		return obj
 	}
 	for _, field := range []string{"restartConfig.restartCounterResetMillis", "resourceRetainDurationMillis", "ttlAfterStopMillis"} {
-		if path := must(jsontree.ParsePattern("spec.applicationTolerations." + field)); obj.At(path).String() == "-1" {
+		if path := must.Get(jsontree.ParsePattern("spec.applicationTolerations." + field)); obj.At(path).String() == "-1" {
 			obj = obj.Set(path, nil)
 		}
 	}
@@ -93,7 +94,7 @@ func forEachTrial(t *testing.T, law func(trial)) {
 				crds = append(crds, crd.Append(nil))
 			}
 			withRules := slices.DeleteFunc(apis.Kinds(), func(k conversion.Kind) bool { return k.Rules == nil })
-			return must(newRegistry(t, withRules...).WithCRDs(crds...))
+			return must.Get(newRegistry(t, withRules...).WithCRDs(crds...))
 		}), *seeds/2, law)
 	})
 }
@@ -105,11 +106,11 @@ func trialsOf(r *conversion.Registry) (trials []trial) {
 			continue
 		}
 		tr := trial{registry: r, kind: kind, shapes: map[string]*shape.Node{}, schemas: map[string]*structural.Structural{}}
-		for _, v := range must(r.CRD(kind.GroupKind)).Spec.Versions {
+		for _, v := range must.Get(r.CRD(kind.GroupKind)).Spec.Versions {
 			var internal apiextensions.JSONSchemaProps
-			must(0, apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(v.Schema.OpenAPIV3Schema, &internal, nil))
+			must.Do(apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(v.Schema.OpenAPIV3Schema, &internal, nil))
 			tr.shapes[v.Name] = shape.New(v.Schema.OpenAPIV3Schema)
-			tr.schemas[v.Name] = must(structural.NewStructural(&internal))
+			tr.schemas[v.Name] = must.Get(structural.NewStructural(&internal))
 		}
 		trials = append(trials, tr)
 	}
@@ -208,7 +209,7 @@ func differing(kind conversion.Resource) (patterns []jsontree.Path) {
 			status.currentAttemptSummary.stateTransitionHistory[*].currentStateSummary status.previousAttemptSummary.stateTransitionHistory[*].currentStateSummary`,
 	}[kind.String()]
 	for _, text := range strings.Fields("apiVersion " + fields) {
-		patterns = append(patterns, must(jsontree.ParsePattern(text)))
+		patterns = append(patterns, must.Get(jsontree.ParsePattern(text)))
 	}
 	return patterns
 }
@@ -273,7 +274,7 @@ func TestPure(t *testing.T) {
 	forEachTrial(t, func(t trial) {
 		input := t.spoil(t.edit(t.b, t.to(t.b, t.object))).Append(nil)
 		kept := bytes.Clone(input)
-		if first, second := must(t.registry.Convert(input, t.a)), must(t.registry.Convert(input, t.a)); !bytes.Equal(first, second) || !bytes.Equal(input, kept) {
+		if first, second := must.Get(t.registry.Convert(input, t.a)), must.Get(t.registry.Convert(input, t.a)); !bytes.Equal(first, second) || !bytes.Equal(input, kept) {
 			t.Fatalf("two runs differ, or the input changed:\n%s\n%s", first, second)
 		}
 	})
@@ -320,10 +321,10 @@ func TestDeclaredFieldsAreEnough(t *testing.T) {
 func TestServingGivesTheSameBytes(t *testing.T) {
 	forEachTrial(t, func(t trial) {
 		input := t.spoil(t.object).Append(nil)
-		want := must(t.registry.Convert(input, t.b))
+		want := must.Get(t.registry.Convert(input, t.b))
 		for range 2 { // the second time, the converter's result is remembered
 			k := (*catalog.Catalog)(t.registry).Lookup(t.kind.GroupKind)
-			if got, _, err := k.Convert(must(jsontree.Parse(input)), t.b, converter.Cached); err != nil || !bytes.Equal(got.Append(nil), want) {
+			if got, _, err := k.Convert(must.Get(jsontree.Parse(input)), t.b, converter.Cached); err != nil || !bytes.Equal(got.Append(nil), want) {
 				t.Fatalf("got %s, %v", got, err)
 			}
 		}
@@ -335,10 +336,10 @@ func TestManifestsAgreeWithTheWebhook(t *testing.T) {
 		t.object = t.bare(t.object) // a stash keeps a default that the author wrote
 		served := t.to(t.b, t.object)
 		if !t.kind.Kindless { // which has no annotations
-			stashed := must(t.registry.ConvertManifest(t.object.Append(nil), t.b, conversion.StashLoss))
-			t.assertSame("with a stash", must(jsontree.Parse(stashed.Object)), served)
+			stashed := must.Get(t.registry.ConvertManifest(t.object.Append(nil), t.b, conversion.StashLoss))
+			t.assertSame("with a stash", must.Get(jsontree.Parse(stashed.Object)), served)
 		}
-		lossy := must(t.registry.ConvertManifest(t.object.Append(nil), t.b, conversion.AllowLoss))
-		t.assertSame("with loss allowed", shown(must(jsontree.Parse(lossy.Object))), shown(served))
+		lossy := must.Get(t.registry.ConvertManifest(t.object.Append(nil), t.b, conversion.AllowLoss))
+		t.assertSame("with loss allowed", shown(must.Get(jsontree.Parse(lossy.Object))), shown(served))
 	})
 }

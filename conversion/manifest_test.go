@@ -9,6 +9,7 @@ import (
 
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // gizmo returns a registry of one kind, given the properties of spec in v1 and v2, and the rules between them.
@@ -92,7 +93,7 @@ func TestWhatAManifestIsTold(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			input := parse(`{apiVersion: example.org/v1, kind: Gizmo, metadata: {name: a}, spec: ` + c.spec + `}`)
-			result := must(gizmo(t, c.v1, c.v2, c.rules).ConvertManifest(input.Append(nil), "v2", conversion.RefuseLoss))
+			result := must.Get(gizmo(t, c.v1, c.v2, c.rules).ConvertManifest(input.Append(nil), "v2", conversion.RefuseLoss))
 			var got []string
 			for _, f := range result.Findings {
 				got = append(got, fmt.Sprint(f.Severity, " ", f.Code, " ", f.Field))

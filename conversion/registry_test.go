@@ -10,6 +10,7 @@ import (
 
 	"github.com/crdshift/crdshift/apis"
 	"github.com/crdshift/crdshift/conversion"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 type otherHub struct{ widgetV3 }
@@ -57,7 +58,7 @@ func TestAFieldIsLostThoughAnotherMovesIntoItsParent(t *testing.T) {
   {name: v2, served: true, schema: {openAPIV3Schema: {type: object, properties: {error: {type: string}, run: {type: object, properties: {state: {type: string}}}}}}}]}`),
 		Rules: []byte(`{format: 1, group: example.org, kind: Job, hub: v2, versions: {v1: [{move: run.error, to: error}]}}`),
 	})
-	result := must(r.ConvertManifest(parse(`{apiVersion: example.org/v2, kind: Job, metadata: {name: a}, error: x, run: {state: up}}`).Append(nil), "v1", conversion.RefuseLoss))
+	result := must.Get(r.ConvertManifest(parse(`{apiVersion: example.org/v2, kind: Job, metadata: {name: a}, error: x, run: {state: up}}`).Append(nil), "v1", conversion.RefuseLoss))
 	if result.Object != nil || len(result.Findings) != 1 || result.Findings[0].Field != "run.state" {
 		t.Errorf("got %s, %+v", result.Object, result.Findings)
 	}

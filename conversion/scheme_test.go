@@ -13,6 +13,7 @@ import (
 
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // Tags has no hub, and Notes a single version.
@@ -50,10 +51,10 @@ func operator() (schemeTypes, fstest.MapFS) {
 
 func TestKindsFromScheme(t *testing.T) {
 	crlf := strings.ReplaceAll(otherCRDs, "\n", "\r\n")
-	for _, text := range []string{otherCRDs, "\ufeff" + crlf, must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf))} {
+	for _, text := range []string{otherCRDs, "\ufeff" + crlf, must.Get(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf))} {
 		types, folder := operator()
 		folder["others.yml"].Data = []byte(text)
-		r := newRegistry(t, must(conversion.KindsFromScheme(types.scheme(), folder))...)
+		r := newRegistry(t, must.Get(conversion.KindsFromScheme(types.scheme(), folder))...)
 		var got []string
 		for _, resource := range r.Resources() {
 			got = append(got, fmt.Sprint(resource.Kind, resource.Versions))
@@ -108,7 +109,7 @@ func TestAFieldThatIsDroppedOnPurpose(t *testing.T) {
 		"v1": "[spec.ports[1].protocol is removed: it is always TCP]", // which has a colour
 		"v2": "[spec.colour is removed: nothing reads it spec.ports[1].protocol is removed: it is always TCP]",
 	} {
-		result := must(r.ConvertManifest(obj.Append(nil), version, conversion.RefuseLoss))
+		result := must.Get(r.ConvertManifest(obj.Append(nil), version, conversion.RefuseLoss))
 		var got []string
 		for _, f := range result.Findings {
 			if f.Code == finding.RetiredField {

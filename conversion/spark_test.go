@@ -10,6 +10,7 @@ import (
 
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // Two mirrored mistakes would pass a round trip, so each direction has literal values.
@@ -70,7 +71,7 @@ func TestAnEditBeatsTheRemainder(t *testing.T) {
 func TestOverflow(t *testing.T) {
 	unknown := newRegistry(t)
 	storing := func(version string) *conversion.Registry {
-		return must(unknown.WithStorageVersion(schema.GroupKind{Group: "sparkoperator.k8s.io", Kind: "SparkApplication"}, version))
+		return must.Get(unknown.WithStorageVersion(schema.GroupKind{Group: "sparkoperator.k8s.io", Kind: "SparkApplication"}, version))
 	}
 	huge := spark("v1beta2", `spec: {image: i, driver: {env: [{name: A, value: `+strings.Repeat("x", 300_000)+`}]}}`)
 	for why, r := range map[string]*conversion.Registry{"unknown": unknown, "the target": storing("v1beta1")} {
@@ -86,7 +87,7 @@ func TestOverflow(t *testing.T) {
 }
 
 func TestAuditLooksAheadToTheNewVersion(t *testing.T) {
-	findings := must(newRegistry(t).Audit(spark("v1beta1", `spec: {type: R, mainApplicationFile: f, driver: {}, executor: {}}`).Append(nil)))
+	findings := must.Get(newRegistry(t).Audit(spark("v1beta1", `spec: {type: R, mainApplicationFile: f, driver: {}, executor: {}}`).Append(nil)))
 	if len(findings) != 1 || findings[0].Severity != "warning" || findings[0].Field != "spec.sparkVersion" {
 		t.Errorf("got %v", findings)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // A Box is stored as v2, which has moved each field of v1. v2beta1 is like v2.
@@ -28,7 +29,7 @@ const boxCRD = `spec: {group: example.org, names: {kind: Box, plural: boxes}, ve
 
 func boxes(t *testing.T, rules ...string) *conversion.Registry {
 	file := `{format: 2, group: example.org, kind: Box, hub: v2, versions: {v2beta1: [], v1: [` + strings.Join(rules, ", ") + `]}}`
-	return must(newRegistry(t, conversion.Kind{CRD: []byte(boxCRD), Rules: []byte(file)}).WithCluster([]byte(boxCRD)))
+	return must.Get(newRegistry(t, conversion.Kind{CRD: []byte(boxCRD), Rules: []byte(file)}).WithCluster([]byte(boxCRD)))
 }
 
 func box(version, fields string) *jsontree.Value {
@@ -37,7 +38,7 @@ func box(version, fields string) *jsontree.Value {
 
 // strandedIn lists an audit's findings about stranded values, each as its severity and message.
 func strandedIn(r *conversion.Registry, stored *jsontree.Value) (lines []string) {
-	for _, f := range must(r.Audit(stored.Append(nil))) {
+	for _, f := range must.Get(r.Audit(stored.Append(nil))) {
 		if f.Code == finding.StrandedValue {
 			lines = append(lines, string(f.Severity)+": "+f.Message)
 		}
@@ -59,7 +60,7 @@ func boxFields() []boxField {
 }
 
 func fieldPath(text string) jsontree.Path {
-	return must(jsontree.ParsePattern(strings.ReplaceAll(text, "[0]", "[*]"))).WithItems(jsontree.Index(0))
+	return must.Get(jsontree.ParsePattern(strings.ReplaceAll(text, "[0]", "[*]"))).WithItems(jsontree.Index(0))
 }
 
 // slot is the model of one field: what the hub holds, and what only the remainder holds for v1.
@@ -305,7 +306,7 @@ func TestAnAuditFindsAStoredValueThatNeedsAPerson(t *testing.T) {
 			parse(`[{manager: m, operation: Update, apiVersion: example.org/`+version+`, fieldsType: FieldsV1, fieldsV1: {"f:spec": {"f:`+field+`": {}}}}]`))
 	}
 	for stored, want := range map[*jsontree.Value]bool{written: true, by("v1", "a"): true, by("v2", "user"): false, by("v1", "limit"): false} {
-		got := slices.ContainsFunc(must(r.Audit(stored.Append(nil))), func(f finding.Finding) bool { return f.Code == finding.ManualStep && f.Field == "spec.a" })
+		got := slices.ContainsFunc(must.Get(r.Audit(stored.Append(nil))), func(f finding.Finding) bool { return f.Code == finding.ManualStep && f.Field == "spec.a" })
 		if got != want {
 			t.Errorf("a manual step is reported: %t, for %s", got, stored)
 		}

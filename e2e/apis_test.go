@@ -12,6 +12,7 @@ import (
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/testkit/corpus"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // TestCorpusGoesThereAndBack takes each valid manifest to each other version, as a file and through the server.
@@ -43,7 +44,7 @@ func TestCorpusGoesThereAndBack(t *testing.T) {
 			for _, crd := range byName(start(t, "", args...).exits(0)) {
 				c.install(crd)
 				c.waitForGeneration(p, crd.Get("metadata").Get("name").Text())
-				registry = must(registry.WithCRDs(crd.Append(nil)))
+				registry = must.Get(registry.WithCRDs(crd.Append(nil)))
 			}
 			objects = slices.DeleteFunc(objects, func(obj *jsontree.Value) bool {
 				findings, err := registry.Check(obj.Append(nil))
@@ -76,8 +77,8 @@ func (c *testCluster) assertThereAndBack(registry *conversion.Registry, obj *jso
 	}
 	created = c.get(address(gvk.Version) + "/" + name)
 	for _, version := range kind.Versions {
-		there := must(registry.ConvertManifest(obj.Append(nil), version, conversion.StashLoss)).Object
-		back := must(jsontree.Parse(must(registry.ConvertManifest(there, gvk.Version, conversion.RefuseLoss)).Object))
+		there := must.Get(registry.ConvertManifest(obj.Append(nil), version, conversion.StashLoss)).Object
+		back := must.Get(jsontree.Parse(must.Get(registry.ConvertManifest(there, gvk.Version, conversion.RefuseLoss)).Object))
 		assertEqual(c.t, "where "+name+" differs after a trip to "+version+" as a file", jsontree.Differences(back, obj), nil)
 
 		// A patch, since an old version's validation may refuse what a new one stored.

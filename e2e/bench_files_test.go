@@ -14,6 +14,7 @@ import (
 
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/testkit/corpus"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/internal/text/splice"
 )
 
@@ -29,9 +30,9 @@ func newWorkbench(b *testing.B) *workbench {
 	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", w.dir, "../cmd/crdshift").CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, out)
 	}
-	sample := parse("%s", must(os.ReadFile("../conversion/webhook/testdata/stored.yaml"))).With("status", nil).With("metadata", parse(`{name: NAME, namespace: analytics, labels: {team: analytics}}`))
+	sample := parse("%s", must.Get(os.ReadFile("../conversion/webhook/testdata/stored.yaml"))).With("status", nil).With("metadata", parse(`{name: NAME, namespace: analytics, labels: {team: analytics}}`))
 	w.old = splice.Render(sample, splice.YAML)
-	w.current = splice.Render(must(jsontree.Parse(must(builtIn().Convert(sample.Append(nil), "v1beta2")))), splice.YAML)
+	w.current = splice.Render(must.Get(jsontree.Parse(must.Get(builtIn().Convert(sample.Append(nil), "v1beta2")))), splice.YAML)
 	return w
 }
 
@@ -50,8 +51,8 @@ func numbered(document string, i int) string {
 
 func (w *workbench) write(name, text string) string {
 	path := filepath.Join(w.dir, name)
-	must(0, os.MkdirAll(filepath.Dir(path), 0o700))
-	must(0, os.WriteFile(path, []byte(text), 0o600))
+	must.Do(os.MkdirAll(filepath.Dir(path), 0o700))
+	must.Do(os.WriteFile(path, []byte(text), 0o600))
 	return path
 }
 
@@ -73,7 +74,7 @@ func (w *workbench) run(status int, stdin io.Reader, program string, args ...str
 	p.Stdin = stdin
 	p.Stderr = &p.stderr
 	began := time.Now()
-	must(0, p.Start())
+	must.Do(p.Start())
 	peak := peakMiB(p)
 	p.exits(status)
 	return cost{(p.ProcessState.UserTime() + p.ProcessState.SystemTime()).Seconds(), time.Since(began).Seconds(), peak()}
@@ -171,9 +172,9 @@ func BenchmarkRepository(b *testing.B) {
 	cpu := map[string]float64{}
 	for range 5 {
 		measure := func(name string, status int, program string, args ...string) {
-			must(0, os.RemoveAll(dir))
+			must.Do(os.RemoveAll(dir))
 			for i := range 12 * len(replays) {
-				must(0, os.CopyFS(filepath.Join(dir, fmt.Sprint(i)), os.DirFS(replays[i%len(replays)])))
+				must.Do(os.CopyFS(filepath.Join(dir, fmt.Sprint(i)), os.DirFS(replays[i%len(replays)])))
 			}
 			cpu[name] += w.run(status, nil, program, append(args, filepath.Base(dir))...).cpu // flux takes no absolute path
 		}

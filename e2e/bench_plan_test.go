@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 const (
@@ -60,7 +62,7 @@ func shapes() map[string]func(parts int) map[string]string {
 }
 
 func (w *workbench) repository(texts map[string]string) string {
-	must(0, os.RemoveAll(filepath.Join(w.dir, "repository")))
+	must.Do(os.RemoveAll(filepath.Join(w.dir, "repository")))
 	for name, text := range texts {
 		w.write(filepath.Join("repository", name), text)
 	}

@@ -16,6 +16,7 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // BenchmarkStatus has the target be about all the CRDs, whose objects are all in the old version, so that each is read whole and judged.
@@ -50,11 +51,11 @@ func BenchmarkStatus(b *testing.B) {
 		group := fmt.Sprintf("g%d.example.org", i)
 		batch := make([]clientv3.Op, each)
 		for j := range batch {
-			obj := must(jsontree.Parse([]byte(strings.ReplaceAll(stored, sample.group, group))))
+			obj := must.Get(jsontree.Parse([]byte(strings.ReplaceAll(stored, sample.group, group))))
 			obj = obj.Set(jsontree.Keys("metadata", "name"), jsontree.NewString(gadgetName(j))).Set(jsontree.Keys("metadata", "uid"), jsontree.NewString(rand.Text()))
 			batch[j] = clientv3.OpPut("/registry/"+group+"/widgets/bench/"+gadgetName(j), obj.String())
 		}
-		must(n.etcd.Txn(b.Context()).Then(batch...).Commit())
+		must.Get(n.etcd.Txn(b.Context()).Then(batch...).Commit())
 	}
 	n.storeReleases(releases, sample)
 
@@ -74,7 +75,7 @@ func BenchmarkStatus(b *testing.B) {
 			p.Env = []string{"HOME=" + b.TempDir()}
 			p.Stdout = &p.stdout
 			p.Stderr = &p.stderr
-			must(0, p.Start())
+			must.Do(p.Start())
 			memory := peakMiB(p)
 			assertContains(b, "the report", p.exits(1), fmt.Sprint(crds*each+1, "  managedFields"), fmt.Sprint(releases, "  Helm releases"))
 			peak = max(peak, memory())

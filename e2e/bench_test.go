@@ -20,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 var objects = flag.Int("objects", 3000, "objects in the migration benchmark; the one for memory takes ten times as many") //nolint:gochecknoglobals // a test flag
@@ -29,7 +30,7 @@ func withOldApplications(b *testing.B, count int) *testCluster {
 	c := kubeAPIServer(b)
 	c.storeOldApplications(count)
 	for _, version := range []string{"v1beta1", "v1beta2"} { // so that no run pays for filling the server's caches
-		must(c.client.Get().AbsPath(apps(version, "")).Param("resourceVersion", "0").Param("fieldSelector", "metadata.name="+gadgetName(0)).MaxRetries(300).DoRaw(b.Context()))
+		must.Get(c.client.Get().AbsPath(apps(version, "")).Param("resourceVersion", "0").Param("fieldSelector", "metadata.name="+gadgetName(0)).MaxRetries(300).DoRaw(b.Context()))
 	}
 	return c
 }
@@ -37,25 +38,25 @@ func withOldApplications(b *testing.B, count int) *testCluster {
 func (c *testCluster) storeOldApplications(count int) {
 	install := c.withSpark(builtIn())
 	install("v1beta1")
-	sample := parse("%s", must(os.ReadFile("../conversion/webhook/testdata/stored.yaml")))
+	sample := parse("%s", must.Get(os.ReadFile("../conversion/webhook/testdata/stored.yaml")))
 	c.do(apply, apps("v1beta1", "/sample?fieldManager=owner"), sample.With("metadata", parse(`{name: sample}`)))
 	c.do(merge, apps("v1beta1", "/sample/status?fieldManager=operator"), jsontree.NewObject().With("status", sample.Get("status")))
 	sample = c.stored(sparkGroup, "sparkapplications")["sample"]
 	c.do(http.MethodDelete, apps("v1beta1", "/sample"), nil)
 	if install("v1beta2"); c.local != nil { // only its etcd is wanted
-		must(0, c.local.StopAPI())
+		must.Do(c.local.StopAPI())
 	}
 	for batch := range slices.Chunk(make([]clientv3.Op, count), 100) {
 		for i := range batch {
 			count--
 			name := jsontree.NewString(gadgetName(count))
 			obj := sample.Set(jsontree.Keys("metadata", "name"), name).Set(jsontree.Keys("metadata", "uid"), name).
-				Set(jsontree.Keys("spec", "driver", "cores"), must(jsontree.Parse(fmt.Appendf(nil, "%d.5", count)))).
+				Set(jsontree.Keys("spec", "driver", "cores"), must.Get(jsontree.Parse(fmt.Appendf(nil, "%d.5", count)))).
 				Set(jsontree.Keys("spec", "driver", "securityContext", "runAsUser"), jsontree.NewInt(count+185)).
 				Set(jsontree.Keys("spec", "executor", "cores"), jsontree.NewInt(count+2))
 			batch[i] = clientv3.OpPut("/registry/"+sparkGroup+"/sparkapplications/default/"+name.Text(), obj.String())
 		}
-		must(c.etcd.Txn(c.t.Context()).Then(batch...).Commit())
+		must.Get(c.etcd.Txn(c.t.Context()).Then(batch...).Commit())
 	}
 }
 
@@ -101,7 +102,7 @@ func peakMiB(p *process) func() float64 {
 				peak <- last
 				return
 			}
-			last = must(strconv.ParseFloat(string(match[1]), 64)) / 1024
+			last = must.Get(strconv.ParseFloat(string(match[1]), 64)) / 1024
 		}
 	}()
 	return func() float64 { return <-peak }
@@ -123,16 +124,16 @@ func BenchmarkSnapshot(b *testing.B) {
 			c := inProcess(b)
 			c.storeOldApplications(count)
 			in, heap := c.snapshot(), 0
-			command := exec.CommandContext(b.Context(), must(os.Executable()), "migrate", "--snapshot", in, "--out", in+".out")
+			command := exec.CommandContext(b.Context(), must.Get(os.Executable()), "migrate", "--snapshot", in, "--out", in+".out")
 			command.Env = []string{asCommand + "=1", "GODEBUG=gctrace=1"}
 			began := time.Now()
-			out := string(must(command.CombinedOutput()))
+			out := string(must.Get(command.CombinedOutput()))
 			rate := float64(count) / time.Since(began).Seconds()
 			if !strings.Contains(out, fmt.Sprintf("rewrote %d of", count)) {
 				b.Fatal(out)
 			}
 			for _, match := range regexp.MustCompile(`\d+->(\d+)->\d+ MB`).FindAllStringSubmatch(out, -1) {
-				heap = max(heap, must(strconv.Atoi(match[1])))
+				heap = max(heap, must.Get(strconv.Atoi(match[1])))
 			}
 			first = cmp.Or(first, rate)
 			b.ReportMetric(0, "ns/op")
@@ -159,7 +160,7 @@ func BenchmarkServeMemory(b *testing.B) {
 		b.Run(fmt.Sprint(clients, "-at-once"), func(b *testing.B) {
 			p, ca := serve(b)
 			peak := peakMiB(p)
-			sample := parse("%s", must(os.ReadFile("../conversion/webhook/testdata/stored.yaml")))
+			sample := parse("%s", must.Get(os.ReadFile("../conversion/webhook/testdata/stored.yaml")))
 			review := parse(`{apiVersion: apiextensions.k8s.io/v1, kind: ConversionReview, request: {desiredAPIVersion: %s/v1beta2}}`, sparkGroup).
 				Set(jsontree.Keys("request", "objects"), jsontree.NewArray(slices.Repeat([]*jsontree.Value{sample}, 60<<20/len(sample.String()))...)).Append(nil)
 			address := p.address("https") + "/convert"
@@ -167,7 +168,7 @@ func BenchmarkServeMemory(b *testing.B) {
 				_, err := fetch(b, trusting(ca), http.MethodPost, address, review)
 				return err
 			})
-			must(0, p.Process.Kill())
+			must.Do(p.Process.Kill())
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(peak(), "peak-MiB")
 		})

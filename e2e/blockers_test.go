@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // With the strategy None, and a target that is the next release's CRD.
@@ -99,15 +100,15 @@ func TestWhatBlocksAnUpgradeInPlace(t *testing.T) {
 		assertEqual(t, "the findings", brief(r), []string{"error dropped-field a spec.colour", "error invalid-value a spec.replicas"})
 
 		chart := t.TempDir()
-		must(0, os.CopyFS(chart+"/crds", os.DirFS(filepath.Dir(w.nextRelease(newWidget)[1]))))
-		must(0, os.WriteFile(chart+"/Chart.yaml", []byte("{name: a, dependencies: [{name: absent}]}"), 0o600))
+		must.Do(os.CopyFS(chart+"/crds", os.DirFS(filepath.Dir(w.nextRelease(newWidget)[1]))))
+		must.Do(os.WriteFile(chart+"/Chart.yaml", []byte("{name: a, dependencies: [{name: absent}]}"), 0o600))
 		assertContains(t, "the verdict on a chart that lacks a subchart", start(t, w.kubeconfig, "status", "--cluster", "--for", chart).exits(1), "Verdict: not known.")
 	})
 
 	run("a target that keeps both versions, and drops the webhook", func(t *testing.T, w widgets) {
 		g := withGadgets(w.testCluster, "blue")
 		next := filepath.Join(t.TempDir(), "crd.json")
-		must(0, os.WriteFile(next, g.get(crdsPath+gadgetCRD).Set(jsontree.Keys("spec", "conversion"), nil).Append(nil), 0o600))
+		must.Do(os.WriteFile(next, g.get(crdsPath+gadgetCRD).Set(jsontree.Keys("spec", "conversion"), nil).Append(nil), 0o600))
 		assertEqual(t, "the findings", brief(g.crdshift(1, "status", "--cluster", "--for", next)), []string{"error stored-version-removed " + gadgetCRD})
 		g.crdshift(0, "migrate", "--for", next, "--settle=0")
 		g.assertStored(t, 1)
@@ -143,7 +144,7 @@ func TestWhatBlocksAnUpgradeWithAWebhook(t *testing.T) {
 	versions := jsontree.Keys("spec", "versions")
 	crd := g.get(crdsPath + gadgetCRD)
 	v2 := crd.At(versions).Items()[1].With("storage", jsontree.NewBool(true))
-	must(0, os.WriteFile(next, crd.Set(versions, jsontree.NewArray(v2)).Set(jsontree.Keys("spec", "conversion"), nil).Append(nil), 0o600))
+	must.Do(os.WriteFile(next, crd.Set(versions, jsontree.NewArray(v2)).Set(jsontree.Keys("spec", "conversion"), nil).Append(nil), 0o600))
 	migrate := []string{"migrate", "--for", next, "--set-storage", "--settle=1s", "--patience=200ms"}
 
 	lossy := "warning dropped-field " + gadgetName(1) + " spec.colour"

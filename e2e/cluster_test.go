@@ -28,6 +28,7 @@ import (
 
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/testkit/localapi"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 const crdsPath = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/"
@@ -55,8 +56,8 @@ func inProcessAt(t testing.TB, dir string) *testCluster {
 	starting.Lock()
 	defer starting.Unlock()
 	certificate, key := serverCertificate()
-	must(0, os.WriteFile(filepath.Join(dir, "apiserver.crt"), certificate, 0o600))
-	must(0, os.WriteFile(filepath.Join(dir, "apiserver.key"), key, 0o600))
+	must.Do(os.WriteFile(filepath.Join(dir, "apiserver.crt"), certificate, 0o600))
+	must.Do(os.WriteFile(filepath.Join(dir, "apiserver.key"), key, 0o600))
 	server, err := localapi.Start(t.Context(), dir)
 	if err != nil {
 		t.Fatal(err)
@@ -110,7 +111,7 @@ func startControlPlane(t testing.TB, dataDir string, flags map[string]string) *c
 		t.Fatal(err)
 	}
 	config.QPS = -1
-	return &controlPlane{env, must(clientv3.New(clientv3.Config{Endpoints: []string{env.ControlPlane.Etcd.URL.String()}, Logger: zap.NewNop()}))}
+	return &controlPlane{env, must.Get(clientv3.New(clientv3.Config{Endpoints: []string{env.ControlPlane.Etcd.URL.String()}, Logger: zap.NewNop()}))}
 }
 
 // onBothServers runs a test on each. The test must make nothing but CRDs and their objects.
@@ -131,18 +132,18 @@ func onBothServersWith(t *testing.T, kube func(testing.TB) *testCluster, test fu
 func connect(c *testCluster) *testCluster {
 	config := dynamic.ConfigFor(c.config)
 	config.WarningHandlerWithContext, config.UserAgent = rest.NoWarnings{}, "test"
-	c.client, c.kubeconfig = must(rest.UnversionedRESTClientFor(config)), writeKubeconfig(c.t, c.config)
+	c.client, c.kubeconfig = must.Get(rest.UnversionedRESTClientFor(config)), writeKubeconfig(c.t, c.config)
 	return c
 }
 
 func writeKubeconfig(t testing.TB, config *rest.Config) string {
 	path := filepath.Join(t.TempDir(), "kubeconfig")
-	must(0, localapi.WriteKubeconfig(path, config))
+	must.Do(localapi.WriteKubeconfig(path, config))
 	return path
 }
 
 func parse(format string, args ...any) *jsontree.Value {
-	return must(jsontree.Parse(must(yaml.YAMLToJSON(fmt.Appendf(nil, format, args...)))))
+	return must.Get(jsontree.Parse(must.Get(yaml.YAMLToJSON(fmt.Appendf(nil, format, args...)))))
 }
 
 // The methods of try: HTTP's, and a PATCH by its content type.
@@ -152,7 +153,7 @@ const (
 )
 
 func (c *testCluster) try(method, address string, body *jsontree.Value) (*jsontree.Value, error) {
-	u, contentType := must(url.Parse(address)), "application/json"
+	u, contentType := must.Get(url.Parse(address)), "application/json"
 	if strings.HasPrefix(method, "application/") {
 		method, contentType = http.MethodPatch, method
 	}
@@ -167,7 +168,7 @@ func (c *testCluster) try(method, address string, body *jsontree.Value) (*jsontr
 	if err := result.Error(); err != nil {
 		return nil, err
 	}
-	return jsontree.Parse(must(result.Raw()))
+	return jsontree.Parse(must.Get(result.Raw()))
 }
 
 func (c *testCluster) do(method, address string, body *jsontree.Value) *jsontree.Value {
@@ -209,21 +210,21 @@ func (c *testCluster) awaitVersions(crd *jsontree.Value) {
 // stored reads a resource's objects from etcd, by name.
 func (c *testCluster) stored(group, plural string) map[string]*jsontree.Value {
 	objects := map[string]*jsontree.Value{}
-	for _, kv := range must(c.etcd.Get(context.WithoutCancel(c.t.Context()), localapi.EtcdPrefix+"/"+group+"/"+plural+"/", clientv3.WithPrefix())).Kvs {
-		objects[filepath.Base(string(kv.Key))] = must(jsontree.Parse(kv.Value))
+	for _, kv := range must.Get(c.etcd.Get(context.WithoutCancel(c.t.Context()), localapi.EtcdPrefix+"/"+group+"/"+plural+"/", clientv3.WithPrefix())).Kvs {
+		objects[filepath.Base(string(kv.Key))] = must.Get(jsontree.Parse(kv.Value))
 	}
 	return objects
 }
 
 func (c *testCluster) storedVersions(crd string) (versions []string) {
-	must(0, json.Unmarshal(c.get(crdsPath+crd).Get("status").Get("storedVersions").Append(nil), &versions))
+	must.Do(json.Unmarshal(c.get(crdsPath+crd).Get("status").Get("storedVersions").Append(nil), &versions))
 	return versions
 }
 
 // proxy returns a kubeconfig that leads to the server through a hook, which may answer in its place.
 func (c *testCluster) proxy(hook func(http.ResponseWriter, *http.Request) (answered bool)) string {
-	forward := httputil.NewSingleHostReverseProxy(must(url.Parse(c.config.Host)))
-	forward.Transport = must(rest.TransportFor(c.config))
+	forward := httputil.NewSingleHostReverseProxy(must.Get(url.Parse(c.config.Host)))
+	forward.Transport = must.Get(rest.TransportFor(c.config))
 	forward.ErrorHandler = func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) }
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !hook(w, r) {
@@ -239,7 +240,7 @@ func serveTLS(t testing.TB, handler http.Handler) (address, caFile string) {
 	server := httptest.NewTLSServer(handler)
 	t.Cleanup(server.Close)
 	caFile = filepath.Join(t.TempDir(), "ca.crt")
-	must(0, os.WriteFile(caFile, must(cert.EncodeCertificates(server.Certificate())), 0o600))
+	must.Do(os.WriteFile(caFile, must.Get(cert.EncodeCertificates(server.Certificate())), 0o600))
 	return server.URL + "/convert", caFile
 }
 

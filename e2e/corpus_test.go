@@ -22,6 +22,7 @@ import (
 	"github.com/crdshift/crdshift/internal/crd/shape"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/testkit/corpus"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/internal/text/manifest"
 )
 
@@ -53,7 +54,7 @@ func TestUpstreamAgreesOnTheConvertedCorpus(t *testing.T) {
 		accepted := 0
 		for n, p := range conversions() {
 			path := paths[n]
-			before, after := manifest.Split(string(must(os.ReadFile(path)))), manifest.Split(p.stdout.String())
+			before, after := manifest.Split(string(must.Get(os.ReadFile(path)))), manifest.Split(p.stdout.String())
 			var verdict error
 			for i, doc := range after {
 				in, _ := before[i].Value()
@@ -91,13 +92,13 @@ func compareVerdicts(t *testing.T, crds, objects []*jsontree.Value, count int) {
 	shapes, plurals := map[string]*shape.Node{}, map[string]string{}
 	for _, crd := range crds {
 		c.install(crd)
-		registry = must(registry.WithCRDs(crd.Append(nil)))
+		registry = must.Get(registry.WithCRDs(crd.Append(nil)))
 	}
 	for _, kind := range registry.Resources() {
 		if !kind.HasSchema {
 			continue
 		}
-		crd := must(registry.CRD(kind.GroupKind))
+		crd := must.Get(registry.CRD(kind.GroupKind))
 		for _, v := range crd.Spec.Versions {
 			shapes[kind.Group+"/"+v.Name+kind.Kind], plurals[kind.Kind] = shape.New(v.Schema.OpenAPIV3Schema), crd.Spec.Names.Plural
 		}
@@ -133,7 +134,7 @@ func compareVerdicts(t *testing.T, crds, objects []*jsontree.Value, count int) {
 func compareVerdict(registry *conversion.Registry, obj *jsontree.Value, server error) (verdict string, _ error) {
 	var ours, theirs []string
 	messages := map[string]bool{}
-	for _, f := range must(registry.Check(obj.Append(nil))) {
+	for _, f := range must.Get(registry.Check(obj.Append(nil))) {
 		if f.Severity == finding.Error {
 			messages[f.Message] = true
 		}
@@ -142,7 +143,7 @@ func compareVerdict(registry *conversion.Registry, obj *jsontree.Value, server e
 		}
 	}
 	for _, match := range unknownField.FindAllStringSubmatch(fmt.Sprint(server), -1) {
-		theirs = append(theirs, must(strconv.Unquote(match[1])))
+		theirs = append(theirs, must.Get(strconv.Unquote(match[1])))
 	}
 	slices.Sort(theirs)
 	agree := (server == nil) == (len(messages) == 0)
@@ -198,7 +199,7 @@ func TestCheckAgreesWithTheServer(t *testing.T) {
 	}
 	t.Run("CEL", func(t *testing.T) {
 		t.Parallel()
-		docs := manifest.Split(string(must(os.ReadFile(filepath.Join("testdata", "routes.yaml")))))
+		docs := manifest.Split(string(must.Get(os.ReadFile(filepath.Join("testdata", "routes.yaml")))))
 		crd, _ := docs[0].Value()
 		obj, _ := docs[1].Value()
 		compareVerdicts(t, []*jsontree.Value{crd}, []*jsontree.Value{obj}, count)
@@ -210,7 +211,7 @@ func TestCheckBlamesAStaleInstalledCRD(t *testing.T) {
 	crds := corpus.Objects(t, "spark/crds/v2.1.1/*_sparkapplications.yaml")
 	c, path := inProcess(t), filepath.Join(t.TempDir(), "app.json")
 	c.install(crds[0])
-	must(0, os.WriteFile(path, app("v1beta2", "a", newSpec).Append(nil), 0o600))
+	must.Do(os.WriteFile(path, app("v1beta2", "a", newSpec).Append(nil), 0o600))
 	// A newer CRD among the inputs does not hide that the cluster's is old.
 	r := start(t, c.kubeconfig, "check", "--cluster", "--format=json", path, corpus.Files(t, "spark/crds/v2.2.0")[0]).report(1)
 	assertEqual(t, "findings", brief(r), []string{"error unknown-field a spec.executor.memoryLimit"})

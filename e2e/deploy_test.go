@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/util/cert"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 const (
@@ -62,7 +63,7 @@ func TestServerAcceptsTheManifests(t *testing.T) {
 // trusted returns the names of the CAs in the caBundle of SparkApplication's CRD.
 func (c *testCluster) trusted() (names []string) {
 	bundle := c.get(crdsPath + sparkCRD).At(jsontree.Keys("spec", "conversion", "webhook", "clientConfig", "caBundle")).Text()
-	certificates, _ := cert.ParseCertsPEM(must(base64.StdEncoding.DecodeString(bundle)))
+	certificates, _ := cert.ParseCertsPEM(must.Get(base64.StdEncoding.DecodeString(bundle)))
 	for _, certificate := range certificates {
 		names = append(names, certificate.Subject.CommonName)
 	}
@@ -106,7 +107,7 @@ func TestRotationAndShutdownFailNoRequest(t *testing.T) {
 		return nil
 	})
 	for i, p := range replicas {
-		if metrics := must(p.probe("/metrics")); !strings.Contains(metrics, `result="success"`) || strings.Contains(metrics, `result="failure"`) {
+		if metrics := must.Get(p.probe("/metrics")); !strings.Contains(metrics, `result="success"`) || strings.Contains(metrics, `result="failure"`) {
 			t.Errorf("replica %d has converted nothing, or has failed:\n%s", i, metrics)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // writes returns the name of the gadget that a request really writes, or "".
@@ -63,7 +64,7 @@ func (g *gadgets) keepWriting(count int) (stop func()) {
 			}
 			// An edit whose answer was cut off may have come last, but its label shows that.
 			colour := stored[name].Get("spec").Get("colour").Text()
-			if got, want := must(strconv.Atoi(colour[5:])), must(strconv.Atoi(labels[len(labels)-1][5:])); got < want {
+			if got, want := must.Get(strconv.Atoi(colour[5:])), must.Get(strconv.Atoi(labels[len(labels)-1][5:])); got < want {
 				g.t.Errorf("%s has the colour of edit %d, not of %d", name, got, want)
 			}
 		}
@@ -113,9 +114,9 @@ func TestMigrateSurvives(t *testing.T) {
 			return g.atWrite("g00012", func() {
 				starting.Lock()
 				defer starting.Unlock()
-				must(0, g.local.StopAPI())
-				must(g.etcd.Compact(g.t.Context(), must(g.etcd.Put(g.t.Context(), "k", "v")).Header.Revision, clientv3.WithCompactPhysical()))
-				must(0, g.local.StartAPI(g.t.Context()))
+				must.Do(g.local.StopAPI())
+				must.Get(g.etcd.Compact(g.t.Context(), must.Get(g.etcd.Put(g.t.Context(), "k", "v")).Header.Revision, clientv3.WithCompactPhysical()))
+				must.Do(g.local.StartAPI(g.t.Context()))
 			}), count
 		},
 		"a harmless change to the CRD": func(g *gadgets) (string, int) {

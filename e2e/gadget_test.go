@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 const gadgetCRD = "gadgets.example.org"
@@ -41,7 +42,7 @@ func gadgetName(i int) string { return fmt.Sprintf("g%05d", i) }
 func withGadgets(c *testCluster, colours ...string) *gadgets {
 	g := &gadgets{testCluster: c}
 	address, ca := serveTLS(c.t, g)
-	g.conversion = parse(`{strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {url: %q, caBundle: %s}}}`, address, base64.StdEncoding.EncodeToString(must(os.ReadFile(ca))))
+	g.conversion = parse(`{strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {url: %q, caBundle: %s}}}`, address, base64.StdEncoding.EncodeToString(must.Get(os.ReadFile(ca))))
 	g.fill(colours...)
 	return g
 }
@@ -90,7 +91,7 @@ func (g *gadgets) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil || g.down.Load() {
 		panic(http.ErrAbortHandler)
 	}
-	review := must(jsontree.Parse(body))
+	review := must.Get(jsontree.Parse(body))
 	desired := review.Get("request").Get("desiredAPIVersion")
 	result := parse(`{status: Success}`)
 	objects := review.Get("request").Get("objects").Map(func(_ jsontree.Step, obj *jsontree.Value) *jsontree.Value {

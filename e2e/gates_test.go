@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 func TestDiffNamesStoredObjects(t *testing.T) {
@@ -15,12 +16,12 @@ func TestDiffNamesStoredObjects(t *testing.T) {
 	g := withGadgets(inProcess(t), "blue", "red")
 	installed, file := g.get(crdsPath+gadgetCRD), filepath.Join(t.TempDir(), "crd.json")
 	diff := func(crd *jsontree.Value, status int) []string {
-		must(0, os.WriteFile(file, crd.Append(nil), 0o600))
+		must.Do(os.WriteFile(file, crd.Append(nil), 0o600))
 		return brief(start(t, g.kubeconfig, "diff", "--cluster", file, "--format=json").report(status))
 	}
 	assertEqual(t, "with no change", diff(installed, 0), nil)
 
-	fields := must(jsontree.ParsePattern("schema.openAPIV3Schema.properties.spec.properties"))
+	fields := must.Get(jsontree.ParsePattern("schema.openAPIV3Schema.properties.spec.properties"))
 	v2 := installed.Get("spec").Get("versions").Items()[1].Update(fields, func(v *jsontree.Value) *jsontree.Value {
 		return v.With("replicas", nil).With("colour", parse(`{type: string, enum: [blue]}`))
 	})
@@ -37,14 +38,14 @@ func TestDiffNamesStoredObjects(t *testing.T) {
 // TestAction runs the action's last step, as this repository's workflow calls it.
 func TestAction(t *testing.T) {
 	t.Parallel()
-	action := parse("%s", must(os.ReadFile("../action.yml")))
+	action := parse("%s", must.Get(os.ReadFile("../action.yml")))
 	steps := action.Get("runs").Get("steps").Items()
 	run := func(with *jsontree.Value) (string, error) {
 		command := exec.CommandContext(t.Context(), "bash", "-eo", "pipefail", "-c", steps[len(steps)-1].Get("run").Text())
 		command.Dir, command.Env = "..", []string{asCommand + "=1"}
 		for _, variable := range steps[len(steps)-1].Get("env").Members() {
 			input := strings.TrimSuffix(strings.TrimPrefix(variable.Value.Text(), "${{ inputs."), " }}")
-			value := with.With("binary", jsontree.NewString(must(os.Executable()))).Get(input)
+			value := with.With("binary", jsontree.NewString(must.Get(os.Executable()))).Get(input)
 			if value == nil {
 				value = action.Get("inputs").Get(input).Get("default")
 			}
@@ -53,7 +54,7 @@ func TestAction(t *testing.T) {
 		out, err := command.CombinedOutput()
 		return string(out), err
 	}
-	for _, step := range parse("%s", must(os.ReadFile("../.github/workflows/gates.yml"))).Get("jobs").Get("crdshift").Get("steps").Items()[1:] {
+	for _, step := range parse("%s", must.Get(os.ReadFile("../.github/workflows/gates.yml"))).Get("jobs").Get("crdshift").Get("steps").Items()[1:] {
 		if out, err := run(step.Get("with")); err != nil || !strings.Contains(out, ": 0 errors") {
 			t.Errorf("%s: %v\n%s", step, err, out)
 		}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // These cases of TestVerdict are about Helm's releases.
@@ -88,7 +89,7 @@ func (s scene) testHelmHook() {
 	assertEqual(s.t, "the blockers for anyone else", blockers(s.status(1, target)), []string{"old-helm-release", "old-owner"})
 	s.migrate(0, target, "--helm-release="+s.namespace+"/site")
 	s.do(merge, s.core("pods", "hook/status"), parse(`{status: {phase: Succeeded}}`))
-	must(0, <-upgraded)
+	must.Do(<-upgraded)
 	assertEqual(s.t, "the history", s.revisions("site"), []string{"superseded", "deployed"})
 	s.status(0, target)
 }

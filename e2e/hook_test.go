@@ -12,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // TestTheChartsJob runs it with its own token: on its own, to restore, and as a hook in the chart of an operator whose upgrade removes a version.
@@ -47,8 +48,8 @@ func TestTheChartsJob(t *testing.T) {
 	n.get(n.core("persistentvolumeclaims", "crdshift-backup"))
 
 	// The operator's next chart has the new CRD, and depends on this one.
-	upgrade := n.helmUpgrade("operator", parse("%s", must(os.ReadFile(nextCRD))), widget.object("v2", "own"))
-	must(0, os.CopyFS(filepath.Join(chartOf(upgrade), "charts", "crdshift"), os.DirFS("../deploy/chart")))
+	upgrade := n.helmUpgrade("operator", parse("%s", must.Get(os.ReadFile(nextCRD))), widget.object("v2", "own"))
+	must.Do(os.CopyFS(filepath.Join(chartOf(upgrade), "charts", "crdshift"), os.DirFS("../deploy/chart")))
 	upgrade += values("crdshift.", "crdshift.migration.hook=helm")
 
 	// The Job's role has no right to change this kind.
@@ -72,7 +73,7 @@ func TestTheChartsJob(t *testing.T) {
 	assertEqual(t, "the owner's version", n.get(n.core("configmaps", "dependent")).Get("metadata").Get("ownerReferences").Items()[0].Get("apiVersion").Text(), w.group+"/v2")
 	assertEqual(t, "the release's history", n.revisions("operator"), []string{"superseded", "superseded", "failed", "deployed"})
 	assertEqual(t, "the claim after a second hook", n.get(n.core("persistentvolumeclaims", "operator-crdshift-backup")).Get("metadata"), claim)
-	assertEqual(t, "the object's backups", len(must(filepath.Glob(filepath.Join(storage, claim.Get("uid").Text(), "for-*", widget.crd(), "operator", "sized_*")))) > 0, true)
+	assertEqual(t, "the object's backups", len(must.Get(filepath.Glob(filepath.Join(storage, claim.Get("uid").Text(), "for-*", widget.crd(), "operator", "sized_*")))) > 0, true)
 	if _, err := n.try(http.MethodGet, "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/operator-crdshift-migrate", nil); !apierrors.IsNotFound(err) {
 		t.Errorf("the Job still has its rights: %v", err)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/migrate/cluster"
 )
 
@@ -37,7 +38,7 @@ func (c *testCluster) interruptedAfter(matches func(*http.Request) bool) (contex
 			return nil, errors.Join(ctx.Err(), response.Body.Close())
 		})
 	})
-	return ctx, must(cluster.NewClient(config))
+	return ctx, must.Get(cluster.NewClient(config))
 }
 
 func TestRestoreAfterAnInterruptedMigration(t *testing.T) {
@@ -68,7 +69,7 @@ func TestRestoreAfterAnInterruptedMigration(t *testing.T) {
 			w.define("v2", v1, v2, "")
 
 			fileOf := func(name string) string {
-				return must(filepath.Glob(filepath.Join(dir, w.name(), "default", name+"_*_1.json")))[0]
+				return must.Get(filepath.Glob(filepath.Join(dir, w.name(), "default", name+"_*_1.json")))[0]
 			}
 			var unresumed []byte
 			for _, name := range names {
@@ -79,22 +80,22 @@ func TestRestoreAfterAnInterruptedMigration(t *testing.T) {
 				if _, err := client.Migrate(ctx, &conversion.Registry{}, options); !errors.Is(err, context.Canceled) {
 					t.Fatalf("the migration of %s ended with %v", name, err)
 				}
-				switch saved := must(os.ReadFile(fileOf(name))); name {
+				switch saved := must.Get(os.ReadFile(fileOf(name))); name {
 				case "edited":
 					w.do(merge, w.path("v2", "/edited"), parse(`{spec: {a: later}}`))
 				case "first-release":
-					must(0, os.WriteFile(fileOf(name), must(jsontree.Parse(saved)).With("expected", nil).Append(nil), 0o600))
+					must.Do(os.WriteFile(fileOf(name), must.Get(jsontree.Parse(saved)).With("expected", nil).Append(nil), 0o600))
 				case "unresumed":
 					unresumed = saved
 				}
 			}
-			must(must(cluster.NewClient(w.config)).Migrate(t.Context(), &conversion.Registry{}, options))
+			must.Get(must.Get(cluster.NewClient(w.config)).Migrate(t.Context(), &conversion.Registry{}, options))
 			path := fileOf("unresumed")
-			must(0, os.RemoveAll(strings.TrimSuffix(path, "1.json")+"2.json"))
-			must(0, os.WriteFile(path, unresumed, 0o600))
+			must.Do(os.RemoveAll(strings.TrimSuffix(path, "1.json") + "2.json"))
+			must.Do(os.WriteFile(path, unresumed, 0o600))
 
 			w.define("v2", v1, v2+`, b: {type: string}`, "b: x")
-			r := must(must(cluster.NewClient(w.config)).Restore(t.Context(), &conversion.Registry{}, cluster.RestoreOptions{Dir: dir}))
+			r := must.Get(must.Get(cluster.NewClient(w.config)).Restore(t.Context(), &conversion.Registry{}, cluster.RestoreOptions{Dir: dir}))
 			if len(r.Findings) == 0 {
 				t.Error("nothing says that the edited object still lacks a field")
 			}
@@ -116,7 +117,7 @@ func TestAnInterruptIsAnError(t *testing.T) {
 	g := withGadgets(inProcess(t), "blue")
 	dir := t.TempDir()
 	g.migrate(g.kubeconfig, "--backup", dir).exits(0)
-	registry := must(new(conversion.Registry).WithCluster(g.get(crdsPath + gadgetCRD).Append(nil)))
+	registry := must.Get(new(conversion.Registry).WithCluster(g.get(crdsPath + gadgetCRD).Append(nil)))
 	for name, run := range map[string]func(context.Context, *cluster.Client) (*finding.Report, error){
 		"Audit": func(ctx context.Context, c *cluster.Client) (*finding.Report, error) {
 			return c.AuditIn(ctx, registry, finding.Scope{})

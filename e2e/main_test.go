@@ -24,6 +24,7 @@ import (
 	"github.com/crdshift/crdshift/cmd"
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // asCommand makes the test binary run as crdshift.
@@ -38,19 +39,12 @@ func TestMain(m *testing.M) {
 	}
 	klog.SetLogger(logr.Discard())
 	ctrllog.SetLogger(logr.Discard())
-	must(0, flag.Set("test.parallel", "4")) // the tests mostly wait
+	must.Do(flag.Set("test.parallel", "4")) // the tests mostly wait
 	m.Run()
-	must(0, idle.stop())
+	must.Do(idle.stop())
 }
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func builtIn() *conversion.Registry { return must(conversion.NewRegistry(apis.Kinds()...)) }
+func builtIn() *conversion.Registry { return must.Get(conversion.NewRegistry(apis.Kinds()...)) }
 
 func eventually(t testing.TB, what string, try func() error) {
 	t.Helper()
@@ -94,7 +88,7 @@ func (o *output) String() string {
 // start gives the process nothing of this one's environment but GOGC, so it finds no kubeconfig but the test's.
 func start(t testing.TB, kubeconfig string, args ...string) *process {
 	t.Helper()
-	p := &process{Cmd: exec.CommandContext(t.Context(), must(os.Executable()), args...), t: t}
+	p := &process{Cmd: exec.CommandContext(t.Context(), must.Get(os.Executable()), args...), t: t}
 	p.Env = []string{asCommand + "=1", "HOME=" + t.TempDir(), "KUBECONFIG=" + kubeconfig, "GORACE=atexit_sleep_ms=0", "GOGC=" + os.Getenv("GOGC")}
 	if slices.Contains(args, "migrate") {
 		p.Dir = t.TempDir() // for the backup that it may make unasked

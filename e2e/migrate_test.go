@@ -10,6 +10,7 @@ import (
 
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 func TestMigrateSparkAndRemoveTheOldVersion(t *testing.T) {
@@ -142,7 +143,7 @@ func TestMigrateGoesOnPastRefusals(t *testing.T) {
 		validations: [{expression: "object.metadata.name != 'g00001'"}]}}`))
 	g.do(http.MethodPost, policies+"ybindings", parse(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: deny},
 		spec: {policyName: deny, validationActions: [Deny]}}`))
-	must(g.etcd.Put(t.Context(), "/registry/example.org/gadgets/gone/orphan",
+	must.Get(g.etcd.Put(t.Context(), "/registry/example.org/gadgets/gone/orphan",
 		gadget("orphan", "blue").With("metadata", parse(`{name: orphan, namespace: gone, uid: u, generation: 1}`)).String()))
 	eventually(t, "the policy is in force", func() error {
 		if _, err := g.try(merge, gadgetPath("v1", "/g00001?dryRun=All"), parse(`{}`)); err == nil {

@@ -20,6 +20,7 @@ import (
 
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // These helpers play the people and the programs around an operator's objects: Helm, a controller, the garbage collector.
@@ -75,10 +76,10 @@ func (n tenant) addDependent(name string, owner *jsontree.Value) {
 // helmUpgrade returns the command that installs or upgrades a release with a chart of these objects.
 func (n tenant) helmUpgrade(release string, objects ...*jsontree.Value) string {
 	chart := n.t.TempDir()
-	must(0, os.Mkdir(filepath.Join(chart, "templates"), 0o700))
-	must(0, os.WriteFile(filepath.Join(chart, "Chart.yaml"), []byte("{apiVersion: v2, name: chart, version: 1.0.0}"), 0o600))
+	must.Do(os.Mkdir(filepath.Join(chart, "templates"), 0o700))
+	must.Do(os.WriteFile(filepath.Join(chart, "Chart.yaml"), []byte("{apiVersion: v2, name: chart, version: 1.0.0}"), 0o600))
 	for i, obj := range objects {
-		must(0, os.WriteFile(filepath.Join(chart, "templates", fmt.Sprint(i, ".yaml")), must(yaml.JSONToYAML(obj.Append(nil))), 0o600))
+		must.Do(os.WriteFile(filepath.Join(chart, "templates", fmt.Sprint(i, ".yaml")), must.Get(yaml.JSONToYAML(obj.Append(nil))), 0o600))
 	}
 	return fmt.Sprintf("helm upgrade --install %s %s --namespace %s", release, chart, n.namespace)
 }
@@ -171,7 +172,7 @@ func (c *testCluster) collectGarbage() {
 	command := exec.CommandContext(c.t.Context(), filepath.Join(os.Getenv("KUBEBUILDER_ASSETS"), "kube-controller-manager"),
 		"--kubeconfig", c.kubeconfig, "--controllers=garbage-collector-controller", "--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=500")
 	command.Env = []string{"HOME=" + c.t.TempDir()}
-	must(0, command.Start())
+	must.Do(command.Start())
 	c.t.Cleanup(func() { _ = command.Wait() }) // the end of the test's context has killed it
 }
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // reshape is a webhook. In v2, names is the list members, and tags holds objects where v1 has strings.
@@ -16,7 +17,7 @@ func reshape(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		panic(http.ErrAbortHandler)
 	}
-	review := must(jsontree.Parse(body))
+	review := must.Get(jsontree.Parse(body))
 	desired := review.Get("request").Get("desiredAPIVersion")
 	objects := review.Get("request").Get("objects").Map(func(_ jsontree.Step, obj *jsontree.Value) *jsontree.Value {
 		from, to := "members", "names"
@@ -44,7 +45,7 @@ func TestAnApplyAfterTheMigrationRemovesAReshapedField(t *testing.T) {
 	address, ca := serveTLS(t, http.HandlerFunc(reshape))
 	w := widgets{testCluster: inProcess(t), group: "example.org"}
 	w.conversion = parse(`{strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {url: %q, caBundle: %s}}}`,
-		address, base64.StdEncoding.EncodeToString(must(os.ReadFile(ca))))
+		address, base64.StdEncoding.EncodeToString(must.Get(os.ReadFile(ca))))
 	applyAs := func(manager, version, name, spec string) *jsontree.Value {
 		return w.do(apply, w.path(version, "/"+name+"?fieldManager="+manager), w.object(version, name, "spec: "+spec)).Get("spec")
 	}

@@ -24,6 +24,7 @@ import (
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/internal/text/manifest"
 )
 
@@ -97,8 +98,8 @@ func TestKubeAPIServerTakesWhatTheKubernetesPackGives(t *testing.T) {
 func kubernetesFixtures() map[string][]*oldObject {
 	random := rand.New(rand.NewPCG(1, 2))
 	objects := map[string][]*oldObject{}
-	for _, path := range must(filepath.Glob("../apis/packs/testdata/kubernetes/*.yaml")) {
-		for _, fixture := range yamlDocuments(string(must(os.ReadFile(path)))) {
+	for _, path := range must.Get(filepath.Glob("../apis/packs/testdata/kubernetes/*.yaml")) {
+		for _, fixture := range yamlDocuments(string(must.Get(os.ReadFile(path)))) {
 			name := fixture.Get("name").Text()
 			input := fixture.Get("input")
 			if strings.HasPrefix(name, "since 1.37") {
@@ -234,7 +235,7 @@ func convertWithKubernetes(t *testing.T, target string, objects []*oldObject) {
 	command.Stderr = &stderr
 	stdout, err := command.Output()
 	if err == nil {
-		results := []*jsontree.Value{must(jsontree.Parse(stdout))}
+		results := []*jsontree.Value{must.Get(jsontree.Parse(stdout))}
 		if len(objects) > 1 {
 			results = results[0].Get("items").Items()
 		}
@@ -260,13 +261,13 @@ func convertCRDAsTheServerDid(input *jsontree.Value) *jsontree.Value {
 	var old apiextensionsv1beta1.CustomResourceDefinition
 	var internal apiextensions.CustomResourceDefinition
 	var crd apiextensionsv1.CustomResourceDefinition
-	must(0, json.Unmarshal(input.Append(nil), &old))
+	must.Do(json.Unmarshal(input.Append(nil), &old))
 	apiextensionsv1beta1.SetObjectDefaults_CustomResourceDefinition(&old)
 	if len(old.Spec.Versions) > 0 && old.Spec.Version != old.Spec.Versions[0].Name {
 		return nil // the server refused it, and v1 has no field to show that
 	}
-	must(0, apiextensionsv1beta1.Convert_v1beta1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(&old, &internal, nil))
-	must(0, apiextensionsv1.Convert_apiextensions_CustomResourceDefinition_To_v1_CustomResourceDefinition(&internal, &crd, nil))
+	must.Do(apiextensionsv1beta1.Convert_v1beta1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(&old, &internal, nil))
+	must.Do(apiextensionsv1.Convert_apiextensions_CustomResourceDefinition_To_v1_CustomResourceDefinition(&internal, &crd, nil))
 	crd.Spec.PreserveUnknownFields = false
 	for i := range crd.Spec.Versions {
 		version := &crd.Spec.Versions[i]
@@ -275,7 +276,7 @@ func convertCRDAsTheServerDid(input *jsontree.Value) *jsontree.Value {
 		}
 		version.Schema.OpenAPIV3Schema.Type = "object"
 	}
-	return must(jsontree.Parse(must(json.Marshal(crd))))
+	return must.Get(jsontree.Parse(must.Get(json.Marshal(crd))))
 }
 
 // assertSameAsKubernetes allows what the server makes anew for each request, and the differences on the pack's page.

@@ -19,6 +19,7 @@ import (
 
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/internal/text/manifest"
 )
 
@@ -39,13 +40,13 @@ func (c *testCluster) shell(script string, env ...string) string {
 // startShell is [testCluster.shell] in the background. wait returns the script's output.
 func (c *testCluster) startShell(script string, env ...string) (wait func() string) {
 	home := c.t.TempDir()
-	must(0, os.Symlink(must(os.Executable()), filepath.Join(home, "crdshift")))
+	must.Do(os.Symlink(must.Get(os.Executable()), filepath.Join(home, "crdshift")))
 	command := exec.CommandContext(c.t.Context(), "bash", "-euo", "pipefail", "-c", script)
 	command.Dir = ".."
 	command.Env = append(slices.Clip(env), asCommand+"=1", "HOME="+home, "GOGC="+os.Getenv("GOGC"), "KUBECONFIG="+c.kubeconfig, "PATH="+home+":"+os.Getenv("KUBEBUILDER_ASSETS")+":"+os.Getenv("PATH"))
 	var stdout, stderr bytes.Buffer
 	command.Stdout, command.Stderr = &stdout, &stderr
-	must(0, command.Start())
+	must.Do(command.Start())
 	return func() string {
 		c.t.Helper()
 		if err := command.Wait(); err != nil {
@@ -105,13 +106,13 @@ func (c *testCluster) mount(workload *jsontree.Value, storage string) map[string
 		dir := c.t.TempDir()
 		if claim := volume.Get("persistentVolumeClaim"); claim != nil {
 			dir = filepath.Join(storage, c.get(core+"/persistentvolumeclaims/"+claim.Get("claimName").Text()).Get("metadata").Get("uid").Text())
-			must(0, os.MkdirAll(filepath.Join(dir, "lost+found"), 0o700))
+			must.Do(os.MkdirAll(filepath.Join(dir, "lost+found"), 0o700))
 		} else {
 			const revision = "..2026_01_01_00_00_00.0"
-			must(0, errors.Join(os.Mkdir(filepath.Join(dir, revision), 0o700), os.Symlink(revision, filepath.Join(dir, "..data"))))
+			must.Do(errors.Join(os.Mkdir(filepath.Join(dir, revision), 0o700), os.Symlink(revision, filepath.Join(dir, "..data"))))
 			for _, file := range c.get(core + "/configmaps/" + volume.Get("configMap").Get("name").Text()).Get("data").Members() {
-				must(0, os.WriteFile(filepath.Join(dir, revision, file.Name), []byte(file.Value.Text()), 0o600))
-				must(0, os.Symlink(filepath.Join("..data", file.Name), filepath.Join(dir, file.Name)))
+				must.Do(os.WriteFile(filepath.Join(dir, revision, file.Name), []byte(file.Value.Text()), 0o600))
+				must.Do(os.Symlink(filepath.Join("..data", file.Name), filepath.Join(dir, file.Name)))
 			}
 		}
 		dirs[volume.Get("name").Text()] = dir
@@ -180,7 +181,7 @@ func (p *process) waitUntilReady() *process {
 }
 
 func fetch(t testing.TB, client *http.Client, method, address string, body []byte) (string, error) {
-	response, err := client.Do(must(http.NewRequestWithContext(t.Context(), method, address, bytes.NewReader(body))))
+	response, err := client.Do(must.Get(http.NewRequestWithContext(t.Context(), method, address, bytes.NewReader(body))))
 	if err != nil {
 		return "", err
 	}
@@ -214,6 +215,6 @@ func (c *testCluster) setEndpoint(i int, p *process, ready bool) {
 	slice := parse(`{apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, addressType: IPv4,
 		metadata: {name: %s, namespace: %s, uid: %[1]s, labels: {kubernetes.io/service-name: crdshift}},
 		ports: [{name: https, protocol: TCP, port: %[3]s}], endpoints: [{addresses: [127.0.0.1], conditions: {ready: %[4]t}}]}`,
-		name, ourNamespace, must(url.Parse(p.address("https"))).Port(), ready)
-	must(c.etcd.Put(c.t.Context(), "/registry/endpointslices/"+ourNamespace+"/"+name, slice.String()))
+		name, ourNamespace, must.Get(url.Parse(p.address("https"))).Port(), ready)
+	must.Get(c.etcd.Put(c.t.Context(), "/registry/endpointslices/"+ourNamespace+"/"+name, slice.String()))
 }

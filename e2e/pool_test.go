@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/crdshift/crdshift/internal/testkit/localapi"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // idle has the kube-apiservers that no test is using. Starting one costs more than most tests do.
@@ -62,7 +63,7 @@ func reusedKubeAPIServer(t testing.TB) *testCluster {
 // eraseCRDs goes to etcd, because the API waits for finalizers, and for webhooks that are gone.
 func (c *testCluster) eraseCRDs() {
 	erase := func(group string) {
-		must(c.etcd.Delete(c.t.Context(), localapi.EtcdPrefix+"/"+group+"/", clientv3.WithPrefix()))
+		must.Get(c.etcd.Delete(c.t.Context(), localapi.EtcdPrefix+"/"+group+"/", clientv3.WithPrefix()))
 	}
 	crds := c.get(crdsPath).Get("items").Items()
 	erase("apiextensions.k8s.io")

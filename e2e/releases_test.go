@@ -16,6 +16,7 @@ import (
 	"github.com/crdshift/crdshift/conversion/webhook"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/testkit/corpus"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 var wholeUpgrades = flag.Bool("whole-upgrades", false, "install all of each release's CRDs, and at every stage kill the migration after each write") //nolint:gochecknoglobals // a flag
@@ -114,15 +115,15 @@ func upgradeExternalSecrets(o *operator) {
 	o.used = []api{secret}
 	// The pack's rules stand in for the operator's webhook.
 	var pack []byte
-	for _, file := range must(filepath.Glob("../apis/packs/external-secrets/*.yaml")) {
-		pack = slices.Concat(pack, []byte("\n---\n"), must(os.ReadFile(file)))
+	for _, file := range must.Get(filepath.Glob("../apis/packs/external-secrets/*.yaml")) {
+		pack = slices.Concat(pack, []byte("\n---\n"), must.Get(os.ReadFile(file)))
 	}
-	registry := must(new(conversion.Registry).WithRules("pack.yaml", pack))
+	registry := must.Get(new(conversion.Registry).WithRules("pack.yaml", pack))
 	for _, crd := range slices.Concat(o.crds("v0.16.2"), o.crds("v0.15.1")) {
-		registry = must(registry.WithCRDs(crd.Append(nil)))
+		registry = must.Get(registry.WithCRDs(crd.Append(nil)))
 	}
 	address, ca := serveTLS(o.t, &webhook.Handler{Registry: registry})
-	o.conversion = parse(`{strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {url: %q, caBundle: %s}}}`, address, base64.StdEncoding.EncodeToString(must(os.ReadFile(ca))))
+	o.conversion = parse(`{strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {url: %q, caBundle: %s}}}`, address, base64.StdEncoding.EncodeToString(must.Get(os.ReadFile(ca))))
 
 	// An object from the days when v1alpha1 was stored.
 	for _, crd := range o.crds("v0.15.1") {

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 func TestRestoreUndoesALoss(t *testing.T) {
@@ -20,7 +22,7 @@ func TestRestoreUndoesALoss(t *testing.T) {
 
 		dir := filepath.Join(t.TempDir(), "new", "backup")
 		kubeconfig := c.proxy(func(_ http.ResponseWriter, r *http.Request) bool {
-			if name := writes(r); name != "" && len(must(filepath.Glob(filepath.Join(dir, gadgetCRD, "default", name+"_*.json")))) != 1 {
+			if name := writes(r); name != "" && len(must.Get(filepath.Glob(filepath.Join(dir, gadgetCRD, "default", name+"_*.json")))) != 1 {
 				t.Errorf("%s is written without a backup", name)
 			}
 			return false
@@ -28,8 +30,8 @@ func TestRestoreUndoesALoss(t *testing.T) {
 		for range 2 { // the second run must not replace the backups with what the first has left
 			g.migrate(kubeconfig, "--allow-loss", "--backup", dir).exits(0)
 		}
-		must(0, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-			if mode := must(entry.Info()).Mode().Perm(); mode&0o077 != 0 {
+		must.Do(filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+			if mode := must.Get(entry.Info()).Mode().Perm(); mode&0o077 != 0 {
 				t.Errorf("%s has mode %v", path, mode)
 			}
 			return err
@@ -61,7 +63,7 @@ func TestRestoreUndoesALoss(t *testing.T) {
 func TestMigrateWritesNothingWithoutItsBackup(t *testing.T) {
 	t.Parallel()
 	g, dir := withGadgets(inProcess(t), "blue"), t.TempDir()
-	must(0, os.WriteFile(filepath.Join(dir, gadgetCRD), nil, 0o600)) // a file where a folder must go
+	must.Do(os.WriteFile(filepath.Join(dir, gadgetCRD), nil, 0o600)) // a file where a folder must go
 	g.migrate(g.kubeconfig, "--backup", dir).exits(2)
 	g.assertStored(t, 0, "g00000")
 }

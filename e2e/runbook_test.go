@@ -10,13 +10,14 @@ import (
 	"testing"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 func TestRunbook(t *testing.T) {
 	t.Parallel()
 	c := kubeAPIServer(t)
 	sections, unrun := map[string][]string{}, map[string]bool{}
-	for section := range slices.Values(regexp.MustCompile("\n###? ").Split(string(must(os.ReadFile("../docs/runbook.md"))), -1)) {
+	for section := range slices.Values(regexp.MustCompile("\n###? ").Split(string(must.Get(os.ReadFile("../docs/runbook.md"))), -1)) {
 		title := strings.Fields(section)[0]
 		for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(section, -1) {
 			sections[title], unrun[title] = append(sections[title], block[1]), title != "Your"
@@ -43,7 +44,7 @@ func TestRunbook(t *testing.T) {
 	}
 	c.do("application/json-patch+json", crdsPath+sparkCRD, parse(`[{op: remove, path: /spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/driver/properties/securityContext}]`))
 	key := "/registry/apiextensions.k8s.io/customresourcedefinitions/" + sparkCRD // only an API that is gone could set this
-	must(c.etcd.Put(t.Context(), key, must(jsontree.Parse(must(c.etcd.Get(t.Context(), key)).Kvs[0].Value)).Set(jsontree.Keys("spec", "preserveUnknownFields"), jsontree.NewBool(true)).String()))
+	must.Get(c.etcd.Put(t.Context(), key, must.Get(jsontree.Parse(must.Get(c.etcd.Get(t.Context(), key)).Kvs[0].Value)).Set(jsontree.Keys("spec", "preserveUnknownFields"), jsontree.NewBool(true)).String()))
 	eventually(t, "nothing is pruned", func() error {
 		_, err := c.try(apply, apps("v1beta1", "/old?fieldManager=owner"), app("v1beta1", "old", oldSpec))
 		return err
@@ -92,8 +93,8 @@ func TestRunbook(t *testing.T) {
 	c.install(w.crd("v1", `size: {type: integer}`, "").Set(jsontree.Keys("spec", "versions").Child(jsontree.Index(1)), nil))
 	c.do(apply, w.path("v1", "/a?fieldManager=owner"), w.object("v1", "a", `spec: {size: 3}`))
 	dir := t.TempDir()
-	must(0, os.WriteFile(dir+"/next-crds.json", next.Append(nil), 0o600))
-	must(0, os.WriteFile(dir+"/rules.yaml", []byte(`{format: 2, group: example.org, kind: Widget, hub: v2, versions: {v1: [{move: spec.size, to: spec.replicas}, {move: status.size, to: status.replicas}]}}`), 0o600))
+	must.Do(os.WriteFile(dir+"/next-crds.json", next.Append(nil), 0o600))
+	must.Do(os.WriteFile(dir+"/rules.yaml", []byte(`{format: 2, group: example.org, kind: Widget, hub: v2, versions: {v1: [{move: spec.size, to: spec.replicas}, {move: status.size, to: status.replicas}]}}`), 0o600))
 	env = []string{"work=" + t.TempDir(), "crds=" + w.name(), "old=v1", "new=v2", "rules=" + dir + "/rules.yaml", "next_crds=" + dir + "/next-crds.json"}
 	beforeReplicas = func() { // no kubelet mounts the rules
 		c.do(http.MethodPut, ourWebhook, parse("%s", strings.Replace(c.get(ourWebhook).String(), `"--rules=/rules"`, `"--rules=`+dir+`/rules.yaml"`, 1)))

@@ -18,19 +18,20 @@ import (
 	"github.com/crdshift/crdshift/internal/crd/shape"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/testkit/corpus"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 func newCertificate() (certificate, key []byte) {
 	certificate, key, err := cert.GenerateSelfSignedCertKey("localhost", []net.IP{net.IPv4(127, 0, 0, 1)}, nil)
-	must(0, err)
+	must.Do(err)
 	return certificate, key
 }
 
 // writeCertificate puts a new certificate for loopback in dir, and returns the file that has it and its CA.
 func writeCertificate(dir string) string {
 	certificate, key := newCertificate()
-	must(0, os.WriteFile(filepath.Join(dir, "tls.key"), key, 0o600))
-	must(0, os.WriteFile(filepath.Join(dir, "tls.crt"), certificate, 0o600))
+	must.Do(os.WriteFile(filepath.Join(dir, "tls.key"), key, 0o600))
+	must.Do(os.WriteFile(filepath.Join(dir, "tls.crt"), certificate, 0o600))
 	return filepath.Join(dir, "tls.crt")
 }
 
@@ -41,14 +42,14 @@ func serve(t testing.TB, args ...string) (p *process, caFile string) {
 }
 
 func trusting(caFile string) *http.Client {
-	return &http.Client{Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{RootCAs: must(cert.NewPool(caFile))}}}
+	return &http.Client{Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{RootCAs: must.Get(cert.NewPool(caFile))}}}
 }
 
 func TestServeReloadsItsCertificate(t *testing.T) {
 	t.Parallel()
 	p, caFile := serve(t)
 	address := p.waitUntilReady().address("https")
-	must(fetch(t, trusting(caFile), http.MethodGet, address+"/healthz", nil))
+	must.Get(fetch(t, trusting(caFile), http.MethodGet, address+"/healthz", nil))
 	writeCertificate(filepath.Dir(caFile))
 	eventually(t, "the new certificate is served", func() error {
 		_, err := fetch(t, trusting(caFile), http.MethodGet, address+"/readyz", nil)
@@ -64,7 +65,7 @@ func TestServeIsNotReadyWithoutItsCRDs(t *testing.T) {
 		http.Error(w, "no", http.StatusForbidden)
 		return true
 	}))
-	must(p.probe("/healthz"))
+	must.Get(p.probe("/healthz"))
 	if _, err := p.probe("/readyz"); !strings.Contains(fmt.Sprint(err), "CRDs have not been read") {
 		t.Errorf("/readyz: %v", err)
 	}
@@ -114,7 +115,7 @@ func TestServeFollowsTheStorageVersion(t *testing.T) {
 		t.Errorf("just after the storage version changed: %v", err)
 	}
 
-	metrics := must(p.probe("/metrics"))
+	metrics := must.Get(p.probe("/metrics"))
 	for _, want := range []string{
 		`crdshift_conversions_total{crd="` + sparkCRD + `",from="v1beta2",kind="SparkApplication",result="incomplete",to="v1beta1"}`,
 		`result="failure"`, `result="success"`, `crdshift_overflows_total{`, `crdshift_remainder_bytes_count{`, `type="saved"}`, `crdshift_review_duration_seconds_count{code="200"}`,
@@ -137,9 +138,9 @@ func TestNothingEmittedIsPrunedByAnOlderSchema(t *testing.T) {
 	c.install(sparkDefinition(t, "--storage=v1beta1", "--webhook-url", address, "--ca-file", ca))
 	c.do(http.MethodPost, apps("v1beta2", ""), app("v1beta2", "limited", newSpec))
 	for seed := range 60 {
-		schema := shape.New(must(builtIn().CRD(sparkKind())).Spec.Versions[seed%2].Schema.OpenAPIV3Schema)
+		schema := shape.New(must.Get(builtIn().CRD(sparkKind())).Spec.Versions[seed%2].Schema.OpenAPIV3Schema)
 		obj := generate.New(uint64(seed), "250m").Object(schema, fmt.Sprint(sparkGroup, "/v1beta", 1+seed%2), "SparkApplication")
-		c.put(sparkGroup, "sparkapplications", must(jsontree.Parse(must(builtIn().Convert(obj.With("metadata", parse(`{name: %s}`, gadgetName(seed))).Append(nil), "v1beta1")))))
+		c.put(sparkGroup, "sparkapplications", must.Get(jsontree.Parse(must.Get(builtIn().Convert(obj.With("metadata", parse(`{name: %s}`, gadgetName(seed))).Append(nil), "v1beta1")))))
 	}
 
 	c.install(sparkDefinition(t, "--crd", older, "--storage=v1beta1", "--webhook-url", address, "--ca-file", ca))
@@ -152,8 +153,8 @@ func TestNothingEmittedIsPrunedByAnOlderSchema(t *testing.T) {
 	})
 	for _, obj := range c.get(apps("v1beta1", "")).Get("items").Items() {
 		review := parse(`{apiVersion: apiextensions.k8s.io/v1, kind: ConversionReview, request: {uid: u, desiredAPIVersion: %s/v1beta2}}`, sparkGroup)
-		answer := must(fetch(t, trusting(ca), http.MethodPost, address, review.Set(jsontree.Keys("request", "objects"), jsontree.NewArray(obj)).Append(nil)))
-		emitted := must(jsontree.Parse([]byte(answer))).Get("response").Get("convertedObjects").Items()[0]
+		answer := must.Get(fetch(t, trusting(ca), http.MethodPost, address, review.Set(jsontree.Keys("request", "objects"), jsontree.NewArray(obj)).Append(nil)))
+		emitted := must.Get(jsontree.Parse([]byte(answer))).Get("response").Get("convertedObjects").Items()[0]
 		name := obj.Get("metadata").Get("name").Text()
 		assertEqual(t, "what the server pruned from "+name, jsontree.Differences(emitted, c.get(apps("v1beta2", "/"+name))), nil)
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // An API server takes about a second over each write to one of Spark's CRDs, nearly all of it for
@@ -28,10 +29,10 @@ func withoutPodTypes(v *jsontree.Value) *jsontree.Value {
 // smallChart returns a copy of the chart whose CRDs are [withoutPodTypes].
 func smallChart(t testing.TB) string {
 	dir := t.TempDir()
-	must(0, os.CopyFS(dir, os.DirFS("../deploy/chart")))
-	for _, path := range must(filepath.Glob(filepath.Join(dir, "generated", sparkGroup+"_*.json"))) {
-		crd := must(jsontree.Parse(must(os.ReadFile(path))))
-		must(0, os.WriteFile(path, withoutPodTypes(crd).Append(nil), 0o600))
+	must.Do(os.CopyFS(dir, os.DirFS("../deploy/chart")))
+	for _, path := range must.Get(filepath.Glob(filepath.Join(dir, "generated", sparkGroup+"_*.json"))) {
+		crd := must.Get(jsontree.Parse(must.Get(os.ReadFile(path))))
+		must.Do(os.WriteFile(path, withoutPodTypes(crd).Append(nil), 0o600))
 	}
 	return dir
 }

@@ -23,14 +23,15 @@ import (
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/conversion/webhook"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 func (c *testCluster) snapshot() string {
 	path := filepath.Join(c.t.TempDir(), "snapshot.db")
-	stream, file := must(c.etcd.Snapshot(c.t.Context())), must(os.Create(path))
+	stream, file := must.Get(c.etcd.Snapshot(c.t.Context())), must.Get(os.Create(path))
 	defer stream.Close()
-	must(io.Copy(file, stream))
-	must(0, file.Close())
+	must.Get(io.Copy(file, stream))
+	must.Do(file.Close())
 	return path
 }
 
@@ -43,7 +44,7 @@ func (c *testCluster) restore(path string, flags map[string]string) *testCluster
 		}
 		return kubeAPIServerWith(c.t, dir+"/etcd", flags)
 	}
-	must(0, etcdsnapshot.NewV3(zap.NewNop()).Restore(etcdsnapshot.RestoreConfig{
+	must.Do(etcdsnapshot.NewV3(zap.NewNop()).Restore(etcdsnapshot.RestoreConfig{
 		SnapshotPath: path, OutputDataDir: dir + "/etcd", RevisionBump: 1_000_000_000, MarkCompacted: true,
 		Name: "default", PeerURLs: []string{"http://localhost:2380"}, InitialCluster: "default=http://localhost:2380", InitialClusterToken: "etcd-cluster",
 	}))
@@ -52,10 +53,10 @@ func (c *testCluster) restore(path string, flags map[string]string) *testCluster
 
 // records returns each revision's key and value.
 func records(path string) map[string][2]string {
-	db := must(bolt.Open(path, 0, &bolt.Options{ReadOnly: true}))
+	db := must.Get(bolt.Open(path, 0, &bolt.Options{ReadOnly: true}))
 	defer db.Close()
 	all := map[string][2]string{}
-	must(0, db.View(func(tx *bolt.Tx) error {
+	must.Do(db.View(func(tx *bolt.Tx) error {
 		return tx.Bucket([]byte("key")).ForEach(func(revision, data []byte) error {
 			record := &mvccpb.KeyValue{}
 			err := proto.Unmarshal(data, record)
@@ -96,13 +97,13 @@ func testSnapshot(t *testing.T, c *testCluster, flags map[string]string) {
 	c.install(current)
 
 	in := c.snapshot()
-	original, out := must(os.ReadFile(in)), in+".out"
+	original, out := must.Get(os.ReadFile(in)), in+".out"
 	audit := start(t, "", "check", "--snapshot", in, "--format=json").report(0)
 	assertEqual(t, "the census", audit.Summary.Storage, []finding.Storage{{CRD: sparkCRD, StorageVersion: "v1beta2", StoredVersions: []string{"v1beta1", "v1beta2"}, Objects: map[string]int{"v1beta1": 2}}})
 	assertEqual(t, "a dry run", start(t, "", "migrate", "--snapshot", in, "--out", out, "--dry-run", "--format=json").report(0).Summary.Converted, 2)
 	assertEqual(t, "the findings", brief(start(t, "", "migrate", "--snapshot", in, "--out", out, "--format=json").report(0)), nil)
-	assertEqual(t, "whether the input is the same", bytes.Equal(must(os.ReadFile(in)), original), true)
-	assertEqual(t, "the output's mode", must(os.Stat(out)).Mode(), 0o600)
+	assertEqual(t, "whether the input is the same", bytes.Equal(must.Get(os.ReadFile(in)), original), true)
+	assertEqual(t, "the output's mode", must.Get(os.Stat(out)).Mode(), 0o600)
 	before, after := records(in), records(out)
 	assertEqual(t, "the number of records", len(after), len(before))
 	for revision, r := range after {
@@ -119,7 +120,7 @@ func testSnapshot(t *testing.T, c *testCluster, flags map[string]string) {
 	restored := c.restore(out, flags)
 	values := func(c *testCluster) map[string]string {
 		all := map[string]string{}
-		for _, kv := range must(c.etcd.Get(t.Context(), "/", clientv3.WithPrefix())).Kvs {
+		for _, kv := range must.Get(c.etcd.Get(t.Context(), "/", clientv3.WithPrefix())).Kvs {
 			if strings.Contains(string(kv.Key), "/sparkapplications/") {
 				all[filepath.Base(string(kv.Key))] = string(kv.Value)
 			}
@@ -154,12 +155,12 @@ func TestSnapshotOfAnotherAPI(t *testing.T) {
 	g.put("example.org", "gadgets", parse(`{apiVersion: example.org/v1, kind: Gadget, metadata: {name: hidden}, spec: {size: lots, gone: 1}}`))
 	g.put("example.org", "gadgets", parse(`{apiVersion: example.org/v2, kind: Gadget, metadata: {name: hidden-in-v2}, spec: {gone: 2}}`))
 	const secret = "/registry/example.org/gadgets/default/secret"
-	must(g.etcd.Put(t.Context(), secret, "k8s:enc:aescbc:v1:key:\x00\x01"))
+	must.Get(g.etcd.Put(t.Context(), secret, "k8s:enc:aescbc:v1:key:\x00\x01"))
 	encrypted := g.snapshot()
-	must(g.etcd.Delete(t.Context(), secret))
+	must.Get(g.etcd.Delete(t.Context(), secret))
 	in, dir := g.snapshot(), t.TempDir()
 	rules := filepath.Join(dir, "rules.yaml")
-	must(0, os.WriteFile(rules, []byte("{format: 1, group: example.org, kind: Gadget, hub: v2, versions: {v1: [{move: spec.size, to: spec.replicas}]}}"), 0o600))
+	must.Do(os.WriteFile(rules, []byte("{format: 1, group: example.org, kind: Gadget, hub: v2, versions: {v1: [{move: spec.size, to: spec.replicas}]}}"), 0o600))
 	run := func(status int, args ...string) finding.Report {
 		return start(t, "", append(args, "--format=json")...).report(status)
 	}
@@ -191,7 +192,7 @@ func TestSnapshotOfAnotherAPI(t *testing.T) {
 	assertEqual(t, "after going back", storage(dir+"/back"), finding.Storage{CRD: gadgetCRD, StorageVersion: "v1", StoredVersions: []string{"v1"}, Objects: map[string]int{"v1": 3}})
 
 	crd := filepath.Join(dir, "crd.json")
-	must(0, os.WriteFile(crd, bytes.ReplaceAll(g.get(crdsPath+gadgetCRD).Append(nil), []byte(`"replicas":{`), []byte(`"replicas":{"maximum":2,`)), 0o600))
+	must.Do(os.WriteFile(crd, bytes.ReplaceAll(g.get(crdsPath+gadgetCRD).Append(nil), []byte(`"replicas":{`), []byte(`"replicas":{"maximum":2,`)), 0o600))
 	for _, flag := range []string{"--snapshot", "--objects"} {
 		assertEqual(t, "diff "+flag, brief(run(1, "diff", flag, in, "--rules", rules, crd)), []string{
 			"error validation-tightened " + gadgetCRD + " spec.replicas", "error refused-object g00000 spec.replicas",

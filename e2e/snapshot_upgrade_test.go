@@ -15,6 +15,7 @@ import (
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube/ownership"
 	"github.com/crdshift/crdshift/internal/testkit/corpus"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // offlineUpgrade is one real project, with objects that block its next release.
@@ -80,8 +81,8 @@ func TestSnapshotUpgrades(t *testing.T) {
 func (u offlineUpgrade) assertAnOldBackupRestores() {
 	const entry = "resources/kafkausers.kafka.strimzi.io/namespaces/strimzi/restored.json"
 	dir := u.t.TempDir()
-	must(0, os.MkdirAll(filepath.Join(dir, filepath.Dir(entry)), 0o700))
-	must(0, os.WriteFile(filepath.Join(dir, entry), u.object("v1beta2", "restored").Set(u.field, parse(oldAuthorization)).Append(nil), 0o600))
+	must.Do(os.MkdirAll(filepath.Join(dir, filepath.Dir(entry)), 0o700))
+	must.Do(os.WriteFile(filepath.Join(dir, entry), u.object("v1beta2", "restored").Set(u.field, parse(oldAuthorization)).Append(nil), 0o600))
 	u.shell("cd " + dir + " && tar -czf old.tar.gz resources && crdshift convert old.tar.gz --for cluster --out new.tar.gz && " +
 		"tar -xOzf new.tar.gz " + entry + " 2>/dev/null | kubectl create --namespace strimzi --validate=strict -f -")
 	assertEqual(u.t, "the restored field", u.get(u.path(u.api, u.version, "restored")).At(u.field), parse("%s", u.value))
@@ -163,10 +164,10 @@ func oldCertManager(n tenant) (offlineUpgrade, []string) {
 	versions := jsontree.Keys("spec", "versions")
 	strategy := jsontree.Keys("spec", "conversion")
 	crd := releaseCRD(n.t, "cert-manager/v1.5.0", certificate)
-	registry := must(must(new(conversion.Registry).WithRules("rules", []byte(certificateRules))).WithCRDs(crd.Append(nil)))
+	registry := must.Get(must.Get(new(conversion.Registry).WithRules("rules", []byte(certificateRules))).WithCRDs(crd.Append(nil)))
 	address, ca := serveTLS(n.t, &webhook.Handler{Registry: registry})
 	crd = crd.Set(strategy, parse(`{strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {url: %q, caBundle: %s}}}`,
-		address, base64.StdEncoding.EncodeToString(must(os.ReadFile(ca)))))
+		address, base64.StdEncoding.EncodeToString(must.Get(os.ReadFile(ca)))))
 
 	n.install(crd.Update(versions.Child(jsontree.Any()), func(v *jsontree.Value) *jsontree.Value {
 		return v.With("storage", jsontree.NewBool(v.Get("name").Text() == "v1alpha2"))
@@ -197,7 +198,7 @@ func (u offlineUpgrade) assertSameIn(restored *testCluster) {
 		state := map[string]string{
 			"CRD":      crd.Get("spec").String() + crd.Get("status").Get("storedVersions").String() + crd.Get("metadata").Get("generation").String(),
 			"manifest": c.shell("helm get manifest site --namespace " + u.namespace),
-			"history":  must(jsontree.Parse([]byte(c.shell("helm history site --output json --namespace "+u.namespace)))).Update(jsontree.Path{jsontree.Any(), jsontree.Key("updated")}, removed).String(),
+			"history":  must.Get(jsontree.Parse([]byte(c.shell("helm history site --output json --namespace "+u.namespace)))).Update(jsontree.Path{jsontree.Any(), jsontree.Key("updated")}, removed).String(),
 		}
 		for name, obj := range objects {
 			obj = obj.Set(jsontree.Keys("metadata", "resourceVersion"), nil)

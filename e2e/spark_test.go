@@ -11,6 +11,7 @@ import (
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/webhook"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/internal/text/manifest"
 )
 
@@ -87,10 +88,10 @@ func TestEveryVerbThroughTheWebhook(t *testing.T) {
 				}
 				for version, spec := range map[string]string{"v1beta1": oldSpec, "v1beta2": newSpec} {
 					name := map[string]string{"v1beta1": "old", "v1beta2": "new"}[version]
-					stream := must(c.client.Get().AbsPath(apps(version, "")).Param("watch", "1").Param("timeoutSeconds", "1").
+					stream := must.Get(c.client.Get().AbsPath(apps(version, "")).Param("watch", "1").Param("timeoutSeconds", "1").
 						Param("resourceVersion", since).Param("fieldSelector", "metadata.name="+name).DoRaw(t.Context()))
 					first, _, _ := strings.Cut(string(stream), "\n")
-					assertEqual(t, "the first event in "+version, must(jsontree.Parse([]byte(first))).Get("object").Get("spec"), app(version, name, spec).Get("spec"))
+					assertEqual(t, "the first event in "+version, must.Get(jsontree.Parse([]byte(first))).Get("object").Get("spec"), app(version, name, spec).Get("spec"))
 				}
 			})
 		})
@@ -148,12 +149,12 @@ func (c *testCluster) put(group, plural string, obj *jsontree.Value) {
 	name := obj.Get("metadata").Get("name").Text()
 	obj = obj.With("metadata", jsontree.NewObject(append(obj.Get("metadata").Members(),
 		parse(`{namespace: default, uid: uid-%s, generation: 1, creationTimestamp: "2020-01-01T00:00:00Z"}`, name).Members()...)...))
-	must(c.etcd.Put(c.t.Context(), "/registry/"+group+"/"+plural+"/default/"+name, obj.String()))
+	must.Get(c.etcd.Put(c.t.Context(), "/registry/"+group+"/"+plural+"/default/"+name, obj.String()))
 }
 
 func TestAuditFindsWhatIsStored(t *testing.T) {
 	onBothServers(t, func(t *testing.T, c *testCluster) {
-		registry := must(builtIn().WithStorageVersion(sparkKind(), "v1beta2"))
+		registry := must.Get(builtIn().WithStorageVersion(sparkKind(), "v1beta2"))
 		c.withSpark(registry)("v1beta2")
 		c.do(http.MethodPost, apps("v1beta2", ""), app("v1beta2", "good", newSpec))
 		c.do(http.MethodPost, apps("v1beta2", ""), app("v1beta2", "huge", required+`executor: {}, driver: {env: [{name: A, value: `+strings.Repeat("x", 300_000)+`}]}`))

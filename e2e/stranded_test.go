@@ -14,6 +14,7 @@ import (
 
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // A Widget's v2 has moved a to b.c and parsed timeout. Its status has the same properties as its spec.
@@ -28,7 +29,7 @@ const (
 
 func (w widgets) rulesFile(rules string) string {
 	path := filepath.Join(w.t.TempDir(), "rules.yaml")
-	must(0, os.WriteFile(path, fmt.Appendf(nil, `{format: 2, group: %s, kind: Widget, hub: v2, versions: {v1: [{in: [spec, status], rules: [%s]}]}}`, w.group, rules), 0o600))
+	must.Do(os.WriteFile(path, fmt.Appendf(nil, `{format: 2, group: %s, kind: Widget, hub: v2, versions: {v1: [{in: [spec, status], rules: [%s]}]}}`, w.group, rules), 0o600))
 	return path
 }
 
@@ -43,7 +44,7 @@ func (w widgets) callWebhook(p *process, caFile string) widgets {
 }
 
 func base64Of(file string) *jsontree.Value {
-	return jsontree.NewString(base64.StdEncoding.EncodeToString(must(os.ReadFile(file))))
+	return jsontree.NewString(base64.StdEncoding.EncodeToString(must.Get(os.ReadFile(file))))
 }
 
 func TestAWrongConverterIsFoundAndCorrectedWithNoValueLost(t *testing.T) {
@@ -57,7 +58,7 @@ func TestAWrongConverterIsFoundAndCorrectedWithNoValueLost(t *testing.T) {
 		w.waitForGeneration(p, w.name())
 		eventually(t, "the API server calls this release", func() error {
 			_, err := w.try(http.MethodPost, w.path("v1", "?dryRun=All"), w.object("v1", "probe", `spec: {}`))
-			if metrics := must(p.probe("/metrics")); err == nil && !strings.Contains(metrics, "crdshift_conversions_total{") {
+			if metrics := must.Get(p.probe("/metrics")); err == nil && !strings.Contains(metrics, "crdshift_conversions_total{") {
 				err = errors.New("it has converted nothing")
 			}
 			return err
@@ -86,13 +87,13 @@ func TestAWrongConverterIsFoundAndCorrectedWithNoValueLost(t *testing.T) {
 	w.do(merge, w.path("v1", "/one/status"), parse(`{status: {a: ready}}`))
 	w.do(merge, w.path("v2", "/two"), parse(`{spec: {seconds: 5}}`))
 	assertReports(audit(1, append([]string{"check"}, flags...)...), "in 3 objects, spec.a of v1 has no place in v2", "in 1 object, status.a of v1 has no place in v2")
-	if metrics := must(wrong.probe("/metrics")); !strings.Contains(metrics, `crdshift_stranded_values_total{crd="`+w.name()+`",kind="Widget",version="v1"}`) {
+	if metrics := must.Get(wrong.probe("/metrics")); !strings.Contains(metrics, `crdshift_stranded_values_total{crd="`+w.name()+`",kind="Widget",version="v1"}`) {
 		t.Error("no metric counts the stranded values")
 	}
 	// They block the removal of v1, even for someone who does not have the rules.
 	withoutV1 := w.crd("v2", widgetV1, widgetV2).Update(jsontree.Keys("spec", "versions"), func(all *jsontree.Value) *jsontree.Value { return jsontree.NewArray(all.Items()[1]) })
 	next := filepath.Join(t.TempDir(), "next.json")
-	must(0, os.WriteFile(next, withoutV1.Append(nil), 0o600))
+	must.Do(os.WriteFile(next, withoutV1.Append(nil), 0o600))
 	assertReports(audit(1, "status", "--cluster", "--for", next), "in 3 objects, spec.a of v1", "in 1 object, status.a of v1")
 
 	_, flags = release(rightRules)

@@ -7,23 +7,25 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // TestTutorials runs each command after a $, and looks in its output for the lines that follow it.
 func TestTutorials(t *testing.T) {
 	t.Parallel()
-	for _, page := range append(must(filepath.Glob("../docs/tutorial-*.md")), "../README.md") {
+	for _, page := range append(must.Get(filepath.Glob("../docs/tutorial-*.md")), "../README.md") {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
-			dir := must(filepath.Abs(".."))
+			dir := must.Get(filepath.Abs(".."))
 			if filepath.Base(page) == "README.md" { // whose commands rewrite their example
 				dir = t.TempDir()
-				must(0, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")))
+				must.Do(os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")))
 			}
 			bin := t.TempDir()
 			ran := 0
-			must(0, os.Symlink(must(os.Executable()), filepath.Join(bin, "crdshift")))
-			for _, block := range regexp.MustCompile("(?s)```console(\n.*?)\n```").FindAllStringSubmatch(string(must(os.ReadFile(page))), -1) {
+			must.Do(os.Symlink(must.Get(os.Executable()), filepath.Join(bin, "crdshift")))
+			for _, block := range regexp.MustCompile("(?s)```console(\n.*?)\n```").FindAllStringSubmatch(string(must.Get(os.ReadFile(page))), -1) {
 				for _, step := range strings.Split(block[1], "\n$ ")[1:] {
 					line, want, _ := strings.Cut(step, "\n")
 					if target, ok := strings.CutPrefix(line, "cd "); ok {
@@ -64,7 +66,7 @@ func TestReadmesFirstCommands(t *testing.T) {
 	if t.Parallel(); testing.Short() {
 		t.Skip("leave out -short to run this test")
 	}
-	for line := range strings.Lines(regexp.MustCompile("(?s)```sh\n(.*?)```").FindStringSubmatch(string(must(os.ReadFile("../README.md"))))[1]) {
+	for line := range strings.Lines(regexp.MustCompile("(?s)```sh\n(.*?)```").FindStringSubmatch(string(must.Get(os.ReadFile("../README.md"))))[1]) {
 		if strings.HasPrefix(line, "make test") {
 			continue
 		}

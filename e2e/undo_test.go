@@ -18,6 +18,7 @@ import (
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/webhook"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 var allKillPoints = flag.Bool("all-kill-points", false, "kill migrate and restore before and after each of their writes") //nolint:gochecknoglobals // a flag
@@ -71,8 +72,8 @@ func (c *testCluster) killedAt(point killPoint, args ...string) bool {
 			panic(http.ErrAbortHandler)
 		}
 	}
-	forward := httputil.NewSingleHostReverseProxy(must(url.Parse(c.config.Host)))
-	forward.Transport = must(rest.TransportFor(c.config))
+	forward := httputil.NewSingleHostReverseProxy(must.Get(url.Parse(c.config.Host)))
+	forward.Transport = must.Get(rest.TransportFor(c.config))
 	forward.ModifyResponse = func(r *http.Response) error {
 		reach(r.Request)
 		return nil
@@ -149,7 +150,7 @@ func testUndoWithAWebhook(c *testCluster) {
 	crd := g.get(crdsPath + gadgetCRD)
 	versions := jsontree.Keys("spec", "versions")
 	next := filepath.Join(c.t.TempDir(), "crd.json")
-	must(0, os.WriteFile(next, crd.Set(versions, jsontree.NewArray(crd.At(versions).Items()[1].With("storage", jsontree.NewBool(true)))).Append(nil), 0o600))
+	must.Do(os.WriteFile(next, crd.Set(versions, jsontree.NewArray(crd.At(versions).Items()[1].With("storage", jsontree.NewBool(true)))).Append(nil), 0o600))
 	backup := c.t.TempDir()
 	g.crdshift(0, "migrate", "--for", next, "--set-storage", "--allow-loss", "--settle=1s", "--backup", backup)
 	assertEqual(c.t, "the migrated spec", g.get(gadgetPath("v1", "/a")).Get("spec"), parse(`{size: 3}`))
@@ -212,10 +213,10 @@ func TestMigrateBacksUpUnaskedWhenValuesCanChange(t *testing.T) {
 	dir := t.TempDir()
 	migrate := "cd " + dir + " && crdshift migrate --settle=0 " + gadgetCRD
 	g.shell(migrate + " --allow-loss --dry-run")
-	assertEqual(t, "the folders after a dry run", len(must(os.ReadDir(dir))), 0)
+	assertEqual(t, "the folders after a dry run", len(must.Get(os.ReadDir(dir))), 0)
 	output := g.shell(migrate + " --allow-loss 2>&1")
 	g.shell(migrate + " --no-verify --no-backup")
-	folders := must(os.ReadDir(dir))
+	folders := must.Get(os.ReadDir(dir))
 	if len(folders) != 1 {
 		t.Fatalf("the folders are %v", folders)
 	}
@@ -240,16 +241,16 @@ func TestOwnershipFollowsARule(t *testing.T) {
 			{cel: spec.timeout, toHub: duration(self).getSeconds(), fromHub: "string(self) + 's'"}, {%[2]s: spec.timeout, to: spec.timeoutSeconds}]}}`, w.group, verb)
 		if strategy == "webhook" {
 			old = `timeout: {type: string}, size: {type: integer}`
-			registry := must(must(new(conversion.Registry).WithRules("rules.yaml", rules)).WithCRDs(w.crd("v2", old, v2).Append(nil)))
+			registry := must.Get(must.Get(new(conversion.Registry).WithRules("rules.yaml", rules)).WithCRDs(w.crd("v2", old, v2).Append(nil)))
 			address, ca := serveTLS(t, &webhook.Handler{Registry: registry})
 			w.conversion = parse(`{strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {url: %q, caBundle: %s}}}`,
-				address, base64.StdEncoding.EncodeToString(must(os.ReadFile(ca))))
+				address, base64.StdEncoding.EncodeToString(must.Get(os.ReadFile(ca))))
 		}
 		w.define("v1", old, v2, "")
 		w.do(apply, w.path("v1", "/a?fieldManager=one"), w.object("v1", "a", `spec: {timeout: 10m}`))
 		w.do(apply, w.path("v1", "/a?fieldManager=two"), w.object("v1", "a", `spec: {size: 3}`))
 		target := w.nextRelease(v2)
-		must(0, os.WriteFile(target[3], rules, 0o600))
+		must.Do(os.WriteFile(target[3], rules, 0o600))
 		w.crdshift(0, append([]string{"migrate", "--rewrite", "--set-storage", "--settle=1s", "--no-backup"}, target...)...)
 		got := w.do(apply, w.path("v2", "/a?fieldManager=one"), w.object("v2", "a", `spec: {}`))
 		assertEqual(t, strategy+": the spec once one manager has given up its field", got.Get("spec"), parse(`{replicas: 3}`))

@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 func TestACRDThatIsNotEstablishedStopsNoOther(t *testing.T) {
@@ -33,7 +34,7 @@ func TestACRDThatIsNotEstablishedStopsNoOther(t *testing.T) {
 				Set(jsontree.Keys("spec", "names"), parse(`{plural: %s, %s}`, clash.plural, clash.names))
 			g.do(apply, crdsPath+name+"?fieldManager=test", crd)
 			if clash.plural == "clashes" {
-				must(0, os.WriteFile(file, crd.Set(jsontree.Keys("spec", "versions").Child(jsontree.Index(0), jsontree.Key("served")), jsontree.NewBool(false)).Append(nil), 0o600))
+				must.Do(os.WriteFile(file, crd.Set(jsontree.Keys("spec", "versions").Child(jsontree.Index(0), jsontree.Key("served")), jsontree.NewBool(false)).Append(nil), 0o600))
 			}
 		}
 		eventually(t, "the clash is seen", func() error {
@@ -83,8 +84,8 @@ func TestAnOIDCLogin(t *testing.T) {
 	t.Parallel()
 	const token = "e30.eyJleHAiOjQxMDI0NDQ4MDB9.c2ln" // expires in 2100, so the issuer is never asked
 	c := inProcess(t)
-	forward := httputil.NewSingleHostReverseProxy(must(url.Parse(c.config.Host)))
-	forward.Transport = must(rest.TransportFor(c.config))
+	forward := httputil.NewSingleHostReverseProxy(must.Get(url.Parse(c.config.Host)))
+	forward.Transport = must.Get(rest.TransportFor(c.config))
 	address, ca := serveTLS(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") != "Bearer "+token {
 			w.WriteHeader(http.StatusUnauthorized)
@@ -93,7 +94,7 @@ func TestAnOIDCLogin(t *testing.T) {
 		forward.ServeHTTP(w, r)
 	}))
 	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
-	must(0, os.WriteFile(kubeconfig, parse(`{apiVersion: v1, kind: Config, current-context: c,
+	must.Do(os.WriteFile(kubeconfig, parse(`{apiVersion: v1, kind: Config, current-context: c,
 		contexts: [{name: c, context: {cluster: c, user: u}}], clusters: [{name: c, cluster: {server: %q, certificate-authority: %q}}],
 		users: [{name: u, user: {auth-provider: {name: oidc, config: {idp-issuer-url: %[1]q, client-id: test, id-token: %[3]s}}}}]}`,
 		strings.TrimSuffix(address, "/convert"), ca, token).Append(nil), 0o600))

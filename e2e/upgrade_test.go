@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // TestUpgrades has one server for all, since a start costs more than most of them. A scan sees all of it, so they take turns.
@@ -50,8 +51,8 @@ func (w widgets) nextRelease(fields string) []string {
 	dir := w.t.TempDir()
 	versions := jsontree.Keys("spec", "versions")
 	crd := w.crd("v2", "", fields).Set(jsontree.Keys("spec", "conversion"), nil)
-	must(0, os.WriteFile(dir+"/crd.json", crd.Set(versions, jsontree.NewArray(crd.At(versions).Items()[1])).Append(nil), 0o600))
-	must(0, os.WriteFile(dir+"/rules.yaml", fmt.Appendf(nil, `{format: 2, group: %s, kind: Widget, hub: v2, versions: {v1: [
+	must.Do(os.WriteFile(dir+"/crd.json", crd.Set(versions, jsontree.NewArray(crd.At(versions).Items()[1])).Append(nil), 0o600))
+	must.Do(os.WriteFile(dir+"/rules.yaml", fmt.Appendf(nil, `{format: 2, group: %s, kind: Widget, hub: v2, versions: {v1: [
 		{merge: spec.size, to: spec.replicas}, {merge: status.size, to: status.replicas}, {drop: [spec.legacy, status.legacy], reason: nothing reads it}]}}`, w.group), 0o600))
 	return []string{"--for", dir + "/crd.json", "--rules", dir + "/rules.yaml"}
 }
@@ -152,7 +153,7 @@ func (s shop) testRestore() {
 	migrate := s.command("migrate", "--settle=1s", "--backup", backup, "--ignore=old-admission-rule")
 	lastWrite := func() (revision int64) {
 		for _, folder := range []string{"apiextensions.k8s.io", "shop.example.org", "secrets/shop", "configmaps/shop"} {
-			for _, kv := range must(s.etcd.Get(t.Context(), "/registry/"+folder, clientv3.WithPrefix(), clientv3.WithKeysOnly())).Kvs {
+			for _, kv := range must.Get(s.etcd.Get(t.Context(), "/registry/"+folder, clientv3.WithPrefix(), clientv3.WithKeysOnly())).Kvs {
 				revision = max(revision, kv.ModRevision)
 			}
 		}
@@ -197,7 +198,7 @@ func (s shop) testRestore() {
 // editRelease changes the text of a revision, as only an earlier cluster would have let Helm do.
 func (n tenant) editRelease(address string, replacer *strings.Replacer) {
 	data := n.get(address).Get("data").Get("release").Text()
-	text := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(must(base64.StdEncoding.DecodeString(data)))))))
+	text := must.Get(io.ReadAll(must.Get(gzip.NewReader(bytes.NewReader(must.Get(base64.StdEncoding.DecodeString(data)))))))
 	n.do(merge, address, parse(`{data: {release: %s}}`, base64.StdEncoding.EncodeToString([]byte(replacer.Replace(string(text))))))
 }
 
@@ -226,13 +227,13 @@ func (s shop) testUnusualReleases() {
 	s.crdshift(0, "migrate", "--for=cluster", "--backup", backup)
 	history := s.shell(inConfigMaps + "helm history old --namespace shop --output json")
 	var statuses []string
-	for _, revision := range must(jsontree.Parse([]byte(history))).Items() {
+	for _, revision := range must.Get(jsontree.Parse([]byte(history))).Items() {
 		statuses = append(statuses, revision.Get("status").Text())
 	}
 	assertEqual(t, "the history", statuses, []string{"superseded", "failed", "deployed", "failed"})
 	assertEqual(t, "a restore to versions that are gone", brief(s.crdshift(1, "restore", backup)), []string{"error removed-version old"})
 	s.shell(upgrade)
-	assertEqual(t, "the backups", len(must(filepath.Glob(backup+"/*/*/*"))), 1)
+	assertEqual(t, "the backups", len(must.Get(filepath.Glob(backup+"/*/*/*"))), 1)
 
 	s.shell(inConfigMaps + s.helmUpgrade("hooked", policy.Set(jsontree.Keys("metadata", "annotations"), parse(`{helm.sh/hook: pre-delete}`))))
 	s.editRelease(s.core("configmaps", "sh.helm.release.v1.hooked.v1"), aging)

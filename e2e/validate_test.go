@@ -8,6 +8,7 @@ import (
 
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/testkit/corpus"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 func TestValidateRejectsOnlyNewBadValues(t *testing.T) {
@@ -64,7 +65,7 @@ func TestValidateRejectsOnlyNewBadValues(t *testing.T) {
 		return nil
 	})
 	rejects("spec.timeout cannot be converted", http.MethodPost, w.path("v1", ""), w.object("v1", "new", `spec: {timeout: 10 minutes}`))
-	if metrics := must(p.probe("/metrics")); !strings.Contains(metrics, `kind="Widget",result="rejected"}`) || strings.Contains(p.stderr.String(), "minutes") {
+	if metrics := must.Get(p.probe("/metrics")); !strings.Contains(metrics, `kind="Widget",result="rejected"}`) || strings.Contains(p.stderr.String(), "minutes") {
 		t.Errorf("a rejection must be counted, and its value not logged:\n%s", &p.stderr)
 	}
 }
@@ -77,7 +78,7 @@ func TestRulesThatDoNotFitKeepOnlyANewReplicaFromBeingReady(t *testing.T) {
 	w = w.callWebhook(running, ca)
 	w.install(w.crd("v2", widgetV1, strings.Replace(widgetV2, "c: {", "renamed: {", 1)))
 	w.waitForGeneration(running, w.name())
-	must(running.probe("/readyz"))
+	must.Get(running.probe("/readyz"))
 
 	fresh, _ := serve(t, "--kubeconfig", w.kubeconfig, "--rules", rules, w.name())
 	eventually(t, "the new replica says what does not fit", func() error {

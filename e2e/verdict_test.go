@@ -21,6 +21,7 @@ import (
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube/ownership"
 	"github.com/crdshift/crdshift/internal/testkit/corpus"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/migrate/cluster"
 )
 
@@ -61,7 +62,7 @@ type scene struct {
 func (s scene) release(crds ...*jsontree.Value) string {
 	dir := s.t.TempDir()
 	for i, crd := range crds {
-		must(0, os.WriteFile(filepath.Join(dir, fmt.Sprint(i, ".json")), crd.Append(nil), 0o600))
+		must.Do(os.WriteFile(filepath.Join(dir, fmt.Sprint(i, ".json")), crd.Append(nil), 0o600))
 	}
 	return dir
 }
@@ -149,8 +150,8 @@ func (s scene) testScopeChange() {
 func (s scene) testDefaultWithoutPruning() {
 	s.w.define("v2", newWidget, newWidget, "")
 	key := "/registry/apiextensions.k8s.io/customresourcedefinitions/" + s.w.name() // only an API that is gone could set this
-	stored := must(jsontree.Parse(must(s.etcd.Get(s.t.Context(), key)).Kvs[0].Value))
-	must(s.etcd.Put(s.t.Context(), key, stored.Set(jsontree.Keys("spec", "preserveUnknownFields"), jsontree.NewBool(true)).String()))
+	stored := must.Get(jsontree.Parse(must.Get(s.etcd.Get(s.t.Context(), key)).Kvs[0].Value))
+	must.Get(s.etcd.Put(s.t.Context(), key, stored.Set(jsontree.Keys("spec", "preserveUnknownFields"), jsontree.NewBool(true)).String()))
 	next := s.w.crd("v2", newWidget, newWidget+`, tier: {type: string, default: basic}`)
 	assertContains(s.t, "the server's answer", s.refusal(next), "spec.preserveUnknownFields")
 	r := s.status(1, s.release(next))
@@ -282,14 +283,14 @@ func (s scene) testMutation() {
 	s.applyAs("person", s.widget, s.widget.object("v1", "a"))
 	s.w.define("v2", newWidget, newWidget, "")
 	address, ca := serveTLS(s.t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		review := must(jsontree.Parse(must(io.ReadAll(r.Body))))
+		review := must.Get(jsontree.Parse(must.Get(io.ReadAll(r.Body))))
 		patch := base64.StdEncoding.EncodeToString([]byte(`[{"op": "add", "path": "/spec/replicas", "value": 2}]`))
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write(review.With("request", nil).With("response", parse(`{uid: %s, allowed: true, patchType: JSONPatch, patch: %s}`, review.Get("request").Get("uid"), patch)).Append(nil))
 	}))
 	const webhooks = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations"
 	s.do(http.MethodPost, webhooks, parse(`{metadata: {name: a}, webhooks: [{name: a.example.org, sideEffects: None, admissionReviewVersions: [v1], clientConfig: {url: %q, caBundle: %s},
-		rules: [{apiGroups: [%s], apiVersions: ["*"], operations: [UPDATE], resources: [widgets]}]}]}`, address, base64.StdEncoding.EncodeToString(must(os.ReadFile(ca))), s.w.group))
+		rules: [{apiGroups: [%s], apiVersions: ["*"], operations: [UPDATE], resources: [widgets]}]}]}`, address, base64.StdEncoding.EncodeToString(must.Get(os.ReadFile(ca))), s.w.group))
 	eventually(s.t, "the webhook is called", func() error {
 		if s.do(merge, s.path(s.widget, "v2", "a?dryRun=All"), parse(`{}`)).Get("spec").Get("replicas") == nil {
 			return errors.New("not yet")
@@ -379,14 +380,14 @@ func TestAnUpgradeFromAGoProgram(t *testing.T) {
 	w := widgets{testCluster: inProcess(t), group: "example.org"}
 	w.define("v1", newWidget, newWidget, "")
 	w.do(http.MethodPost, w.path("v1", ""), w.object("v1", "a", `spec: {colour: red}`))
-	client := must(cluster.NewClient(w.config))
+	client := must.Get(cluster.NewClient(w.config))
 	if _, err := client.Status(t.Context(), &conversion.Registry{}, finding.Scope{}); !strings.Contains(fmt.Sprint(err), "WithTarget") {
 		t.Errorf("with no target, got %v", err)
 	}
-	registry, _, err := new(conversion.Registry).WithTarget(conversion.Target{CRDs: [][]byte{must(os.ReadFile(w.nextRelease(newWidget)[1]))}})
-	must(0, err)
-	assertEqual(t, "the blockers", blockers(*must(client.Status(t.Context(), registry, finding.Scope{}))), []string{"old-owner", "stored-version-removed"})
-	r := must(client.Upgrade(t.Context(), registry, cluster.UpgradeOptions{Options: cluster.Options{Settle: time.Second}, SetStorage: true}))
+	registry, _, err := new(conversion.Registry).WithTarget(conversion.Target{CRDs: [][]byte{must.Get(os.ReadFile(w.nextRelease(newWidget)[1]))}})
+	must.Do(err)
+	assertEqual(t, "the blockers", blockers(*must.Get(client.Status(t.Context(), registry, finding.Scope{}))), []string{"old-owner", "stored-version-removed"})
+	r := must.Get(client.Upgrade(t.Context(), registry, cluster.UpgradeOptions{Options: cluster.Options{Settle: time.Second}, SetStorage: true}))
 	assertEqual(t, "the blockers that are left", blockers(*r), nil)
 	assertEqual(t, "storedVersions", w.storedVersions(w.name()), []string{"v2"})
 }

@@ -25,6 +25,7 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 	"github.com/crdshift/crdshift/internal/testkit/aimed"
 	"github.com/crdshift/crdshift/internal/testkit/corpus"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 var objects = flag.Int("objects", 40, "objects to generate for each old version") //nolint:gochecknoglobals // a test flag
@@ -96,7 +97,7 @@ func foldersOf(t *testing.T, pack *catalog.Pack) (folders []crdFolder) {
 				folder.answers = doc.Get("answers")
 			}
 		}
-		folder.release = must(pack.Release(folder.release))
+		folder.release = must.Get(pack.Release(folder.release))
 		folders = append(folders, folder)
 	}
 	if len(folders) == 0 {
@@ -111,7 +112,7 @@ func foldersOf(t *testing.T, pack *catalog.Pack) (folders []crdFolder) {
 func crdsOf(t *testing.T, glob string) (crds []*crd.CRD) {
 	for _, obj := range corpus.Objects(t, glob) {
 		if obj.Get("kind").Text() == "CustomResourceDefinition" {
-			crds = append(crds, must(crd.Parse(obj.Append(nil))))
+			crds = append(crds, must.Get(crd.Parse(obj.Append(nil))))
 		}
 	}
 	return crds
@@ -139,7 +140,7 @@ func checkLifecycle(t *testing.T, pack *catalog.Pack, release string, answers ma
 func checkDifferences(t *testing.T, set *rules.Set, versions map[string]*crd.Version, history history) {
 	shapes := map[string]*shape.Node{}
 	for name, v := range versions {
-		shapes[name] = must(v.Shape())
+		shapes[name] = must.Get(v.Shape())
 		if name != set.Hub {
 			shapes[name] = history.shape(versionType(set, name))
 		}
@@ -186,7 +187,7 @@ func convertGenerated(t *testing.T, pack *catalog.Pack, known *catalog.Catalog, 
 		}
 		valid++
 		out, findings, err := k.ConvertManifest(obj, to.Name, engine.RefuseLoss)
-		if must(0, err); out == nil {
+		if must.Do(err); out == nil {
 			for _, f := range findings {
 				if f.Code != finding.ManualStep && f.Severity == finding.Error {
 					faults[f.Path.Pattern()] = fmt.Sprintf("seed %d: it is refused with no manual step: %s", seed, f.Message)
@@ -198,7 +199,7 @@ func convertGenerated(t *testing.T, pack *catalog.Pack, known *catalog.Catalog, 
 			continue
 		}
 		converted++
-		for _, fault := range must(to.Validator()).Validate(out, strict.Create) {
+		for _, fault := range must.Get(to.Validator()).Validate(out, strict.Create) {
 			if !slices.ContainsFunc(tightened, func(r *regexp.Regexp) bool { return !fault.Unknown && r.MatchString(fault.Message) }) {
 				faults[fault.Field] = fmt.Sprintf("seed %d: %s", seed, fault.Message)
 			}
@@ -246,10 +247,10 @@ func pinnedFields(t *testing.T, pack *catalog.Pack, kind string) []jsontree.Memb
 // generateValid makes a dense object, and takes out what the schema's CEL rules refuse. It returns nil if that does not help.
 func generateValid(v *crd.Version, gvk schema.GroupVersionKind, seed uint64, pinned []jsontree.Member) *jsontree.Value {
 	g := generate.New(seed)
-	validator := must(v.Validator())
+	validator := must.Get(v.Validator())
 	for density := []float64{0.15, 0.4, 0.7}[seed%3]; density > 0.01; density /= 2 {
 		count := 0
-		obj := g.Valid(must(v.Definition()).Schema.OpenAPIV3Schema, generate.Plan{
+		obj := g.Valid(must.Get(v.Definition()).Schema.OpenAPIV3Schema, generate.Plan{
 			Wanted: func(at jsontree.Path, _ *apiextensionsv1.JSONSchemaProps) bool {
 				return at[0].Name != "status" && (len(at) == 1 || !at.Last().IsKey() || g.Float64() < density)
 			},

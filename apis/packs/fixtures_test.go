@@ -13,6 +13,7 @@ import (
 	"github.com/crdshift/crdshift/internal/engine/rules"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/internal/text/manifest"
 	"github.com/crdshift/crdshift/internal/text/splice"
 )
@@ -21,7 +22,7 @@ import (
 func TestEachPackIsSound(t *testing.T) {
 	t.Parallel()
 	owners := map[string]string{}
-	for _, pack := range must((&catalog.Library{BuiltIn: packs.Files(), Strict: true}).All()) {
+	for _, pack := range must.Get((&catalog.Library{BuiltIn: packs.Files(), Strict: true}).All()) {
 		for _, set := range pack.Sets {
 			if set.Pack != pack.Name {
 				t.Errorf("%s is in the folder %s, but names the pack %q", set.GroupKind, pack.Name, set.Pack)
@@ -116,7 +117,7 @@ func TestFixturesUseEveryRule(t *testing.T) {
 				set.Usage(nil, version, used)
 				for _, fixture := range fixtures {
 					if kube.Type(fixture.Get("input")) == versionType(set, version) {
-						chosen := set.WithAnswers(answersOf(fixture.Get("answers"))).ForRelease(must(pack.Release(fixture.Get("for").Text())))
+						chosen := set.WithAnswers(answersOf(fixture.Get("answers"))).ForRelease(must.Get(pack.Release(fixture.Get("for").Text())))
 						chosen.Usage(fixture.Get("input"), version, used)
 					}
 				}

@@ -17,19 +17,13 @@ import (
 	"github.com/crdshift/crdshift/internal/catalog"
 	"github.com/crdshift/crdshift/internal/engine/rules"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/internal/text/manifest"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func forEachPack(t *testing.T, test func(*testing.T, *catalog.Pack)) {
 	t.Parallel()
-	for _, pack := range must((&catalog.Library{BuiltIn: packs.Files()}).All()) {
+	for _, pack := range must.Get((&catalog.Library{BuiltIn: packs.Files()}).All()) {
 		t.Run(pack.Name, func(t *testing.T) {
 			t.Parallel()
 			test(t, pack)
@@ -39,8 +33,8 @@ func forEachPack(t *testing.T, test func(*testing.T, *catalog.Pack)) {
 
 // documents returns those in a pack's files of test data that have a key.
 func documents(t *testing.T, pack *catalog.Pack, key string) (all []*jsontree.Value) {
-	for _, path := range must(filepath.Glob("testdata/" + pack.Name + "/*.yaml")) {
-		for _, doc := range manifest.Split(string(must(os.ReadFile(path)))) {
+	for _, path := range must.Get(filepath.Glob("testdata/" + pack.Name + "/*.yaml")) {
+		for _, doc := range manifest.Split(string(must.Get(os.ReadFile(path)))) {
 			value, fault := doc.Value()
 			if fault != nil {
 				t.Fatalf("%s: %s", path, fault.Message)

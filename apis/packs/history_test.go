@@ -8,6 +8,7 @@ import (
 
 	"github.com/crdshift/crdshift/internal/crd"
 	"github.com/crdshift/crdshift/internal/crd/shape"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // history has each version as each release defines it, oldest first. A project may take a field
@@ -21,7 +22,7 @@ func (h history) add(gvk schema.GroupVersionKind, v *crd.Version) {
 // shape returns a version's last shape, with the fields and enum values that it had before.
 func (h history) shape(gvk schema.GroupVersionKind) (all *shape.Node) {
 	for _, v := range h[gvk] {
-		all = union(all, must(v.Shape()))
+		all = union(all, must.Get(v.Shape()))
 	}
 	return all
 }

@@ -25,6 +25,7 @@ import (
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
 	"github.com/crdshift/crdshift/internal/testkit/aimed"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // kubernetesPack is the pack, beside the Go types that it is checked against.
@@ -41,7 +42,7 @@ func readKubernetesPack(t *testing.T) kubernetesPack {
 		t.Fatal(err)
 	}
 	library := catalog.Library{BuiltIn: packs.Files()}
-	return kubernetesPack{Pack: must(library.Pack("kubernetes")), types: scheme.AllKnownTypes()}
+	return kubernetesPack{Pack: must.Get(library.Pack("kubernetes")), types: scheme.AllKnownTypes()}
 }
 
 // declaredRelease calls an APILifecycle method. It gives "" if the type lacks it.
@@ -152,7 +153,7 @@ func TestKubernetesObjectsConvertOrAreRefused(t *testing.T) {
 			for seed := range uint64(*objects) {
 				obj := somePartOf(every, seed).With("apiVersion", jsontree.NewString(kind.GroupVersion().String())).With("kind", jsontree.NewString(kind.Kind))
 				out, findings, err := known.Lookup(set.GroupKind).ConvertManifest(obj, set.Hub, engine.RefuseLoss)
-				must(0, err)
+				must.Do(err)
 				generated++
 				if out == nil {
 					if !slices.ContainsFunc(findings, func(f kube.Finding) bool { return f.Code == finding.ManualStep }) {

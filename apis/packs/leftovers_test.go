@@ -13,6 +13,7 @@ import (
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
 	"github.com/crdshift/crdshift/internal/testkit/corpus"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // An object that has the newest apiVersion fails if it has a field that the rules take away. So that must be no field of that version.
@@ -22,7 +23,7 @@ func TestNoValidFieldCountsAsALeftover(t *testing.T) {
 		valid := map[rules.Place]string{}
 		check := func(set *rules.Set, has func(jsontree.Path) bool) {
 			for field, place := range set.RetiredFields() {
-				if has(must(jsontree.ParsePattern(field))) {
+				if has(must.Get(jsontree.ParsePattern(field))) {
 					valid[place] = set.Kind + " " + set.Hub + " has " + field
 				}
 			}
@@ -35,7 +36,7 @@ func TestNoValidFieldCountsAsALeftover(t *testing.T) {
 			for _, folder := range foldersOf(t, pack) {
 				for _, definition := range crdsOf(t, folder.path+"/*") {
 					if set := pack.Set(definition.Defines()); set != nil && slices.Contains(definition.Served(), set.Hub) {
-						root := must(definition.Version(set.Hub).Shape())
+						root := must.Get(definition.Version(set.Hub).Shape())
 						check(set.ForRelease(folder.release), func(field jsontree.Path) bool { return declares(root, field) })
 					}
 				}
@@ -84,7 +85,7 @@ func TestHalfMigratedFixturesAreFinishedAsTheyAreConverted(t *testing.T) {
 			if set == nil || kube.Version(want) != set.Hub {
 				continue
 			}
-			set = set.WithAnswers(answersOf(fixture.Get("answers"))).ForRelease(must(pack.Release(fixture.Get("for").Text())))
+			set = set.WithAnswers(answersOf(fixture.Get("answers"))).ForRelease(must.Get(pack.Release(fixture.Get("for").Text())))
 			for _, l := range set.Leftovers(want) {
 				t.Errorf("%s: in the output, %s", name, l.Message)
 			}

@@ -11,11 +11,12 @@ import (
 	"time"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 func cpuTime() time.Duration {
 	var usage syscall.Rusage
-	must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	must.Do(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
@@ -55,7 +56,7 @@ func BenchmarkWebhook(b *testing.B) {
 				if answer.Result.Status != "Success" {
 					b.Fatal(answer.Result.Message)
 				}
-				return must(jsontree.Parse(answer.ConvertedObjects[0].Raw))
+				return must.Get(jsontree.Parse(answer.ConvertedObjects[0].Raw))
 			}
 			sample := stored()
 			for i := range objects {

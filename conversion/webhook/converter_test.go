@@ -17,6 +17,7 @@ import (
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/webhook"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // A Plane's v2 refuses the empty values that v1 allows, and its types leave them out, as Cluster API's do.
@@ -84,10 +85,10 @@ func planes(t *testing.T) (*conversion.Registry, http.Handler) {
 			return nil
 		}))
 	registered := ctrlconversion.NewRegistry()
-	must(0, registered.RegisterConverter(kind, must(construct(scheme))))
-	kinds := must(conversion.KindsFromScheme(scheme, fstest.MapFS{"crd.yaml": {Data: []byte(planeCRD)}}))
-	must(0, conversion.UseConverters(kinds, registered.GetConverter))
-	return must(conversion.NewRegistry(kinds...)), ctrlconversion.NewWebhookHandler(scheme, registered)
+	must.Do(registered.RegisterConverter(kind, must.Get(construct(scheme))))
+	kinds := must.Get(conversion.KindsFromScheme(scheme, fstest.MapFS{"crd.yaml": {Data: []byte(planeCRD)}}))
+	must.Do(conversion.UseConverters(kinds, registered.GetConverter))
+	return must.Get(conversion.NewRegistry(kinds...)), ctrlconversion.NewWebhookHandler(scheme, registered)
 }
 
 func TestARegisteredConverterGivesResultsAsValidAsUnderItsOwnHandler(t *testing.T) {
@@ -97,7 +98,7 @@ func TestARegisteredConverterGivesResultsAsValidAsUnderItsOwnHandler(t *testing.
 			Set(jsontree.Keys("request", "objects"), jsontree.NewArray(obj)).Append(nil)
 		w := httptest.NewRecorder()
 		h.ServeHTTP(w, httptest.NewRequestWithContext(context.WithValue(t.Context(), requestKey{}, true), http.MethodPost, "/", bytes.NewReader(body)))
-		converted := must(jsontree.Parse(w.Body.Bytes())).Get("response").Get("convertedObjects").Items()
+		converted := must.Get(jsontree.Parse(w.Body.Bytes())).Get("response").Get("convertedObjects").Items()
 		if len(converted) != 1 {
 			t.Fatalf("%s", w.Body)
 		}
@@ -115,7 +116,7 @@ func TestARegisteredConverterGivesResultsAsValidAsUnderItsOwnHandler(t *testing.
 		obj := parse(fmt.Sprintf(`{apiVersion: example.org/v1, kind: Plane, metadata: {name: a}, spec: {%s}}`, input))
 		got := convert(ours, obj, "v2")
 		for name, result := range map[string]*jsontree.Value{"stock": convert(stock, obj, "v2"), "our": got} {
-			if findings := must(registry.Check(result.Append(nil))); len(findings) > 0 {
+			if findings := must.Get(registry.Check(result.Append(nil))); len(findings) > 0 {
 				t.Errorf("%s: the %s result is invalid: %v", input, name, findings)
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/webhook"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 func TestWronglyTypedValuesCostLinearMemory(t *testing.T) {
@@ -18,7 +19,7 @@ func TestWronglyTypedValuesCostLinearMemory(t *testing.T) {
 	for i := range whole {
 		whole[i].Fields = nil // so that the Go types decode every field
 	}
-	handlers := map[string]http.Handler{"declared fields": newHandler(), "whole objects": &webhook.Handler{Registry: must(conversion.NewRegistry(whole...))}}
+	handlers := map[string]http.Handler{"declared fields": newHandler(), "whole objects": &webhook.Handler{Registry: must.Get(conversion.NewRegistry(whole...))}}
 	for name, h := range handlers {
 		for _, field := range []string{"spec.sparkConf", "metadata.labels"} {
 			allocated := func(count int) uint64 {

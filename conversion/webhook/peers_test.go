@@ -18,6 +18,7 @@ import (
 	"github.com/crdshift/crdshift/apis/spark/v1beta1"
 	"github.com/crdshift/crdshift/apis/spark/v1beta2"
 	"github.com/crdshift/crdshift/conversion/webhook"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // stockHandler is controller-runtime's, as an operator would set it up: v1beta2 is the hub, so an object takes one step.
@@ -98,18 +99,18 @@ type stashing struct{ spoke }
 const stashAnnotation = "example.org/conversion-data"
 
 func (s *stashing) ConvertFrom(from ctrlconversion.Hub) error {
-	must(0, s.spoke.ConvertFrom(from))
+	must.Do(s.spoke.ConvertFrom(from))
 	saved := *from.(*hub)
 	saved.ObjectMeta = metav1.ObjectMeta{}
-	metav1.SetMetaDataAnnotation(&s.ObjectMeta, stashAnnotation, string(must(json.Marshal(saved))))
+	metav1.SetMetaDataAnnotation(&s.ObjectMeta, stashAnnotation, string(must.Get(json.Marshal(saved))))
 	return nil
 }
 
 func (s *stashing) ConvertTo(to ctrlconversion.Hub) error {
-	must(0, s.spoke.ConvertTo(to))
+	must.Do(s.spoke.ConvertTo(to))
 	out := to.(*hub)
 	saved := &hub{}
-	must(0, json.Unmarshal([]byte(s.Annotations[stashAnnotation]), saved))
+	must.Do(json.Unmarshal([]byte(s.Annotations[stashAnnotation]), saved))
 	out.Spec.Executor.MemoryLimit = saved.Spec.Executor.MemoryLimit
 	out.Spec.Driver.Env = saved.Spec.Driver.Env
 	delete(out.Annotations, stashAnnotation)
@@ -118,7 +119,7 @@ func (s *stashing) ConvertTo(to ctrlconversion.Hub) error {
 
 // rulesHandler makes the same changes to the benchmark's objects by rules.
 func rulesHandler() *webhook.Handler {
-	return &webhook.Handler{Registry: must(newHandler().Registry.WithRules("rules", []byte(`
+	return &webhook.Handler{Registry: must.Get(newHandler().Registry.WithRules("rules", []byte(`
 format: 1
 group: sparkoperator.k8s.io
 kind: SparkApplication

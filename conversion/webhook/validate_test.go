@@ -12,6 +12,7 @@ import (
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/webhook"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 const (
@@ -41,7 +42,7 @@ func task(version, spec string, saved ...string) *jsontree.Value {
 }
 
 func TestValidator(t *testing.T) {
-	registry := must(must(conversion.NewRegistry(conversion.Kind{CRD: []byte(taskCRD), Rules: []byte(taskRules)})).WithCluster([]byte(taskCRD)))
+	registry := must.Get(must.Get(conversion.NewRegistry(conversion.Kind{CRD: []byte(taskCRD), Rules: []byte(taskRules)})).WithCluster([]byte(taskCRD)))
 	const (
 		goodTier = `{path: [spec, tier], value: gold}`
 		phase    = `{path: [status, phase], value: Ready}`

@@ -23,26 +23,20 @@ import (
 	"github.com/crdshift/crdshift/internal/catalog"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	reviews "github.com/crdshift/crdshift/internal/review"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func newHandler() *webhook.Handler {
-	return &webhook.Handler{Registry: must(conversion.NewRegistry(apis.Kinds()...))}
+	return &webhook.Handler{Registry: must.Get(conversion.NewRegistry(apis.Kinds()...))}
 }
 
 func parse(text string) *jsontree.Value {
-	return must(jsontree.Parse(must(yaml.YAMLToJSON([]byte(text)))))
+	return must.Get(jsontree.Parse(must.Get(yaml.YAMLToJSON([]byte(text)))))
 }
 
 // stored returns a v1beta1 object with status and managedFields.
 func stored() *jsontree.Value {
-	obj := parse(string(must(os.ReadFile("testdata/stored.yaml"))))
+	obj := parse(string(must.Get(os.ReadFile("testdata/stored.yaml"))))
 	var fieldSet func(*jsontree.Value) *jsontree.Value
 	fieldSet = func(v *jsontree.Value) *jsontree.Value {
 		set := jsontree.NewObject()
@@ -84,7 +78,7 @@ func TestBothReviewVersionsAndMixedSources(t *testing.T) {
 		answer := post(t, newHandler(), review(version, "v1beta2", stored(), current))
 		got := []string{answer.APIVersion, answer.Kind, string(answer.Response.UID), answer.Response.Result.Status}
 		for _, obj := range answer.Response.ConvertedObjects {
-			got = append(got, must(jsontree.Parse(obj.Raw)).Get("spec").Get("driver").Get("cores").String())
+			got = append(got, must.Get(jsontree.Parse(obj.Raw)).Get("spec").Get("driver").Get("cores").String())
 		}
 		if want := []string{"apiextensions.k8s.io/" + version, "ConversionReview", "u", "Success", "1", "3"}; !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
@@ -163,14 +157,14 @@ func FuzzReview(f *testing.F) {
 		if err != nil || w.Code != http.StatusOK || bytes.Contains(w.Body.Bytes(), []byte("panicked")) && !bytes.Contains(body, []byte("panicked")) {
 			t.Fatalf("status %d, %v: %s", w.Code, err, w.Body)
 		}
-		sent := must(jsontree.Parse(body)).Get("request").Get("objects").Items()
+		sent := must.Get(jsontree.Parse(body)).Get("request").Get("objects").Items()
 		converted := answer.Get("response").Get("convertedObjects").Items()
 		if answer.Get("response").Get("result").Get("status").Text() == "Success" && len(converted) != len(sent) {
 			t.Fatalf("%d objects became %d", len(sent), len(converted))
 		}
 		for i, there := range converted {
-			back := must(h.Registry.Convert(there.Append(nil), sent[i].Get("apiVersion").Text()))
-			again := must(jsontree.Parse(must(h.Registry.Convert(back, there.Get("apiVersion").Text()))))
+			back := must.Get(h.Registry.Convert(there.Append(nil), sent[i].Get("apiVersion").Text()))
+			again := must.Get(jsontree.Parse(must.Get(h.Registry.Convert(back, there.Get("apiVersion").Text()))))
 			if !jsontree.Equal(again.With("metadata", nil), there.With("metadata", nil)) {
 				t.Fatalf("a round trip changed\n%s\nto\n%s", there, again)
 			}

@@ -16,6 +16,7 @@ import (
 	"github.com/crdshift/crdshift/internal/engine"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 var objects = flag.Int("objects", 380, "valid objects, over all kinds, on which to compare the pack with Cluster API's converters") //nolint:gochecknoglobals // a test flag
@@ -39,9 +40,9 @@ func explained() []outcome {
 
 func loadPack(answers map[string]string) *catalog.Catalog {
 	library := &catalog.Library{BuiltIn: packs.Files()}
-	release := must(catalog.OfPack(must(library.Pack("cluster-api")), ""))
+	release := must.Get(catalog.OfPack(must.Get(library.Pack("cluster-api")), ""))
 	known, _, err := new(catalog.Catalog).Load(catalog.Sources{Request: &catalog.Request{Releases: []catalog.Release{release}}, Packs: library, Answers: answers})
-	return must(known, err)
+	return must.Get(known, err)
 }
 
 func TestThePackAgreesWithTheConverters(t *testing.T) {
@@ -91,9 +92,9 @@ type comparison struct {
 
 func (c comparison) compare(t *testing.T, obj *jsontree.Value) outcome {
 	ours, findings, err := c.pack.ConvertManifest(obj, hub, engine.RefuseLoss)
-	must(0, err)
+	must.Do(err)
 	// The API server fills in the old version's defaults before it calls the webhook.
-	theirs, err := c.upstream.convert(t.Context(), must(c.from.Shape()).WithDefaults(obj))
+	theirs, err := c.upstream.convert(t.Context(), must.Get(c.from.Shape()).WithDefaults(obj))
 	theirsIsValid := err == nil && c.fault(theirs) == ""
 	if ours == nil {
 		return explainRefusal(findings, theirsIsValid)
@@ -108,7 +109,7 @@ func (c comparison) compare(t *testing.T, obj *jsontree.Value) outcome {
 		return outcome("only the converter fails: " + err.Error())
 	}
 	result := agreed
-	ours = c.upstream.asRead(must(c.to.Shape()).WithDefaults(ours))
+	ours = c.upstream.asRead(must.Get(c.to.Shape()).WithDefaults(ours))
 	for _, path := range jsontree.Differences(kube.Body(ours), kube.Body(theirs)) {
 		switch {
 		case sameMeaning(path, ours.At(path), theirs.At(path)):
@@ -127,7 +128,7 @@ func (c comparison) compare(t *testing.T, obj *jsontree.Value) outcome {
 
 // fault says why v1beta2 rejects an object, or returns "".
 func (c comparison) fault(obj *jsontree.Value) string {
-	faults := must(c.to.Validator()).Validate(obj, strict.Stored)
+	faults := must.Get(c.to.Validator()).Validate(obj, strict.Stored)
 	if len(faults) == 0 {
 		return ""
 	}

@@ -9,14 +9,15 @@ import (
 	"github.com/crdshift/crdshift/internal/crd/generate"
 	"github.com/crdshift/crdshift/internal/crd/strict"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // validObjects returns objects that a version's schema accepts, with their status. They have many empty lists and
 // objects. One in five is also awkward: it has values that only v1beta2 rejects, such as a reference with no name.
 func validObjects(v *crd.Version, count int) (valid []*jsontree.Value) {
-	schema := must(v.Definition()).Schema.OpenAPIV3Schema
+	schema := must.Get(v.Definition()).Schema.OpenAPIV3Schema
 	judge := func(obj *jsontree.Value) (fields []string) {
-		for _, fault := range must(v.Validator()).Validate(obj, strict.Stored) {
+		for _, fault := range must.Get(v.Validator()).Validate(obj, strict.Stored) {
 			fields = append(fields, fault.Place())
 		}
 		return fields
@@ -121,7 +122,7 @@ func (m maker) narrow(at jsontree.Path, s *generate.Schema) *generate.Schema {
 		if s.Minimum != nil || at.Last().Name == "certificatesExpiryDays" {
 			return s
 		}
-		return generate.OneOf(s, must(jsontree.Parse([]byte("0"))))
+		return generate.OneOf(s, must.Get(jsontree.Parse([]byte("0"))))
 	}
 	return m.Edge(s)
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/crdshift/crdshift/internal/engine/noise"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // TestTheConvertersRunUnchangedBehindOurHandler compares the engine around them with controller-runtime's plain call.
@@ -33,16 +34,16 @@ func TestTheConvertersRunUnchangedBehindOurHandler(t *testing.T) {
 		if from == nil {
 			continue
 		}
-		kind := conversion.Kind{CRD: must(json.Marshal(must(definition.Typed()))), Converter: upstream.converters[name]}
+		kind := conversion.Kind{CRD: must.Get(json.Marshal(must.Get(definition.Typed()))), Converter: upstream.converters[name]}
 		for _, version := range definition.VersionNames() {
-			kind.Versions = append(kind.Versions, conversion.Version{Name: version, Type: must(upstream.scheme.New(definition.Defines().WithVersion(version)))})
+			kind.Versions = append(kind.Versions, conversion.Version{Name: version, Type: must.Get(upstream.scheme.New(definition.Defines().WithVersion(version)))})
 		}
-		registry := must(conversion.NewRegistry(kind))
+		registry := must.Get(conversion.NewRegistry(kind))
 		stranded := map[string]bool{}
 		for _, obj := range validObjects(from, *objects/len(crds)) {
-			obj = must(from.Shape()).WithDefaults(obj)
+			obj = must.Get(from.Shape()).WithDefaults(obj)
 			plain, err := upstream.convert(t.Context(), obj)
-			if err != nil || len(must(to.Validator()).Validate(plain, strict.Stored)) > 0 {
+			if err != nil || len(must.Get(to.Validator()).Validate(plain, strict.Stored)) > 0 {
 				continue
 			}
 			compared++
@@ -51,12 +52,12 @@ func TestTheConvertersRunUnchangedBehindOurHandler(t *testing.T) {
 				t.Errorf("%s: %v\n%s", name, err, obj)
 				continue
 			}
-			ours := must(jsontree.Parse(text))
-			if faults := must(to.Validator()).Validate(ours, strict.Stored); len(faults) > 0 {
+			ours := must.Get(jsontree.Parse(text))
+			if faults := must.Get(to.Validator()).Validate(ours, strict.Stored); len(faults) > 0 {
 				t.Errorf("%s: only our result is invalid: %s\n%s", name, faults[0].Message, obj)
 			}
 			read := func(v *jsontree.Value) *jsontree.Value {
-				return kube.Body(upstream.asRead(must(to.Shape()).WithDefaults(v)))
+				return kube.Body(upstream.asRead(must.Get(to.Shape()).WithDefaults(v)))
 			}
 			for _, path := range jsontree.Differences(read(ours), read(plain)) {
 				// A zero that the user wrote stays, and one that they did not write is not added.
@@ -64,11 +65,11 @@ func TestTheConvertersRunUnchangedBehindOurHandler(t *testing.T) {
 					t.Errorf("%s: a controller reads %s as %.60s, and not %.60s", name, path, a, b)
 				}
 			}
-			back := must(jsontree.Parse(must(registry.Convert(text, from.Name))))
+			back := must.Get(jsontree.Parse(must.Get(registry.Convert(text, from.Name))))
 			for _, path := range jsontree.Differences(kube.Body(back), kube.Body(obj)) {
 				t.Errorf("%s: %s comes back as %.60s, and was %.60s", name, path, back.At(path), obj.At(path))
 			}
-			for _, f := range must(registry.Audit(text)) {
+			for _, f := range must.Get(registry.Audit(text)) {
 				if f.Code == finding.StrandedValue {
 					stranded[f.Field] = true
 				}

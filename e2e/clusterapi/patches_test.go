@@ -10,6 +10,7 @@ import (
 	"github.com/crdshift/crdshift/internal/engine"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // Without an answer, the pack may convert a ClusterClass's patch only if it is right for every template that the pack
@@ -18,7 +19,7 @@ func TestAConvertedPatchIsRightForEveryTemplate(t *testing.T) {
 	known := loadPack(map[string]string{"cluster-api/kubeadm-settings": "drop"})
 	convert := func(obj *jsontree.Value) *jsontree.Value {
 		out, _, err := known.Lookup(kube.Type(obj).GroupKind()).ConvertManifest(obj, hub, engine.RefuseLoss)
-		return must(out, err)
+		return must.Get(out, err)
 	}
 	converters := newUpstream()
 	crds := publishedCRDs(t.Context())
@@ -27,7 +28,7 @@ func TestAConvertedPatchIsRightForEveryTemplate(t *testing.T) {
 		templates := map[*jsontree.Value]*jsontree.Value{}
 		for _, template := range validObjects(definition.Version("v1beta1"), *objects/10) {
 			if converted := convert(template); converted != nil {
-				templates[must(definition.Version("v1beta1").Shape()).WithDefaults(template)] = converted
+				templates[must.Get(definition.Version("v1beta1").Shape()).WithDefaults(template)] = converted
 			}
 		}
 		checked := 0
@@ -47,11 +48,11 @@ func TestAConvertedPatchIsRightForEveryTemplate(t *testing.T) {
 				if err != nil {
 					t.Fatalf("%s: %s no longer applies: %v\n%s", kind, patch, err, converted)
 				}
-				if faults := must(definition.Version(hub).Validator()).Validate(got, strict.Create); len(faults) > 0 {
+				if faults := must.Get(definition.Version(hub).Validator()).Validate(got, strict.Create); len(faults) > 0 {
 					t.Fatalf("%s: %s now gives an invalid template: %s", kind, patch, faults[0].Message)
 				}
 				got = converters.asRead(got)
-				want := must(converters.convert(t.Context(), patched))
+				want := must.Get(converters.convert(t.Context(), patched))
 				for _, path := range jsontree.Differences(kube.Body(got), kube.Body(want)) {
 					if !sameMeaning(path, got.At(path), want.At(path)) && !isRepair(path, got.At(path), want.At(path)) {
 						t.Fatalf("%s: %s gives %s at %s, want %s", kind, patch, got.At(path), path, want.At(path))
@@ -84,7 +85,7 @@ func candidatePatches(root string) (patches []string) {
 }
 
 func classWithPatch(group, kind, patch string) *jsontree.Value {
-	return must(jsontree.Parse(fmt.Appendf(nil, `{
+	return must.Get(jsontree.Parse(fmt.Appendf(nil, `{
 		"apiVersion": "cluster.x-k8s.io/v1beta1", "kind": "ClusterClass", "metadata": {"name": "class"},
 		"spec": {
 			"infrastructure": {"ref": {"apiVersion": "example.org/v1", "kind": "ClusterTemplate", "name": "a"}},
@@ -97,7 +98,7 @@ func classWithPatch(group, kind, patch string) *jsontree.Value {
 }
 
 func apply(patch string, obj *jsontree.Value) (*jsontree.Value, error) {
-	patched, err := must(jsonpatch.DecodePatch([]byte(patch))).Apply(obj.Append(nil))
+	patched, err := must.Get(jsonpatch.DecodePatch([]byte(patch))).Apply(obj.Append(nil))
 	if err != nil {
 		return nil, err
 	}

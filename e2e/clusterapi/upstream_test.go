@@ -30,24 +30,18 @@ import (
 	"github.com/crdshift/crdshift/internal/crd"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 const hub = "v1beta2"
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // publishedCRDs returns the CRDs in Cluster API's module, by kind.
 func publishedCRDs(ctx context.Context) map[string]*crd.CRD {
-	module := strings.TrimSpace(string(must(exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/cluster-api").Output())))
+	module := strings.TrimSpace(string(must.Get(exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/cluster-api").Output())))
 	crds := map[string]*crd.CRD{}
 	for _, provider := range []string{"core", "bootstrap/kubeadm", "controlplane/kubeadm"} {
-		for _, file := range must(filepath.Glob(filepath.Join(module, provider, "config/crd/bases/*.yaml"))) {
-			definition := must(crd.Parse(must(os.ReadFile(file))))
+		for _, file := range must.Get(filepath.Glob(filepath.Join(module, provider, "config/crd/bases/*.yaml"))) {
+			definition := must.Get(crd.Parse(must.Get(os.ReadFile(file))))
 			crds[definition.Spec.Names.Kind] = definition
 		}
 	}
@@ -66,7 +60,7 @@ func newUpstream() upstream {
 		addonsv1beta1.AddToScheme, addonsv1beta2.AddToScheme, bootstrapv1beta1.AddToScheme, bootstrapv1beta2.AddToScheme,
 		controlplanev1beta1.AddToScheme, controlplanev1beta2.AddToScheme, corev1beta1.AddToScheme, corev1beta2.AddToScheme,
 		ipamv1alpha1.AddToScheme, ipamv1beta1.AddToScheme, ipamv1beta2.AddToScheme, runtimev1alpha1.AddToScheme, runtimev1beta2.AddToScheme)
-	must(0, builder.AddToScheme(u.scheme))
+	must.Do(builder.AddToScheme(u.scheme))
 	for kind, build := range map[string]func(*runtime.Scheme) (conversion.Converter, error){
 		"Cluster": core.Cluster, "ClusterClass": core.ClusterClass, "Machine": core.Machine, "MachineSet": core.MachineSet,
 		"MachineDeployment": core.MachineDeployment, "MachinePool": core.MachinePool, "MachineHealthCheck": core.MachineHealthCheck,
@@ -75,7 +69,7 @@ func newUpstream() upstream {
 		"ExtensionConfig": core.ExtensionConfig, "KubeadmConfig": bootstrap.KubeadmConfig, "KubeadmConfigTemplate": bootstrap.KubeadmConfigTemplate,
 		"KubeadmControlPlane": controlplane.KubeadmControlPlane, "KubeadmControlPlaneTemplate": controlplane.KubeadmControlPlaneTemplate,
 	} {
-		u.converters[kind] = must(build(u.scheme))
+		u.converters[kind] = must.Get(build(u.scheme))
 	}
 	return u
 }
@@ -84,22 +78,22 @@ func newUpstream() upstream {
 func (u upstream) convert(ctx context.Context, obj *jsontree.Value) (*jsontree.Value, error) {
 	from := kube.Type(obj)
 	to := from.GroupKind().WithVersion(hub)
-	source := must(u.scheme.New(from))
+	source := must.Get(u.scheme.New(from))
 	if err := json.Unmarshal(obj.Append(nil), source); err != nil {
 		return nil, err
 	}
-	result := must(u.scheme.New(to))
+	result := must.Get(u.scheme.New(to))
 	result.GetObjectKind().SetGroupVersionKind(to)
 	if err := u.converters[from.Kind].ConvertObject(ctx, source, result); err != nil {
 		return nil, err
 	}
 	result.GetObjectKind().SetGroupVersionKind(to)
-	return jsontree.Parse(must(json.Marshal(result)))
+	return jsontree.Parse(must.Get(json.Marshal(result)))
 }
 
 // asRead returns an object as Cluster API's controllers see it, which is through its Go type.
 func (u upstream) asRead(obj *jsontree.Value) *jsontree.Value {
-	typed := must(u.scheme.New(kube.Type(obj)))
-	must(0, json.Unmarshal(obj.Append(nil), typed))
-	return must(jsontree.Parse(must(json.Marshal(typed))))
+	typed := must.Get(u.scheme.New(kube.Type(obj)))
+	must.Do(json.Unmarshal(obj.Append(nil), typed))
+	return must.Get(jsontree.Parse(must.Get(json.Marshal(typed))))
 }

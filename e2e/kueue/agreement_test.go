@@ -22,6 +22,7 @@ import (
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
 	"github.com/crdshift/crdshift/internal/testkit/aimed"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 var objects = flag.Int("objects", 200, "valid objects, over all kinds, on which to compare the pack with the webhook") //nolint:gochecknoglobals // a test flag
@@ -38,11 +39,11 @@ const (
 func TestThePackAgreesWithTheWebhook(t *testing.T) {
 	t.Parallel()
 	server := serveKueue(t)
-	client := must(remote.NewClient(remote.Endpoint{URL: server.URL, CA: server.CA}))
+	client := must.Get(remote.NewClient(remote.Endpoint{URL: server.URL, CA: server.CA}))
 	byPack := aimed.At(t, "kueue@")
 	for _, plural := range webhookPlurals() {
 		t.Run(plural, func(t *testing.T) {
-			definition := must(crd.Parse(must(os.ReadFile(crdFile(plural)))))
+			definition := must.Get(crd.Parse(must.Get(os.ReadFile(crdFile(plural)))))
 			c := comparison{client: client, to: definition.Version("v1beta2"), byPack: byPack.Lookup(definition.Defines()), byWebhook: engine.NewBuiltInKind(definition)}
 			c.byWebhook.UseConverter(remote.NewSession(t.Context()).Converter(client, definition.Versions))
 
@@ -62,7 +63,7 @@ func TestThePackAgreesWithTheWebhook(t *testing.T) {
 					return nil
 				})
 			}
-			must(0, running.Wait())
+			must.Do(running.Wait())
 			for _, outcome := range slices.Sorted(maps.Keys(counts)) {
 				t.Logf("%5d %s", counts[outcome], outcome)
 			}
@@ -81,14 +82,14 @@ type comparison struct {
 
 func (c comparison) compare(t *testing.T, obj *jsontree.Value) (outcome string) {
 	packed, findings, err := c.byPack.ConvertManifest(obj, "v1beta2", engine.RefuseLoss)
-	must(0, err)
-	reply, err := c.client.Convert(t.Context(), must(c.byWebhook.Version("v1beta1").Shape()).WithDefaults(obj), v1beta2Version)
+	must.Do(err)
+	reply, err := c.client.Convert(t.Context(), must.Get(c.byWebhook.Version("v1beta1").Shape()).WithDefaults(obj), v1beta2Version)
 	if err != nil {
 		return err.Error()
 	}
-	reply, _ = must(c.to.Shape()).PruneUnknown(reply)
+	reply, _ = must.Get(c.to.Shape()).PruneUnknown(reply)
 	cleaned, _, err := c.byWebhook.DraftManifest(obj, "v1beta2", engine.AllowLoss)
-	if must(0, err); cleaned == nil {
+	if must.Do(err); cleaned == nil {
 		return "convert --webhook fails"
 	}
 	if field := c.difference(cleaned, reply); field != "" {
@@ -121,7 +122,7 @@ func withoutChecks(obj *jsontree.Value) *jsontree.Value {
 
 // difference names a field in which two results mean something else, or returns "".
 func (c comparison) difference(a, b *jsontree.Value) string {
-	node := must(c.to.Shape())
+	node := must.Get(c.to.Shape())
 	if fields := differentData(node.WithDefaults(a), node.WithDefaults(b)); len(fields) > 0 {
 		return fields[0].Pattern()
 	}
@@ -130,14 +131,14 @@ func (c comparison) difference(a, b *jsontree.Value) string {
 
 // faults counts what v1beta2's validation has against an object, its status included.
 func (c comparison) faults(obj *jsontree.Value) int {
-	return len(must(c.to.Validator()).Validate(obj, strict.Stored))
+	return len(must.Get(c.to.Validator()).Validate(obj, strict.Stored))
 }
 
 // validObjects returns some that the version accepts, with status, and with lists of up to three items.
 func validObjects(v *crd.Version, count int) (valid []*jsontree.Value) {
 	var schemas []*apiextensionsv1.JSONSchemaProps
 	for length := range int64(4) {
-		schemas = append(schemas, withLongerLists(*must(v.Definition()).Schema.OpenAPIV3Schema.DeepCopy(), "", length))
+		schemas = append(schemas, withLongerLists(*must.Get(v.Definition()).Schema.OpenAPIV3Schema.DeepCopy(), "", length))
 	}
 	for seed := uint64(0); len(valid) < count; seed++ {
 		g := generate.New(seed)
@@ -149,12 +150,12 @@ func validObjects(v *crd.Version, count int) (valid []*jsontree.Value) {
 			Text: func(at jsontree.Path) string { return generate.Pick(g, wordsFor(at)...) },
 		}, group+"/"+v.Name, v.CRD.Spec.Names.Kind).Set(jsontree.Keys("metadata", "name"), jsontree.NewString(fmt.Sprint("n", seed)))
 		for _, list := range []string{"spec.admissionChecks", "spec.admissionChecksStrategy.admissionChecks[*].onFlavors"} {
-			obj = obj.Update(must(jsontree.ParsePattern(list)), func(v *jsontree.Value) *jsontree.Value {
+			obj = obj.Update(must.Get(jsontree.ParsePattern(list)), func(v *jsontree.Value) *jsontree.Value {
 				return jsontree.NewArray(slices.Repeat(v.Items(), generate.Pick(g, 1, 1, 1, 2))...)
 			})
 		}
 		for range 4 {
-			faults := must(v.Validator()).Validate(obj, strict.Stored)
+			faults := must.Get(v.Validator()).Validate(obj, strict.Stored)
 			if len(faults) == 0 {
 				valid = append(valid, obj)
 				break

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/internal/testkit/stubhook"
 )
 
@@ -36,11 +37,11 @@ func startCluster(t *testing.T, crds ...*apiextensionsv1.CustomResourceDefinitio
 	}
 	c := &cluster{t: t, kubeconfig: filepath.Join(t.TempDir(), "kubeconfig")}
 	c.env = &envtest.Environment{UseExistingCluster: new(false), ControlPlaneStartTimeout: patience, ControlPlaneStopTimeout: patience}
-	config := must(c.env.Start())
-	t.Cleanup(func() { must(0, c.env.Stop()) })
+	config := must.Get(c.env.Start())
+	t.Cleanup(func() { must.Do(c.env.Stop()) })
 	config.WarningHandlerWithContext = rest.NoWarnings{}
-	c.Client = must(client.New(config, client.Options{}))
-	must(0, os.WriteFile(c.kubeconfig, c.env.KubeConfig, 0o600))
+	c.Client = must.Get(client.New(config, client.Options{}))
+	must.Do(os.WriteFile(c.kubeconfig, c.env.KubeConfig, 0o600))
 	c.install(crds...)
 	return c
 }
@@ -48,16 +49,16 @@ func startCluster(t *testing.T, crds ...*apiextensionsv1.CustomResourceDefinitio
 // install applies CRDs as they are, which envtest would not: it points their webhooks at a server of its own.
 func (c *cluster) install(crds ...*apiextensionsv1.CustomResourceDefinition) {
 	for _, definition := range crds {
-		c.apply(string(must(yaml.Marshal(definition))))
+		c.apply(string(must.Get(yaml.Marshal(definition))))
 	}
-	must(0, envtest.WaitForCRDs(c.env.Config, crds, envtest.CRDInstallOptions{MaxTime: patience, PollInterval: 50 * time.Millisecond}))
+	must.Do(envtest.WaitForCRDs(c.env.Config, crds, envtest.CRDInstallOptions{MaxTime: patience, PollInterval: 50 * time.Millisecond}))
 }
 
 // apply takes one object in YAML or JSON.
 func (c *cluster) apply(text string) {
 	c.t.Helper()
 	obj := &unstructured.Unstructured{}
-	must(0, yaml.Unmarshal([]byte(text), obj))
+	must.Do(yaml.Unmarshal([]byte(text), obj))
 	if err := c.Apply(c.t.Context(), client.ApplyConfigurationFromUnstructured(obj), client.FieldOwner("test"), client.ForceOwnership); err != nil {
 		c.t.Fatal(err)
 	}
@@ -67,18 +68,18 @@ func (c *cluster) apply(text string) {
 func (c *cluster) get(like *jsontree.Value) *jsontree.Value {
 	c.t.Helper()
 	obj := &unstructured.Unstructured{}
-	must(0, obj.UnmarshalJSON(like.Append(nil)))
+	must.Do(obj.UnmarshalJSON(like.Append(nil)))
 	if err := c.Get(c.t.Context(), client.ObjectKeyFromObject(obj), obj); err != nil {
 		c.t.Fatal(err)
 	}
-	return must(jsontree.Parse(must(obj.MarshalJSON())))
+	return must.Get(jsontree.Parse(must.Get(obj.MarshalJSON())))
 }
 
 // installedCRDs returns those of some plurals as Kueue installs them, but with a webhook at a URL, and stored in a version.
 func installedCRDs(server *stubhook.Server, storage string, plurals ...string) (crds []*apiextensionsv1.CustomResourceDefinition) {
 	for _, plural := range plurals {
 		definition := &apiextensionsv1.CustomResourceDefinition{}
-		must(0, yaml.Unmarshal(must(os.ReadFile(crdFile(plural))), definition))
+		must.Do(yaml.Unmarshal(must.Get(os.ReadFile(crdFile(plural))), definition))
 		for i, v := range definition.Spec.Versions {
 			definition.Spec.Versions[i].Storage = v.Name == storage
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
 	"github.com/crdshift/crdshift/internal/testkit/corpus"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 const v1beta2Version = group + "/v1beta2"
@@ -24,11 +25,11 @@ const v1beta2Version = group + "/v1beta2"
 func assertConverts(t *testing.T, flags ...string) {
 	t.Helper()
 	dir := t.TempDir()
-	must(0, os.CopyFS(dir, os.DirFS("testdata/v1beta1")))
+	must.Do(os.CopyFS(dir, os.DirFS("testdata/v1beta1")))
 	crdshift(t, 0, slices.Concat([]string{"convert", "-w", "--no-config", "--to", v1beta2Version, dir}, flags)...)
-	for _, entry := range must(os.ReadDir(dir)) {
-		got := must(os.ReadFile(filepath.Join(dir, entry.Name())))
-		if diff := cmp.Diff(string(must(os.ReadFile("testdata/v1beta2/"+entry.Name()))), string(got)); diff != "" {
+	for _, entry := range must.Get(os.ReadDir(dir)) {
+		got := must.Get(os.ReadFile(filepath.Join(dir, entry.Name())))
+		if diff := cmp.Diff(string(must.Get(os.ReadFile("testdata/v1beta2/"+entry.Name()))), string(got)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", entry.Name(), diff)
 		}
 	}
@@ -65,12 +66,12 @@ func TestOnKubeAPIServer(t *testing.T) {
 	t.Run("through a forwarded port", func(t *testing.T) { testPortForward(t, c) })
 	c.install(installedCRDs(server, "v1beta1", "cohorts")...)
 
-	for _, obj := range corpus.Read(t, must(filepath.Glob("testdata/v1beta1/*"))...) {
+	for _, obj := range corpus.Read(t, must.Get(filepath.Glob("testdata/v1beta1/*"))...) {
 		c.apply(obj.String())
 	}
 	t.Run("the manifests equal what the server returns", func(t *testing.T) {
 		assertConverts(t, "--cluster", "--kubeconfig", c.kubeconfig)
-		for _, converted := range corpus.Read(t, must(filepath.Glob("testdata/v1beta2/*"))...) {
+		for _, converted := range corpus.Read(t, must.Get(filepath.Glob("testdata/v1beta2/*"))...) {
 			node := shapeOf(converted)
 			if fields := differentData(node.WithDefaults(converted), node.WithDefaults(c.get(converted))); len(fields) > 0 {
 				t.Errorf("%s differs in %v from %s", kube.Identify(converted), fields, c.get(converted))
@@ -83,7 +84,7 @@ func TestOnKubeAPIServer(t *testing.T) {
 
 func shapeOf(obj *jsontree.Value) *shape.Node {
 	plural := strings.ToLower(kube.Type(obj).Kind) + "s"
-	return must(must(crd.Parse(must(os.ReadFile(crdFile(plural))))).Version(kube.Version(obj)).Shape())
+	return must.Get(must.Get(crd.Parse(must.Get(os.ReadFile(crdFile(plural))))).Version(kube.Version(obj)).Shape())
 }
 
 // differentData lets two objects differ only in metadata that the server sets, in how a quantity is spelt, and in zero values.
@@ -112,5 +113,5 @@ func isZero(v *jsontree.Value) bool {
 // etcdctl runs the one in KUBEBUILDER_ASSETS on the cluster's etcd.
 func (c *cluster) etcdctl(args ...string) []byte {
 	args = append([]string{"--endpoints", c.env.ControlPlane.Etcd.URL.String()}, args...)
-	return must(exec.CommandContext(c.t.Context(), filepath.Join(os.Getenv("KUBEBUILDER_ASSETS"), "etcdctl"), args...).Output())
+	return must.Get(exec.CommandContext(c.t.Context(), filepath.Join(os.Getenv("KUBEBUILDER_ASSETS"), "etcdctl"), args...).Output())
 }

@@ -16,30 +16,31 @@ import (
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/fixtures"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 const suiteDir, suiteFile = "testdata/suite", "crdshift-suite.yaml"
 
 func publishedKinds() []conversion.Kind {
-	return must(conversion.KindsFromScheme(newScheme(), os.DirFS(crdDir())))
+	return must.Get(conversion.KindsFromScheme(newScheme(), os.DirFS(crdDir())))
 }
 
 // runSuite runs on a copy of the suite, since a failure is saved as a case. With a kind's name, the copy has only that kind's part.
 func runSuite(t *testing.T, only string, o fixtures.Options, kinds ...conversion.Kind) *finding.Report {
 	dir := t.TempDir()
-	must(0, os.CopyFS(dir, os.DirFS(suiteDir)))
+	must.Do(os.CopyFS(dir, os.DirFS(suiteDir)))
 	if only != "" {
-		for _, entry := range must(os.ReadDir(dir)) {
+		for _, entry := range must.Get(os.ReadDir(dir)) {
 			if !strings.HasPrefix(entry.Name(), strings.ToLower(only)+"-") {
-				must(0, os.RemoveAll(filepath.Join(dir, entry.Name())))
+				must.Do(os.RemoveAll(filepath.Join(dir, entry.Name())))
 			}
 		}
-		lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(must(os.ReadFile(filepath.Join(suiteDir, suiteFile)))))), func(line string) bool {
+		lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(must.Get(os.ReadFile(filepath.Join(suiteDir, suiteFile)))))), func(line string) bool {
 			return strings.Contains(line, "{kind: ") && !strings.Contains(line, "{kind: "+only+",")
 		})
-		must(0, os.WriteFile(filepath.Join(dir, suiteFile), []byte(strings.Join(lines, "")), 0o644))
+		must.Do(os.WriteFile(filepath.Join(dir, suiteFile), []byte(strings.Join(lines, "")), 0o644))
 	}
-	return must(fixtures.Run(t.Context(), must(conversion.NewRegistry(kinds...)), dir, o))
+	return must.Get(fixtures.Run(t.Context(), must.Get(conversion.NewRegistry(kinds...)), dir, o))
 }
 
 func TestThePublishedTypesHaveAGreenSuite(t *testing.T) {
@@ -85,7 +86,7 @@ func (m *mistaken) ConvertTo(hub ctrlconversion.Hub) error {
 }
 
 func planted[H ctrlconversion.Hub](plural string, spoke ctrlconversion.Convertible, hub H, mistake func(H)) conversion.Kind {
-	return conversion.Kind{CRD: must(os.ReadFile(crdFile(plural))), Hub: hub, Versions: []conversion.Version{
+	return conversion.Kind{CRD: must.Get(os.ReadFile(crdFile(plural))), Hub: hub, Versions: []conversion.Version{
 		{Name: "v1beta1", Type: &mistaken{spoke, func(out ctrlconversion.Hub) { mistake(out.(H)) }}},
 		{Name: "v1beta2", Type: hub},
 	}}

@@ -17,15 +17,16 @@ import (
 	"k8s.io/streaming/pkg/httpstream"
 	"k8s.io/streaming/pkg/httpstream/spdy"
 
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/internal/testkit/stubhook"
 )
 
 // testPortForward gives Cohort, which must have no objects yet, a webhook behind a Service. So the API server itself never calls that.
 func testPortForward(t *testing.T, c *cluster) {
 	certificate, key, err := cert.GenerateSelfSignedCertKey("webhook.default.svc", nil, nil)
-	must(0, err)
+	must.Do(err)
 	pod := httptest.NewUnstartedServer(http.StripPrefix("/convert", stockHandler()))
-	pod.TLS = &tls.Config{Certificates: []tls.Certificate{must(tls.X509KeyPair(certificate, key))}}
+	pod.TLS = &tls.Config{Certificates: []tls.Certificate{must.Get(tls.X509KeyPair(certificate, key))}}
 	pod.StartTLS()
 	defer pod.Close()
 	node := httptest.NewTLSServer(kubelet("/portForward/default/ready", "9443", pod.Listener.Addr()))
@@ -47,7 +48,7 @@ func testPortForward(t *testing.T, c *cluster) {
 	c.apply(`{apiVersion: v1, kind: Service, metadata: {name: webhook, namespace: default}, spec: {ports: [{name: metrics, port: 80}, {name: https, port: 443}]}}`)
 	assertFails("it has no ready pod")
 
-	must(0, c.Create(t.Context(), &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "node"}, Status: corev1.NodeStatus{
+	must.Do(c.Create(t.Context(), &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "node"}, Status: corev1.NodeStatus{
 		Addresses:       []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: "127.0.0.1"}},
 		DaemonEndpoints: corev1.NodeDaemonEndpoints{KubeletEndpoint: corev1.DaemonEndpoint{Port: int32(node.Listener.Addr().(*net.TCPAddr).Port)}},
 	}}))
@@ -73,7 +74,7 @@ func kubelet(path, port string, to net.Addr) http.HandlerFunc {
 				if stream.Headers().Get(corev1.StreamType) != corev1.StreamTypeData || stream.Headers().Get(corev1.PortHeader) != port {
 					return
 				}
-				pod := must(net.DialTCP("tcp", nil, to.(*net.TCPAddr)))
+				pod := must.Get(net.DialTCP("tcp", nil, to.(*net.TCPAddr)))
 				go func() {
 					_, _ = io.Copy(pod, stream)
 					_ = pod.Close()

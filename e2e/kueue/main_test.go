@@ -20,6 +20,7 @@ import (
 
 	"github.com/crdshift/crdshift/cmd"
 	"github.com/crdshift/crdshift/conversion"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/internal/testkit/stubhook"
 )
 
@@ -31,24 +32,17 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // newScheme returns Kueue's types of v1beta1 and v1beta2.
 func newScheme() *runtime.Scheme {
 	scheme := runtime.NewScheme()
-	must(0, v1beta1.AddToScheme(scheme))
-	must(0, v1beta2.AddToScheme(scheme))
+	must.Do(v1beta1.AddToScheme(scheme))
+	must.Do(v1beta2.AddToScheme(scheme))
 	return scheme
 }
 
 // crdDir returns the folder, in Go's module cache, of the eleven CRDs as controller-gen wrote them: none names a webhook.
 var crdDir = sync.OnceValue(func() string { //nolint:gochecknoglobals // it is looked up once
-	dir := must(exec.CommandContext(context.Background(), "go", "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/kueue").Output())
+	dir := must.Get(exec.CommandContext(context.Background(), "go", "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/kueue").Output())
 	return filepath.Join(strings.TrimSpace(string(dir)), "config", "components", "crd", "bases")
 })
 

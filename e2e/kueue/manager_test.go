@@ -23,6 +23,7 @@ import (
 
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/webhook"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/internal/testkit/stubhook"
 )
 
@@ -30,8 +31,8 @@ import (
 // LocalQueue has a hub, whose converter drops status.flavors. AdmissionCheck has none, and v1beta2 lacks its retryDelayMinutes.
 func testManager(t *testing.T, c *cluster) {
 	certificates := &envtest.WebhookInstallOptions{LocalServingHost: "127.0.0.1"}
-	must(0, certificates.PrepWithoutInstalling())
-	defer func() { must(0, certificates.Cleanup()) }()
+	must.Do(certificates.PrepWithoutInstalling())
+	defer func() { must.Do(certificates.Cleanup()) }()
 	server := &stubhook.Server{URL: fmt.Sprintf("https://127.0.0.1:%d/convert", certificates.LocalServingPort), CA: certificates.LocalServingCAData}
 	crds := func(storage string) []*apiextensionsv1.CustomResourceDefinition {
 		both := installedCRDs(server, storage, "localqueues", "admissionchecks")
@@ -42,12 +43,12 @@ func testManager(t *testing.T, c *cluster) {
 	stop := startManager(t, c, certificates)
 	defer stop()
 
-	api := must(client.New(c.env.Config, client.Options{Scheme: newScheme()}))
+	api := must.Get(client.New(c.env.Config, client.Options{Scheme: newScheme()}))
 	queue := &v1beta1.LocalQueue{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "managed"}}
 	check := &v1beta1.AdmissionCheck{ObjectMeta: metav1.ObjectMeta{Name: "managed"}, Spec: v1beta1.AdmissionCheckSpec{ControllerName: "example.org/c"}}
-	must(0, api.Create(t.Context(), queue))
-	must(0, api.Create(t.Context(), check))
-	must(0, api.Status().Patch(t.Context(), queue, client.RawPatch("application/merge-patch+json", []byte(`{"status":{"flavors":[{"name":"spot"}]}}`))))
+	must.Do(api.Create(t.Context(), queue))
+	must.Do(api.Create(t.Context(), check))
+	must.Do(api.Status().Patch(t.Context(), queue, client.RawPatch("application/merge-patch+json", []byte(`{"status":{"flavors":[{"name":"spot"}]}}`))))
 	c.apply(`{apiVersion: kueue.x-k8s.io/v1beta1, kind: LocalQueue, metadata: {name: managed, namespace: default}, spec: {clusterQueue: research}}`)
 	oldClientsSeeAll := func() bool {
 		queue = &v1beta1.LocalQueue{ObjectMeta: queue.ObjectMeta}
@@ -81,16 +82,16 @@ func testManager(t *testing.T, c *cluster) {
 
 // startManager runs one as docs/tutorial-go.md sets it up, with a controller of v1beta2. stop may be called again.
 func startManager(t *testing.T, c *cluster, certificates *envtest.WebhookInstallOptions) (stop func()) {
-	mgr := must(ctrl.NewManager(c.env.Config, ctrl.Options{
+	mgr := must.Get(ctrl.NewManager(c.env.Config, ctrl.Options{
 		Scheme:        newScheme(),
 		Metrics:       metricsserver.Options{BindAddress: "0"},
 		Controller:    config.Controller{SkipNameValidation: new(true)},
 		WebhookServer: ctrlwebhook.NewServer(ctrlwebhook.Options{Host: "127.0.0.1", Port: certificates.LocalServingPort, CertDir: certificates.LocalServingCertDir}),
 	}))
-	registry := must(conversion.NewRegistry(must(conversion.KindsFromScheme(mgr.GetScheme(), os.DirFS(crdDir())))...))
+	registry := must.Get(conversion.NewRegistry(must.Get(conversion.KindsFromScheme(mgr.GetScheme(), os.DirFS(crdDir())))...))
 	mgr.GetWebhookServer().Register("/convert", &webhook.Handler{Registry: registry})
-	must(0, ctrl.NewWebhookManagedBy(mgr, &v1beta2.LocalQueue{}).Complete())
-	must(0, ctrl.NewControllerManagedBy(mgr).For(&v1beta2.LocalQueue{}).Complete(reconcile.AsReconciler(mgr.GetClient(), queueCounter{mgr.GetClient()})))
+	must.Do(ctrl.NewWebhookManagedBy(mgr, &v1beta2.LocalQueue{}).Complete())
+	must.Do(ctrl.NewControllerManagedBy(mgr).For(&v1beta2.LocalQueue{}).Complete(reconcile.AsReconciler(mgr.GetClient(), queueCounter{mgr.GetClient()})))
 
 	ctx, cancel := context.WithCancel(t.Context())
 	ended := make(chan error, 1)
@@ -101,7 +102,7 @@ func startManager(t *testing.T, c *cluster, certificates *envtest.WebhookInstall
 	eventually(t, "the webhook listens", func() bool { return mgr.GetWebhookServer().StartedChecker()(nil) == nil })
 	return func() {
 		cancel()
-		must(0, <-ended)
+		must.Do(<-ended)
 	}
 }
 

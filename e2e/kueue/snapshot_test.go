@@ -9,6 +9,7 @@ import (
 
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/internal/testkit/stubhook"
 )
 
@@ -29,8 +30,8 @@ func testSnapshot(t *testing.T, c *cluster, server *stubhook.Server) {
 
 	c.install(installedCRDs(server, "v1beta2", "clusterqueues")...)
 	crdshift(t, 0, "migrate", "--kubeconfig", c.kubeconfig, "--allow-loss", "--settle", "1s", name)
-	live := must(jsontree.Parse(c.etcdctl("get", "--print-value-only", "/registry/"+group+"/clusterqueues/research")))
-	if want := `"spec":` + live.Get("spec").String() + `,"status":` + live.Get("status").String(); kube.Version(live) != "v1beta2" || !strings.Contains(string(must(os.ReadFile(out))), want) {
+	live := must.Get(jsontree.Parse(c.etcdctl("get", "--print-value-only", "/registry/"+group+"/clusterqueues/research")))
+	if want := `"spec":` + live.Get("spec").String() + `,"status":` + live.Get("status").String(); kube.Version(live) != "v1beta2" || !strings.Contains(string(must.Get(os.ReadFile(out))), want) {
 		t.Errorf("the snapshot lacks what the cluster stores: %s", live)
 	}
 }

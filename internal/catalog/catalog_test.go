@@ -12,14 +12,8 @@ import (
 	"github.com/crdshift/crdshift/internal/catalog"
 	"github.com/crdshift/crdshift/internal/crd"
 	"github.com/crdshift/crdshift/internal/engine"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 func widget() schema.GroupKind { return schema.GroupKind{Group: "example.org", Kind: "Widget"} }
 
@@ -29,13 +23,13 @@ func widgets(file string, versions ...string) []*crd.CRD {
 	for i, name := range versions {
 		entries = append(entries, fmt.Sprintf(`{name: %s, served: true, storage: %t, schema: {openAPIV3Schema: {type: object, description: %s}}}`, name, i == 0, file))
 	}
-	c := must(crd.Parse(fmt.Appendf(nil, `spec: {group: example.org, names: {kind: Widget, plural: widgets}, versions: [%s]}`, strings.Join(entries, ", "))))
+	c := must.Get(crd.Parse(fmt.Appendf(nil, `spec: {group: example.org, names: {kind: Widget, plural: widgets}, versions: [%s]}`, strings.Join(entries, ", "))))
 	c.File.Name = file
 	return []*crd.CRD{c}
 }
 
 func TestPrecedence(t *testing.T) {
-	builtIn := must(catalog.New(engine.NewBuiltInKind(widgets("built-in", "v1", "v2")[0])))
+	builtIn := must.Get(catalog.New(engine.NewBuiltInKind(widgets("built-in", "v1", "v2")[0])))
 	flags := widgets("flag", "v1")
 	inputs := widgets("input", "v1", "v2")
 	cluster := &catalog.Cluster{CRDs: widgets("cluster", "v1")}
@@ -48,7 +42,7 @@ func TestPrecedence(t *testing.T) {
 		"v2 input, v1 input, conflicting-crd":          {Flags: append(flags[:1:1], inputs...)},
 	} {
 		loaded, warnings, err := builtIn.Load(sources)
-		must(0, err)
+		must.Do(err)
 		k := loaded.Lookup(widget())
 		var got []string
 		for _, v := range k.Versions {
@@ -95,9 +89,9 @@ func TestWhatAReleaseMakesOfAVersion(t *testing.T) {
 		{"", "v2beta1", "v2", "old-version"},
 		{"", "v3", "unknown-version", "removed-version"},
 	} {
-		request := &catalog.Request{Releases: must(library.Releases([]string{"shop@" + c.release}, catalog.Environment{}))}
+		request := &catalog.Request{Releases: must.Get(library.Releases([]string{"shop@" + c.release}, catalog.Environment{}))}
 		loaded, _, err := new(catalog.Catalog).Load(catalog.Sources{Packs: library, Request: request})
-		goal := must(loaded, err).Goal(widget())
+		goal := must.Get(loaded, err).Goal(widget())
 		goesTo := goal.Version
 		if goal.Keeps(c.version) {
 			goesTo = c.version

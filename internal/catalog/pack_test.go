@@ -14,12 +14,13 @@ import (
 	"github.com/crdshift/crdshift/internal/catalog"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // shopAndBroken has the frozen sample of format 3, and a pack that cannot be parsed.
 func shopAndBroken() fs.FS {
 	return fstest.MapFS{
-		"shop/pack.yaml":   {Data: must(os.ReadFile("../engine/rules/testdata/format3.yaml"))},
+		"shop/pack.yaml":   {Data: must.Get(os.ReadFile("../engine/rules/testdata/format3.yaml"))},
 		"broken/pack.yaml": {Data: []byte("format: 3\ngroup: broken.org # why\nversions: {old.broken.org/v1beta1: [}\n")},
 	}
 }
@@ -29,14 +30,14 @@ func routeGoal(target string) *catalog.Goal {
 	library := &catalog.Library{BuiltIn: shopAndBroken()}
 	request := &catalog.Request{Versions: []string{target}}
 	if strings.HasPrefix(target, "shop") {
-		request = &catalog.Request{Releases: must(library.Releases([]string{target}, catalog.Environment{}))}
+		request = &catalog.Request{Releases: must.Get(library.Releases([]string{target}, catalog.Environment{}))}
 	}
 	loaded, _, err := new(catalog.Catalog).Load(catalog.Sources{Packs: library, Request: request})
-	return must(loaded, err).Goal(schema.GroupKind{Group: "example.org", Kind: "Route"})
+	return must.Get(loaded, err).Goal(schema.GroupKind{Group: "example.org", Kind: "Route"})
 }
 
 func route(spec string) *jsontree.Value {
-	return must(jsontree.Parse([]byte(`{"apiVersion": "example.org/v1", "kind": "Route", "spec": ` + spec + `}`)))
+	return must.Get(jsontree.Parse([]byte(`{"apiVersion": "example.org/v1", "kind": "Route", "spec": ` + spec + `}`)))
 }
 
 func brief(findings []kube.Finding) string {

@@ -10,6 +10,7 @@ import (
 	"github.com/crdshift/crdshift/internal/crd"
 	"github.com/crdshift/crdshift/internal/engine/remote"
 	"github.com/crdshift/crdshift/internal/engine/rules"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 func kueueCRD(kind, strategy string, versions ...string) *crd.CRD {
@@ -17,12 +18,12 @@ func kueueCRD(kind, strategy string, versions ...string) *crd.CRD {
 	for _, name := range versions {
 		entries = append(entries, `{name: `+name+`, served: true, schema: {openAPIV3Schema: {type: object}}}`)
 	}
-	return must(crd.Parse(fmt.Appendf(nil, `spec: {group: kueue.x-k8s.io, names: {kind: %s, plural: %ss}, conversion: {strategy: %s}, versions: [%s]}`,
+	return must.Get(crd.Parse(fmt.Appendf(nil, `spec: {group: kueue.x-k8s.io, names: {kind: %s, plural: %ss}, conversion: {strategy: %s}, versions: [%s]}`,
 		kind, strings.ToLower(kind), strategy, strings.Join(entries, ", "))))
 }
 
 func TestWhichKindsGoThroughAWebhook(t *testing.T) {
-	client := must(remote.NewClient(remote.Endpoint{URL: "https://127.0.0.1/never-called"}))
+	client := must.Get(remote.NewClient(remote.Endpoint{URL: "https://127.0.0.1/never-called"}))
 	session := remote.NewSession(t.Context())
 	given := &catalog.Webhooks{Session: session, Given: client}
 	own := &catalog.Webhooks{Session: session, Of: func(*crd.CRD) (*remote.Client, error) { return client, nil }}
@@ -32,8 +33,8 @@ func TestWhichKindsGoThroughAWebhook(t *testing.T) {
 	installed := []*crd.CRD{kueueCRD("Cohort", "Webhook", "v1beta1", "v1beta2"), generated[1], kueueCRD("Other", "Webhook", "v1beta1", "v1beta2")}
 	cluster := &catalog.Cluster{CRDs: installed}
 	to := &catalog.Request{Versions: []string{"kueue.x-k8s.io/v1beta2"}}
-	forPack := &catalog.Request{Releases: []catalog.Release{must(catalog.OfPack(must(library.Pack("kueue")), ""))}}
-	cohortRules := must(rules.Parse("rules", []byte(`{format: 1, group: kueue.x-k8s.io, kind: Cohort, hub: v1beta2, versions: {v1beta1: []}}`)))
+	forPack := &catalog.Request{Releases: []catalog.Release{must.Get(catalog.OfPack(must.Get(library.Pack("kueue")), ""))}}
+	cohortRules := must.Get(rules.Parse("rules", []byte(`{format: 1, group: kueue.x-k8s.io, kind: Cohort, hub: v1beta2, versions: {v1beta1: []}}`)))
 	for name, test := range map[string]struct {
 		catalog.Sources
 		want string
@@ -50,7 +51,7 @@ func TestWhichKindsGoThroughAWebhook(t *testing.T) {
 	} {
 		test.Packs = library
 		loaded, _, err := new(catalog.Catalog).Load(test.Sources)
-		must(0, err)
+		must.Do(err)
 		var got []string
 		for _, k := range loaded.Kinds() {
 			if k.Remote() != nil {
@@ -64,7 +65,7 @@ func TestWhichKindsGoThroughAWebhook(t *testing.T) {
 
 	for version, goesBack := range map[string]bool{"v1beta1": false, "kueue.x-k8s.io/v1beta1": true} {
 		loaded, _, err := new(catalog.Catalog).Load(catalog.Sources{Webhooks: own, Cluster: cluster, Request: &catalog.Request{Versions: []string{version}}})
-		if must(0, err); (loaded.Goal(installed[2].Defines()).Obstacle("v1beta2") == nil) != goesBack {
+		if must.Do(err); (loaded.Goal(installed[2].Defines()).Obstacle("v1beta2") == nil) != goesBack {
 			t.Errorf("--to %s: want that an object goes back to be %t", version, goesBack)
 		}
 	}

@@ -15,30 +15,24 @@ import (
 	"github.com/crdshift/crdshift/internal/engine/rules"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // The laws, which hold the engine to far more, are tested through the package conversion.
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 // widgets has size, colour and a map in v1, and replicas and the map in v2.
 func widgets() *engine.Kind {
 	const version = `{name: %s, served: true, schema: {openAPIV3Schema: {type: object, properties: {%s,
 		settings: {type: object, additionalProperties: {type: object, additionalProperties: {type: string}}}}}}}`
-	k := engine.NewBuiltInKind(must(crd.Parse(fmt.Appendf(nil, `spec: {group: example.org, names: {kind: Widget, plural: widgets}, versions: [`+version+`, `+version+`]}`,
+	k := engine.NewBuiltInKind(must.Get(crd.Parse(fmt.Appendf(nil, `spec: {group: example.org, names: {kind: Widget, plural: widgets}, versions: [`+version+`, `+version+`]}`,
 		"v1", "size: {type: integer}, colour: {type: string}, mode: {type: string}", "v2", "replicas: {type: integer}"))))
-	k.UseConverter(rules.Converter{Set: must(rules.Parse("rules", []byte(`{format: 2, group: example.org, kind: Widget, hub: v2, versions: {v1: [
+	k.UseConverter(rules.Converter{Set: must.Get(rules.Parse("rules", []byte(`{format: 2, group: example.org, kind: Widget, hub: v2, versions: {v1: [
 		{move: size, to: replicas}, {manual: mode, is: [odd], message: m}, {drop: mode, reason: r}, {drop: 'settings["a.b"].c', reason: r}]}}`)))[0]})
 	return k
 }
 
 func widget(version, fields string) *jsontree.Value {
-	return must(jsontree.Parse(must(yaml.YAMLToJSON(fmt.Appendf(nil, `{apiVersion: example.org/%s, kind: Widget, metadata: {name: a}, %s}`, version, fields)))))
+	return must.Get(jsontree.Parse(must.Get(yaml.YAMLToJSON(fmt.Appendf(nil, `{apiVersion: example.org/%s, kind: Widget, metadata: {name: a}, %s}`, version, fields)))))
 }
 
 func brief(findings []kube.Finding) (lines []string) {
@@ -93,7 +87,7 @@ func TestAuditSeesWhatTheStorageVersionWouldPrune(t *testing.T) {
 	for storage, want := range map[string][]string{"": nil, "v1": nil, "v2": {"error dropped-field size"}} {
 		k := widgets()
 		k.Storage = storage
-		if diff := cmp.Diff(want, brief(must(k.Audit(widget("v1", "size: 3"))))); diff != "" {
+		if diff := cmp.Diff(want, brief(must.Get(k.Audit(widget("v1", "size: 3"))))); diff != "" {
 			t.Errorf("stored as %q (-want +got):\n%s", storage, diff)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/migrate/files"
 )
 
@@ -23,9 +24,9 @@ import (
 //
 // Each "says" is in a message or a hint, and each "writes" in a file afterwards.
 func TestCases(t *testing.T) {
-	for _, path := range must(filepath.Glob("testdata/cases/*.txtar")) {
+	for _, path := range must.Get(filepath.Glob("testdata/cases/*.txtar")) {
 		cases := map[string]map[string]string{}
-		for _, f := range must(txtar.ParseFile(path)).Files {
+		for _, f := range must.Get(txtar.ParseFile(path)).Files {
 			name, file, _ := strings.Cut(f.Name, "/")
 			if cases[name] == nil {
 				cases[name] = map[string]string{}
@@ -46,18 +47,18 @@ func testCase(t *testing.T, texts map[string]string) {
 	}
 	inFolder(t, texts)
 	registry := aimedAt(t, expect["for"]...)
-	status := func() *finding.Report { return must(find(".").Status(t.Context(), registry)) }
+	status := func() *finding.Report { return must.Get(find(".").Status(t.Context(), registry)) }
 	var r *finding.Report
 	switch outcome := expect["outcome"][0]; outcome {
 	case "passes", "blocks":
 		r = status()
-		for _, r := range []*finding.Report{r, must(find(".").Check(t.Context(), registry))} {
+		for _, r := range []*finding.Report{r, must.Get(find(".").Check(t.Context(), registry))} {
 			if (r.Summary.Errors > 0) != (outcome == "blocks") {
 				t.Errorf("the findings are %v", r.Findings)
 			}
 		}
 	case "stops":
-		must(newRenderLaw(t, registry, expect["render"])) // or else it would stop for some other reason
+		must.Get(newRenderLaw(t, registry, expect["render"])) // or else it would stop for some other reason
 		r = convertInPlace(t, registry)
 		if diff := cmp.Diff(texts, tree(".")); diff != "" || r.Summary.Errors == 0 {
 			t.Errorf("the findings are %v, and the changes:\n%s", r.Findings, diff)
@@ -89,8 +90,8 @@ func TestAnExcludedOverlayHoldsItsBase(t *testing.T) {
 		"prod/kustomization.yaml": "resources: [../base]\npatches: [{target: {kind: CronJob, version: v1beta1}, patch: '[]'}]",
 	}
 	inFolder(t, texts)
-	set := must(files.Find(files.Input{Paths: []string{"."}, Exclude: []string{"prod"}}))
-	r := must(set.Convert(t.Context(), aimedAt(t, "kubernetes@1.25"), files.Options{Output: files.InPlace}))
+	set := must.Get(files.Find(files.Input{Paths: []string{"."}, Exclude: []string{"prod"}}))
+	r := must.Get(set.Convert(t.Context(), aimedAt(t, "kubernetes@1.25"), files.Options{Output: files.InPlace}))
 	if diff := cmp.Diff(texts, tree(".")); diff != "" || r.Summary.Errors != 1 {
 		t.Errorf("the findings are %v, and the changes:\n%s", r.Findings, diff)
 	}

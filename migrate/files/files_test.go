@@ -16,6 +16,7 @@ import (
 	"github.com/crdshift/crdshift/apis"
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/migrate/files"
 )
 
@@ -23,14 +24,14 @@ import (
 func inFolder(t *testing.T, texts map[string]string) {
 	t.Chdir(t.TempDir())
 	for name, text := range texts {
-		must(0, os.MkdirAll(filepath.Dir(name), 0o700))
-		must(0, os.WriteFile(name, []byte(text), 0o600))
+		must.Do(os.MkdirAll(filepath.Dir(name), 0o700))
+		must.Do(os.WriteFile(name, []byte(text), 0o600))
 	}
 }
 
-func find(paths ...string) *files.Set { return must(files.Find(files.Input{Paths: paths})) }
+func find(paths ...string) *files.Set { return must.Get(files.Find(files.Input{Paths: paths})) }
 
-func builtIn() *conversion.Registry { return must(conversion.NewRegistry(apis.Kinds()...)) }
+func builtIn() *conversion.Registry { return must.Get(conversion.NewRegistry(apis.Kinds()...)) }
 
 // withCode lists the findings of one code, each as file and field.
 func withCode(r *finding.Report, code finding.Code) (places []string) {
@@ -69,7 +70,7 @@ func TestSelectorsOfTheOldVersion(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			// No kustomization lists the second file, so nothing shows what it selects.
 			inFolder(t, map[string]string{"kustomization.yaml": c.text, "unlisted.yaml": "targets: [{select: " + old + "}]"})
-			r := must(find(".").Convert(t.Context(), registry, files.Options{Version: "v1beta2", Output: files.InPlace}))
+			r := must.Get(find(".").Convert(t.Context(), registry, files.Options{Version: "v1beta2", Output: files.InPlace}))
 			if got := tree(".")["kustomization.yaml"]; got != stdcmp.Or(c.want, c.text) {
 				t.Errorf("it became %s", got)
 			}
@@ -101,7 +102,7 @@ func TestWhatDoesNotParse(t *testing.T) {
 			inFolder(t, map[string]string{"a.yaml": c.text})
 			for _, path := range []string{".", "a.yaml"} {
 				var got []finding.Code
-				for _, f := range must(find(path).Check(t.Context(), registry)).Findings {
+				for _, f := range must.Get(find(path).Check(t.Context(), registry)).Findings {
 					got = append(got, f.Code)
 				}
 				if !slices.Equal(got, c.want) {
@@ -122,24 +123,24 @@ func TestALargeFileIsReadOnlyIfItMayHoldAnObject(t *testing.T) {
 		inFolder(t, map[string]string{"data.json": text})
 		var r *finding.Report
 		bytes, _ := allocated(func() {
-			must(find(".").CRDs())
-			r = must(find(".").Check(t.Context(), registry))
+			must.Get(find(".").CRDs())
+			r = must.Get(find(".").Check(t.Context(), registry))
 		})
 		if bytes > 16<<20 || len(r.Findings) > 0 || r.Summary.SkippedKinds["not a manifest"] != 1 {
 			t.Errorf("%s: %d MiB allocated for %+v", name, bytes>>20, r)
 		}
 	}
 	inFolder(t, map[string]string{"data.json": `["` + strings.Repeat("x", 2<<20) + `", {"apiVersion": "sparkoperator.k8s.io/v1beta1", "kind": "SparkApplication", "spec": {}}]`})
-	if r := must(find(".").Check(t.Context(), registry)); len(withCode(r, finding.NotAManifest)) != 1 {
+	if r := must.Get(find(".").Check(t.Context(), registry)); len(withCode(r, finding.NotAManifest)) != 1 {
 		t.Errorf("an object at the end of an array gives %.500v", r.Findings)
 	}
 }
 
 func TestAHugeDocumentIsRefusedUnread(t *testing.T) {
 	inFolder(t, map[string]string{"a.yaml": yamlDocument("v1beta1", "cores: 1") + "---\na: "})
-	must(0, os.Truncate("a.yaml", 600<<20))
+	must.Do(os.Truncate("a.yaml", 600<<20))
 	var r *finding.Report
-	bytes, _ := allocated(func() { r = must(find(".").Convert(t.Context(), builtIn(), files.Options{Output: files.InPlace})) })
+	bytes, _ := allocated(func() { r = must.Get(find(".").Convert(t.Context(), builtIn(), files.Options{Output: files.InPlace})) })
 	if bytes > 600<<20 || len(r.Findings) != 1 || r.Findings[0].Line != 12 || !strings.Contains(r.Findings[0].Message, "64 MiB") || r.Summary.Converted != 0 {
 		t.Errorf("%d MiB allocated for %.500v", bytes>>20, r)
 	}
@@ -154,7 +155,7 @@ func TestAListOnOneLineCostsWhatItDoesOnMany(t *testing.T) {
 		text := `{"apiVersion": "v1", "kind": "List", "items": [` + strings.Join(slices.Repeat([]string{item}, 200), separator) + "]}"
 		inFolder(t, map[string]string{"a.json": text})
 		var r *finding.Report
-		bytes, _ := allocated(func() { r = must(find(".").Convert(t.Context(), registry, files.Options{Stdout: io.Discard})) })
+		bytes, _ := allocated(func() { r = must.Get(find(".").Convert(t.Context(), registry, files.Options{Stdout: io.Discard})) })
 		costs = append(costs, bytes)
 		last := r.Findings[slices.IndexFunc(r.Findings, func(f finding.Finding) bool { return f.Field == "spec.typo" })]
 		if r.Summary.Converted != 200 || !strings.HasPrefix(last.Source[last.Column-1:], `"typo"`) {
@@ -176,7 +177,7 @@ func TestDeepFoldersCostLittleEach(t *testing.T) {
 	var set *files.Set
 	_, objects := allocated(func() { set = find(".") })
 	found := 0
-	must(0, set.Each(func(string, []byte) error {
+	must.Do(set.Each(func(string, []byte) error {
 		found++
 		return nil
 	}))
@@ -187,8 +188,8 @@ func TestDeepFoldersCostLittleEach(t *testing.T) {
 
 func TestWritingRemovesWhatAKilledRunLeft(t *testing.T) {
 	inFolder(t, map[string]string{"a.yaml": yamlDocument("v1beta1", "cores: 1"), ".crdshift-1.tmp": "half"})
-	must(find(".").Convert(t.Context(), builtIn(), files.Options{Output: files.InPlace}))
-	if left := must(filepath.Glob("*")); !slices.Equal(left, []string{"a.yaml"}) {
+	must.Get(find(".").Convert(t.Context(), builtIn(), files.Options{Output: files.InPlace}))
+	if left := must.Get(filepath.Glob("*")); !slices.Equal(left, []string{"a.yaml"}) {
 		t.Errorf("the folder has %q", left)
 	}
 }
@@ -197,7 +198,7 @@ func TestNamesInHintsCanBePasted(t *testing.T) {
 	registry := builtIn()
 	for name, want := range map[string]string{"a b.yaml": `'a b.yaml'`, "-a.yaml": "./-a.yaml", "it's\n$1\x1b.yaml": `$'it\'s\012$1\033.yaml'`} {
 		inFolder(t, map[string]string{name: yamlDocument("v1beta1", "coreRequest: 500m")})
-		r := must(find(".").Check(t.Context(), registry))
+		r := must.Get(find(".").Check(t.Context(), registry))
 		if hints := fmt.Sprint(r.Findings); !strings.Contains(hints, "v1beta2 "+want) {
 			t.Errorf("%q: want %s in %q", name, want, hints)
 		}
@@ -210,7 +211,7 @@ func withKinds(change func(*conversion.Kind)) *conversion.Registry {
 	for i := range kinds {
 		change(&kinds[i])
 	}
-	return must(conversion.NewRegistry(kinds...))
+	return must.Get(conversion.NewRegistry(kinds...))
 }
 
 func TestAConverterWithNoFieldsMayChangeAnyOfATemplate(t *testing.T) {

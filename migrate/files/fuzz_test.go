@@ -10,6 +10,7 @@ import (
 
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/internal/testkit/aimed"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 // FuzzStatus takes a txtar archive for a repository. No file may crash the run, or be reported as a crash.
@@ -29,7 +30,7 @@ func FuzzStatus(f *testing.F) {
 				_ = os.WriteFile(path, file.Data, 0o600) // some names cannot be a file's
 			}
 		}
-		if r := must(find(dir).Status(t.Context(), registry)); says(r, "crdshift failed") {
+		if r := must.Get(find(dir).Status(t.Context(), registry)); says(r, "crdshift failed") {
 			t.Error(r.Findings)
 		}
 	})

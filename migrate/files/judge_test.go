@@ -24,6 +24,7 @@ import (
 
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/internal/text/manifest"
 	"github.com/crdshift/crdshift/migrate/files"
 )
@@ -68,11 +69,11 @@ func linkedHelm(t *testing.T, dir string, flags []string) (string, error) {
 	for flag := range slices.Chunk(flags, 2) {
 		switch flag[0] {
 		case "-f":
-			values = must(common.ReadValuesFile(flag[1]))
+			values = must.Get(common.ReadValuesFile(flag[1]))
 		case "--set":
-			must(0, strvals.ParseInto(flag[1], values))
+			must.Do(strvals.ParseInto(flag[1], values))
 		case "--kube-version":
-			capabilities.KubeVersion = *must(common.ParseKubeVersion(flag[1]))
+			capabilities.KubeVersion = *must.Get(common.ParseKubeVersion(flag[1]))
 		case "--api-versions":
 			capabilities.APIVersions = append(slices.Clone(capabilities.APIVersions), flag[1])
 		default:
@@ -116,8 +117,8 @@ func objectsIn(stream string) (objects []string) {
 // converted returns the objects of a rendered stream once it is converted, or the errors that keep it from that.
 func converted(t *testing.T, registry *conversion.Registry, stream string) ([]string, error) {
 	var out strings.Builder
-	set := must(files.Find(files.Input{Paths: []string{"-"}, Stdin: strings.NewReader(stream + "\n")}))
-	if r := must(set.Convert(t.Context(), registry, files.Options{Stdout: &out})); r.Summary.Errors > 0 {
+	set := must.Get(files.Find(files.Input{Paths: []string{"-"}, Stdin: strings.NewReader(stream + "\n")}))
+	if r := must.Get(set.Convert(t.Context(), registry, files.Options{Stdout: &out})); r.Summary.Errors > 0 {
 		return nil, fmt.Errorf("it does not convert: %v", r.Findings)
 	}
 	return objectsIn(out.String()), nil
@@ -193,18 +194,18 @@ func convertedEach(t *testing.T, registry *conversion.Registry, stream string) (
 }
 
 func convertInPlace(t *testing.T, registry *conversion.Registry) *finding.Report {
-	return must(find(".").Convert(t.Context(), registry, files.Options{Output: files.InPlace}))
+	return must.Get(find(".").Convert(t.Context(), registry, files.Options{Output: files.InPlace}))
 }
 
 // convertRepository converts the current folder, and tests the law with each command and that a second run changes nothing.
 func convertRepository(t *testing.T, registry *conversion.Registry, commands []string) *finding.Report {
 	t.Helper()
-	law := must(newRenderLaw(t, registry, commands))
+	law := must.Get(newRenderLaw(t, registry, commands))
 	r := convertInPlace(t, registry)
 	if err := law.breaches(t, true); err != nil {
 		t.Error(err)
 	}
-	if again := must(find(".").Convert(t.Context(), registry, files.Options{Output: files.Diff, Stdout: io.Discard})); len(again.Summary.Changed) > 0 {
+	if again := must.Get(find(".").Convert(t.Context(), registry, files.Options{Output: files.Diff, Stdout: io.Discard})); len(again.Summary.Changed) > 0 {
 		t.Errorf("a second run changes %v", again.Summary.Changed)
 	}
 	return r

@@ -12,6 +12,7 @@ import (
 
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/migrate/files"
 )
 
@@ -31,7 +32,7 @@ func says(r *finding.Report, text string) bool {
 }
 
 func diffOf(t *testing.T, registry *conversion.Registry) *finding.Report {
-	return must(find(".").Convert(t.Context(), registry, files.Options{Output: files.Diff, Stdout: io.Discard}))
+	return must.Get(find(".").Convert(t.Context(), registry, files.Options{Output: files.Diff, Stdout: io.Discard}))
 }
 
 func TestInputThatDoublesIsRefusedAtALimit(t *testing.T) {
@@ -86,22 +87,22 @@ func TestADumpOfObjectsIsOnlySearched(t *testing.T) {
 	dump := "[" + strings.Repeat(row+",\n", 100_000) + row + "]"
 	inFolder(t, map[string]string{"dump.json": dump})
 	registry := aimedAt(t, "kubernetes@1.25")
-	if bytes, _ := allocated(func() { must(find(".").Status(t.Context(), registry)) }); bytes > 3*uint64(len(dump)) {
+	if bytes, _ := allocated(func() { must.Get(find(".").Status(t.Context(), registry)) }); bytes > 3*uint64(len(dump)) {
 		t.Errorf("%d bytes take %d", len(dump), bytes)
 	}
 }
 
 func TestAPackagedChartIsReadAndNotEdited(t *testing.T) {
 	inFolder(t, map[string]string{"Chart.yaml": chartYAML, "charts/web.tgz": ""})
-	file := must(os.Create("charts/web.tgz"))
+	file := must.Get(os.Create("charts/web.tgz"))
 	zipped := gzip.NewWriter(file)
 	archive := tar.NewWriter(zipped)
-	must(0, archive.AddFS(fstest.MapFS{"web/Chart.yaml": {Data: []byte(chartYAML)}, "web/templates/job.yaml": {Data: []byte(oldJob)}}))
+	must.Do(archive.AddFS(fstest.MapFS{"web/Chart.yaml": {Data: []byte(chartYAML)}, "web/templates/job.yaml": {Data: []byte(oldJob)}}))
 	for _, c := range []io.Closer{archive, zipped, file} {
-		must(0, c.Close())
+		must.Do(c.Close())
 	}
 	for _, path := range []string{".", "charts/web.tgz"} {
-		r := must(find(path).Status(t.Context(), aimedAt(t, "kubernetes@1.25")))
+		r := must.Get(find(path).Status(t.Context(), aimedAt(t, "kubernetes@1.25")))
 		if uses := r.Summary.Versions; len(uses) != 1 || uses[0].Manual != 1 || r.Summary.Errors != 1 {
 			t.Errorf("in %s, the findings are %v", path, r.Findings)
 		}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/migrate/files"
 )
 
@@ -17,11 +18,11 @@ func TestAFileTooLargeToWriteGetsATrueHint(t *testing.T) {
 	text := strings.ReplaceAll(yamlDocument("v1beta1", "cores: 1"), "LONG", strings.Repeat("x", 2<<20))
 	inFolder(t, map[string]string{"a.yaml": text})
 	var limit syscall.Rlimit
-	must(0, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
-	must(0, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: limit.Max}))
+	must.Do(syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
+	must.Do(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: limit.Max}))
 	r, err := find(".").Convert(t.Context(), builtIn(), files.Options{Output: files.InPlace})
-	must(0, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
-	if err != nil || len(r.Findings) != 1 || !strings.Contains(r.Findings[0].Hint, "ulimit -f") || string(must(os.ReadFile("a.yaml"))) != text {
+	must.Do(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
+	if err != nil || len(r.Findings) != 1 || !strings.Contains(r.Findings[0].Hint, "ulimit -f") || string(must.Get(os.ReadFile("a.yaml"))) != text {
 		t.Errorf("got %v, %.500v", err, r.Findings)
 	}
 }
@@ -36,10 +37,10 @@ func TestAFailedWritePutsItsGroupBack(t *testing.T) {
 	}
 	inFolder(t, texts)
 	var limit syscall.Rlimit
-	must(0, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
-	must(0, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: limit.Max}))
+	must.Do(syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
+	must.Do(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: limit.Max}))
 	r, err := find(".").Convert(t.Context(), builtIn(), files.Options{Output: files.InPlace})
-	must(0, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
+	must.Do(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
 	if err != nil || !maps.Equal(tree("."), texts) || r.Summary.Converted != 0 || len(r.Summary.Unconverted) != 3 || len(withCode(r, finding.Unwritable)) != 1 {
 		t.Errorf("the error is %v, and the report %+v", err, r)
 	}

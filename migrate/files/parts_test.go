@@ -13,15 +13,9 @@ import (
 	"github.com/crdshift/crdshift/apis"
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/migrate/files"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 const required = `"type": "R", "sparkVersion": "3", "mainApplicationFile": "a", "executor": {}`
 
@@ -48,10 +42,10 @@ func yamlDocument(version, driver string) string {
 
 func convert(t *testing.T, text string, output files.Output) (r *finding.Report, printed, file string) {
 	path := filepath.Join(t.TempDir(), "long.yaml")
-	must(0, os.WriteFile(path, []byte(text), 0o600))
+	must.Do(os.WriteFile(path, []byte(text), 0o600))
 	var out strings.Builder
-	r = must(must(files.Find(files.Input{Paths: []string{path}})).Convert(t.Context(), must(conversion.NewRegistry(apis.Kinds()...)), files.Options{Output: output, Stdout: &out}))
-	return r, out.String(), string(must(os.ReadFile(path)))
+	r = must.Get(must.Get(files.Find(files.Input{Paths: []string{path}})).Convert(t.Context(), must.Get(conversion.NewRegistry(apis.Kinds()...)), files.Options{Output: output, Stdout: &out}))
+	return r, out.String(), string(must.Get(os.ReadFile(path)))
 }
 
 func TestALongFileConvertsLikeAShortOne(t *testing.T) {
@@ -72,7 +66,7 @@ func TestALongFileConvertsLikeAShortOne(t *testing.T) {
 			}
 			_, diff, _ := convert(t, c[0], files.Diff)
 			edits, _, _ := strings.Cut(diff, "\n+++")
-			if want := must(udiff.ToUnified(edits[len("--- "):], edits[len("--- "):], c[0], udiff.Lines(c[0], c[1]), 3)); len(c[0]) < 1000 && diff != want {
+			if want := must.Get(udiff.ToUnified(edits[len("--- "):], edits[len("--- "):], c[0], udiff.Lines(c[0], c[1]), 3)); len(c[0]) < 1000 && diff != want {
 				t.Errorf("the diff is\n%s\nwant\n%s", diff, want)
 			}
 			if patched := applyDiff(t, c[0], diff); patched != c[1] {
@@ -89,7 +83,7 @@ func applyDiff(t *testing.T, text, diff string) string {
 	for _, hunk := range strings.Split(diff, "\n@@ ")[1:] {
 		var oldStart, oldCount, newStart, newCount int
 		head, body, _ := strings.Cut(strings.TrimSuffix(hunk, "\n")+"\n", "\n")
-		must(fmt.Sscanf(head, "-%d,%d +%d,%d", &oldStart, &oldCount, &newStart, &newCount))
+		must.Get(fmt.Sscanf(head, "-%d,%d +%d,%d", &oldStart, &oldCount, &newStart, &newCount))
 		out, at = append(out, lines[at:oldStart-1]...), oldStart-1
 		for line := range strings.Lines(strings.ReplaceAll(body, "\n\\ No newline at end of file", "\x00")) {
 			mark, line := line[0], strings.TrimSuffix(line[1:], "\x00\n")

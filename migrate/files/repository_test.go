@@ -17,6 +17,7 @@ import (
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/testkit/aimed"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/migrate/files"
 )
 
@@ -26,9 +27,9 @@ func aimedAt(t *testing.T, targets ...string) *conversion.Registry {
 
 func tree(dir string) map[string]string {
 	texts := map[string]string{}
-	must(0, fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+	must.Do(fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			texts[path] = string(must(os.ReadFile(filepath.Join(dir, path))))
+			texts[path] = string(must.Get(os.ReadFile(filepath.Join(dir, path))))
 		}
 		return err
 	}))
@@ -48,8 +49,8 @@ func headerOf(text string) map[string][]string {
 // Each archive is a repository. In its files, a line that starts with < is there only before the conversion, and one
 // with > only after it. Its comment has the target, the commands that render it, the findings, and what status counts.
 func TestRepositories(t *testing.T) {
-	for _, path := range must(filepath.Glob("testdata/*.txtar")) {
-		archive := must(txtar.ParseFile(path))
+	for _, path := range must.Get(filepath.Glob("testdata/*.txtar")) {
+		archive := must.Get(txtar.ParseFile(path))
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			header := headerOf(string(archive.Comment))
 			before := map[string]string{}
@@ -67,7 +68,7 @@ func TestRepositories(t *testing.T) {
 			inFolder(t, before)
 			registry := aimedAt(t, header["for"]...)
 			var count, manual int
-			for _, use := range must(find(".").Status(t.Context(), registry)).Summary.Versions {
+			for _, use := range must.Get(find(".").Status(t.Context(), registry)).Summary.Versions {
 				count += use.Count
 				manual += use.Manual
 			}
@@ -117,7 +118,7 @@ func TestAGroupWithAFileOutsideTheInputsStays(t *testing.T) {
 			}
 			maps.Copy(texts, c.others)
 			inFolder(t, texts)
-			r := must(find(c.input).Convert(t.Context(), registry, files.Options{Output: files.InPlace}))
+			r := must.Get(find(c.input).Convert(t.Context(), registry, files.Options{Output: files.InPlace}))
 			if r.Summary.Converted != c.converted || r.Summary.Errors != 1-c.converted {
 				t.Fatalf("%d are converted, and the findings are %v", r.Summary.Converted, r.Findings)
 			}
@@ -139,7 +140,7 @@ func TestCheckIsQuietAboutWhatIsNotYetRendered(t *testing.T) {
 		"placeholder.yaml": app + "  type: ${TYPE}\n  failureRetries: ${RETRIES:=1}\n",
 		"sops.yaml":        app + "  type: ENC[AES256_GCM,data:x]\nsops: {mac: x}\n",
 	})
-	r := must(find(".").Check(t.Context(), builtIn()))
+	r := must.Get(find(".").Check(t.Context(), builtIn()))
 	if want := []string{"unpatched.yaml spec.type"}; r.Summary.Errors != 1 || !slices.Equal(withCode(r, finding.InvalidValue), want) {
 		t.Errorf("the findings are %v, want only %v", r.Findings, want)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/crdshift/crdshift/cmd"
 	"github.com/crdshift/crdshift/conversion"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/migrate/snapshot"
 )
 
@@ -23,7 +24,7 @@ func TestCommandsOnASnapshot(t *testing.T) {
 		"secrets.yaml": `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, spec: {group: example.org, names: {kind: Secret, plural: secrets},
 			versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}`,
 	} {
-		must(0, os.WriteFile(name, []byte(text), 0o600))
+		must.Do(os.WriteFile(name, []byte(text), 0o600))
 	}
 	for _, c := range []struct {
 		args   string
@@ -49,8 +50,8 @@ func TestCommandsOnASnapshot(t *testing.T) {
 }
 
 func TestTheLibraryChecksRulesToo(t *testing.T) {
-	registry := must(new(conversion.Registry).WithRules("rules", []byte(misspeltRules)))
-	_, err := must(open(t, hashed(zones(t)))).Migrate(t.Context(), registry, snapshot.Options{})
+	registry := must.Get(new(conversion.Registry).WithRules("rules", []byte(misspeltRules)))
+	_, err := must.Get(open(t, hashed(zones(t)))).Migrate(t.Context(), registry, snapshot.Options{})
 	if err == nil || !strings.Contains(err.Error(), "there is no odl") {
 		t.Errorf("the error is %v", err)
 	}
@@ -59,8 +60,8 @@ func TestTheLibraryChecksRulesToo(t *testing.T) {
 func TestASnapshotGivenAsAPathIsNeverReadAsText(t *testing.T) {
 	db := hashed(zones(t))
 	t.Chdir(t.TempDir())
-	must(0, os.WriteFile("db", db, 0o600))
-	must(0, os.WriteFile("cut", db[:len(db)-100], 0o600))
+	must.Do(os.WriteFile("db", db, 0o600))
+	must.Do(os.WriteFile("cut", db[:len(db)-100], 0o600))
 	for args, want := range map[string]string{
 		"status db":  "Verdict:",
 		"check db":   "zones.example.org: 1 in v0",
@@ -84,8 +85,8 @@ func TestAMigrationSaysWhatItLeavesAlone(t *testing.T) {
 			`{"kind":"CustomResourceDefinition","apiVersion":"apiextensions.k8s.io/v1","status":{"storedVersions":["v1"]},
 			"spec":{"group":"example.org","names":{"kind":%q,"plural":%q},"scope":"Cluster","versions":[`+version+","+version+`]}}`, kind, plural, "v1", true, "v2", false)}
 	}
-	s := must(open(t, hashed(database(t, append(definition("Zone"), definition("Site")...)...))))
-	registry := must(new(conversion.Registry).WithRules("rules", []byte(`{format: 1, group: example.org, kind: Zone, hub: v2, versions: {v1: []}}`)))
-	assertFindings(t, must(s.Migrate(t.Context(), registry, snapshot.Options{})), "note nothing-matched")
-	assertFindings(t, must(s.Migrate(t.Context(), registry, snapshot.Options{Version: "v2"})), "warning old-version sites.example.org")
+	s := must.Get(open(t, hashed(database(t, append(definition("Zone"), definition("Site")...)...))))
+	registry := must.Get(new(conversion.Registry).WithRules("rules", []byte(`{format: 1, group: example.org, kind: Zone, hub: v2, versions: {v1: []}}`)))
+	assertFindings(t, must.Get(s.Migrate(t.Context(), registry, snapshot.Options{})), "note nothing-matched")
+	assertFindings(t, must.Get(s.Migrate(t.Context(), registry, snapshot.Options{Version: "v2"})), "warning old-version sites.example.org")
 }

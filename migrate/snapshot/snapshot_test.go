@@ -18,32 +18,26 @@ import (
 
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/migrate/snapshot"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 // database returns one with these keys and values, and no hash. The tests in e2e use real ones.
 func database(t *testing.T, pairs ...string) []byte {
 	path := filepath.Join(t.TempDir(), "db")
-	db := must(bolt.Open(path, 0o600, nil))
+	db := must.Get(bolt.Open(path, 0o600, nil))
 	var size int64
-	must(0, db.Update(func(tx *bolt.Tx) error {
-		bucket := must(tx.CreateBucket([]byte("key")))
+	must.Do(db.Update(func(tx *bolt.Tx) error {
+		bucket := must.Get(tx.CreateBucket([]byte("key")))
 		for i := 0; i < len(pairs); i += 2 {
 			revision := append(binary.BigEndian.AppendUint64(nil, uint64(i+1)), "_\x00\x00\x00\x00\x00\x00\x00\x00"...)
-			must(0, bucket.Put(revision, must(proto.Marshal(&mvccpb.KeyValue{Key: []byte(pairs[i]), Value: []byte(pairs[i+1])}))))
+			must.Do(bucket.Put(revision, must.Get(proto.Marshal(&mvccpb.KeyValue{Key: []byte(pairs[i]), Value: []byte(pairs[i+1])}))))
 		}
 		return nil
 	}))
-	must(0, db.View(func(tx *bolt.Tx) error { size = tx.Size(); return nil }))
-	must(0, db.Close())
-	return must(os.ReadFile(path))[:size]
+	must.Do(db.View(func(tx *bolt.Tx) error { size = tx.Size(); return nil }))
+	must.Do(db.Close())
+	return must.Get(os.ReadFile(path))[:size]
 }
 
 func hashed(db []byte) []byte {
@@ -53,10 +47,10 @@ func hashed(db []byte) []byte {
 
 func open(t *testing.T, data []byte) (*snapshot.Snapshot, error) {
 	path := filepath.Join(t.TempDir(), "snapshot")
-	must(0, os.WriteFile(path, data, 0o600))
+	must.Do(os.WriteFile(path, data, 0o600))
 	s, err := snapshot.Open(t.Context(), path)
 	if err == nil {
-		t.Cleanup(func() { must(0, s.Close()) })
+		t.Cleanup(func() { must.Do(s.Close()) })
 	}
 	return s, err
 }
@@ -88,24 +82,24 @@ func assertFindings(t *testing.T, r *finding.Report, want ...string) {
 }
 
 func TestWithNoWebhook(t *testing.T) {
-	s, registry, dir := must(open(t, hashed(zones(t)))), &conversion.Registry{}, t.TempDir()
+	s, registry, dir := must.Get(open(t, hashed(zones(t)))), &conversion.Registry{}, t.TempDir()
 	migrate := func(o snapshot.Options) *finding.Report {
 		o.CRDs = []string{"zones.example.org"}
-		return must(s.Migrate(t.Context(), registry, o))
+		return must.Get(s.Migrate(t.Context(), registry, o))
 	}
-	assertFindings(t, must(s.Audit(t.Context(), registry)), "error unreadable secrets.example.org", "error untrue-stored-versions zones.example.org", "error untrue-stored-versions zones.example.org",
+	assertFindings(t, must.Get(s.Audit(t.Context(), registry)), "error unreadable secrets.example.org", "error untrue-stored-versions zones.example.org", "error untrue-stored-versions zones.example.org",
 		"error hidden-field a a", "error dropped-field b old", "error old-owner c metadata.managedFields", "error unknown-version d apiVersion")
 	assertFindings(t, migrate(snapshot.Options{}), "error dropped-field b old", "warning invalid-value d size")
 	assertFindings(t, migrate(snapshot.Options{AllowLoss: true, Out: dir + "/out"}), "warning dropped-field b old", "warning invalid-value d size")
 
-	after := must(must(open(t, must(os.ReadFile(dir+"/out")))).Audit(t.Context(), registry))
+	after := must.Get(must.Get(open(t, must.Get(os.ReadFile(dir+"/out")))).Audit(t.Context(), registry))
 	if got := after.Summary.Storage[0].Objects; !cmp.Equal(got, map[string]int{"v2": 4}) {
 		t.Errorf("the objects are in %v", got)
 	}
 	for _, o := range []snapshot.Options{{Out: dir + "/out"}, {Out: dir + "/new", CRDs: []string{"absent.example.org"}}, {Out: dir + "/new", Version: "v3"},
 		{Out: dir + "/new", Version: "v1", CRDs: []string{"zones.example.org"}}} {
-		if _, err := s.Migrate(t.Context(), registry, o); err == nil || len(must(os.ReadDir(dir))) != 1 {
-			t.Errorf("%+v: the error is %v, and the folder has %v", o, err, must(os.ReadDir(dir)))
+		if _, err := s.Migrate(t.Context(), registry, o); err == nil || len(must.Get(os.ReadDir(dir))) != 1 {
+			t.Errorf("%+v: the error is %v, and the folder has %v", o, err, must.Get(os.ReadDir(dir)))
 		}
 	}
 }

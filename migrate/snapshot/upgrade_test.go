@@ -10,6 +10,7 @@ import (
 	"github.com/crdshift/crdshift/apis/packs"
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/migrate/snapshot"
 )
 
@@ -23,20 +24,20 @@ const (
 // oneZone stores v1, and has an object with some fields. Its v2 has new in place of old.
 func oneZone(t *testing.T, strategy, fields string) *snapshot.Snapshot {
 	versions := fmt.Sprintf(zoneVersion+","+zoneVersion, "v1", true, `"old":{"type":"string"},`, "v2", false, `"new":{"type":"string"},`)
-	return must(open(t, hashed(database(t,
+	return must.Get(open(t, hashed(database(t,
 		"/k/apiextensions.k8s.io/customresourcedefinitions/zones.example.org", fmt.Sprintf(zoneCRD, strategy, versions),
 		"/k/example.org/zones/a", `{"apiVersion":"example.org/v1","kind":"Zone","metadata":{"name":"a"},`+fields+`}`))))
 }
 
 // forV2 returns a registry whose target has only v2. rules may be "".
 func forV2(s *snapshot.Snapshot, strategy, rules string) *conversion.Registry {
-	registry := must(new(conversion.Registry).WithCRDs(must(s.CRDs())...))
+	registry := must.Get(new(conversion.Registry).WithCRDs(must.Get(s.CRDs())...))
 	if rules != "" {
-		registry = must(registry.WithRules("rules", []byte(`{format: 2, group: example.org, kind: Zone, hub: v2, versions: {v1: [`+rules+`]}}`)))
+		registry = must.Get(registry.WithRules("rules", []byte(`{format: 2, group: example.org, kind: Zone, hub: v2, versions: {v1: [`+rules+`]}}`)))
 	}
 	next := fmt.Sprintf(zoneCRD, strategy, fmt.Sprintf(zoneVersion, "v2", true, `"new":{"type":"string"},`))
 	registry, _, err := registry.WithTarget(conversion.Target{CRDs: [][]byte{[]byte(next)}})
-	return must(registry, err)
+	return must.Get(registry, err)
 }
 
 func TestAnUpgradeSwitchesStorageOnlyIfNothingIsLost(t *testing.T) {
@@ -59,14 +60,14 @@ func TestAnUpgradeSwitchesStorageOnlyIfNothingIsLost(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := oneZone(t, c.conversion, c.fields)
-			rehearsal := must(s.Upgrade(t.Context(), forV2(s, c.conversion, c.rules), c.options))
+			rehearsal := must.Get(s.Upgrade(t.Context(), forV2(s, c.conversion, c.rules), c.options))
 			c.options.Out = filepath.Join(t.TempDir(), "out")
-			report := must(s.Upgrade(t.Context(), forV2(s, c.conversion, c.rules), c.options))
+			report := must.Get(s.Upgrade(t.Context(), forV2(s, c.conversion, c.rules), c.options))
 			if (report.Summary.Errors > 0) != c.blocked || rehearsal.Summary.Errors != report.Summary.Errors {
 				t.Errorf("the findings are %v, and a dry run's %v", report.Findings, rehearsal.Findings)
 			}
-			out := must(os.ReadFile(c.options.Out))
-			after := must(must(open(t, out)).Audit(t.Context(), &conversion.Registry{})).Summary.Storage[0]
+			out := must.Get(os.ReadFile(c.options.Out))
+			after := must.Get(must.Get(open(t, out)).Audit(t.Context(), &conversion.Registry{})).Summary.Storage[0]
 			if after.StorageVersion != c.storage || after.Objects[c.storage] != 1 || len(after.StoredVersions) != 1 || !strings.Contains(string(out), c.stored) {
 				t.Errorf("want %s with %s, got %+v", c.storage, c.stored, after)
 			}
@@ -76,13 +77,13 @@ func TestAnUpgradeSwitchesStorageOnlyIfNothingIsLost(t *testing.T) {
 
 func TestAnUpgradeOfWhatIsNotInstalledFails(t *testing.T) {
 	registry, _, err := new(conversion.Registry).WithTarget(conversion.Target{Packs: packs.Files(), For: []string{"flux@2.7"}})
-	report := must(oneZone(t, "", `"size":1`).Upgrade(t.Context(), must(registry, err), snapshot.UpgradeOptions{}))
+	report := must.Get(oneZone(t, "", `"size":1`).Upgrade(t.Context(), must.Get(registry, err), snapshot.UpgradeOptions{}))
 	assertFindings(t, report, "error "+string(finding.NothingMatched))
 }
 
 func TestAMigrationHoldsBackAStrandedValue(t *testing.T) {
 	s := oneZone(t, zoneWebhook, `"old":"x"`)
-	registry := must(new(conversion.Registry).WithRules("rules", []byte(`{format: 2, group: example.org, kind: Zone, hub: v2, versions: {v1: [{remainder: old}]}}`)))
-	assertFindings(t, must(s.Migrate(t.Context(), registry, snapshot.Options{Version: "v2"})), "error stranded-value a old")
-	assertFindings(t, must(s.Migrate(t.Context(), registry, snapshot.Options{Version: "v2", AllowLoss: true})), "warning stranded-value a old")
+	registry := must.Get(new(conversion.Registry).WithRules("rules", []byte(`{format: 2, group: example.org, kind: Zone, hub: v2, versions: {v1: [{remainder: old}]}}`)))
+	assertFindings(t, must.Get(s.Migrate(t.Context(), registry, snapshot.Options{Version: "v2"})), "error stranded-value a old")
+	assertFindings(t, must.Get(s.Migrate(t.Context(), registry, snapshot.Options{Version: "v2", AllowLoss: true})), "warning stranded-value a old")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/crdshift/crdshift/cmd"
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/internal/testkit/stubhook"
 )
 
@@ -26,7 +27,7 @@ func TestMigrateThroughAnOperatorsWebhook(t *testing.T) {
 		pairs = append(pairs, fmt.Sprint("/k/example.org/zones/z", i), fmt.Sprintf(`{"apiVersion":"example.org/v1","kind":"Zone","metadata":{"name":"z%d"},"old":"x"}`, i))
 	}
 	in := filepath.Join(t.TempDir(), "db")
-	must(0, os.WriteFile(in, hashed(database(t, pairs...)), 0o600))
+	must.Do(os.WriteFile(in, hashed(database(t, pairs...)), 0o600))
 
 	// It keeps the old field in an annotation of its own, which must be stored.
 	saved := jsontree.Keys("metadata", "annotations", "example.org/old")

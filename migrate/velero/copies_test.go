@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 func TestABackslashInANameIsRead(t *testing.T) {
@@ -28,7 +30,7 @@ func TestAPrunedCopyIsNeverTakenForTheObject(t *testing.T) {
 	definition := fmt.Sprintf(`{"apiVersion":"apiextensions.k8s.io/v1","kind":"CustomResourceDefinition","metadata":{"name":"widgets.example.org"},"status":{"storedVersions":["v1"]},
 		"spec":{"group":"example.org","scope":"Cluster","names":{"kind":"Widget","plural":"widgets"},"versions":[`+version+","+version+`]}}`, "v1", true, "size", "v2", false, "replicas")
 	rules := filepath.Join(t.TempDir(), "rules.yaml")
-	must(0, os.WriteFile(rules, []byte(`{format: 1, group: example.org, kind: Widget, hub: v2, versions: {v1: [{move: spec.size, to: spec.replicas}]}}`), 0o600))
+	must.Do(os.WriteFile(rules, []byte(`{format: 1, group: example.org, kind: Widget, hub: v2, versions: {v1: [{move: spec.size, to: spec.replicas}]}}`), 0o600))
 
 	for _, c := range []struct {
 		name, metadata, whole string

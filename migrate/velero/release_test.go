@@ -18,14 +18,15 @@ import (
 
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/internal/testkit/stubhook"
 )
 
 func toJSON(format string, args ...any) string {
-	return string(must(yaml.YAMLToJSON(fmt.Appendf(nil, format, args...))))
+	return string(must.Get(yaml.YAMLToJSON(fmt.Appendf(nil, format, args...))))
 }
 
-func parse(text string) *jsontree.Value { return must(jsontree.Parse([]byte(text))) }
+func parse(text string) *jsontree.Value { return must.Get(jsontree.Parse([]byte(text))) }
 
 // findings runs a command, and gives each finding as "severity code name".
 func findings(t *testing.T, status int, archive []byte, args string) (lines []string) {
@@ -68,7 +69,7 @@ const (
 func fluxBackup() map[string]string {
 	const release = `{apiVersion: helm.toolkit.fluxcd.io/v2beta1, kind: HelmRelease, metadata: {name: r, namespace: a, uid: u, %s},
 		spec: {interval: 1m, chart: {spec: {chart: a, %s sourceRef: {kind: HelmRepository, name: a}}}}}`
-	record := toJSON(`{name: site, namespace: a, version: 1, info: {status: deployed}, manifest: %q}`, "---\n"+string(must(yaml.JSONToYAML([]byte(toJSON(release, "", ""))))))
+	record := toJSON(`{name: site, namespace: a, version: 1, info: {status: deployed}, manifest: %q}`, "---\n"+string(must.Get(yaml.JSONToYAML([]byte(toJSON(release, "", ""))))))
 	encode := base64.StdEncoding.EncodeToString
 	return inFormat11(map[string]string{
 		helmReleases + "namespaces/a/r.json": toJSON(release,
@@ -82,9 +83,9 @@ func fluxBackup() map[string]string {
 }
 
 func helmRecord(secret string) *jsontree.Value {
-	decode := func(text []byte) []byte { return must(base64.StdEncoding.DecodeString(string(text))) }
+	decode := func(text []byte) []byte { return must.Get(base64.StdEncoding.DecodeString(string(text))) }
 	packed := decode(decode([]byte(parse(secret).Get("data").Get("release").Text())))
-	return parse(string(must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(packed)))))))
+	return parse(string(must.Get(io.ReadAll(must.Get(gzip.NewReader(bytes.NewReader(packed)))))))
 }
 
 func TestABackupIsConvertedForARelease(t *testing.T) {
@@ -112,7 +113,7 @@ func TestABackupIsConvertedForARelease(t *testing.T) {
 		if manifest := helmRecord(entries[helmRecords+"v2.json"]).Get("manifest").Text(); !strings.Contains(manifest, "helm.toolkit.fluxcd.io/v2\n") {
 			t.Errorf("the new revision has %s", manifest)
 		}
-		converted := must(os.ReadFile("new.tgz"))
+		converted := must.Get(os.ReadFile("new.tgz"))
 		assertEqual(t, "status afterwards", findings(t, 0, converted, "status"+target), nil)
 		assertEqual(t, "check afterwards", findings(t, 0, converted, "check"+target), nil)
 		assertEqual(t, "a second conversion", findings(t, 0, converted, "convert --out new.tgz"+target), nil)
@@ -136,7 +137,7 @@ func TestAnObjectInTheNewVersionCanStillBlock(t *testing.T) {
 	owned := backup(`managedFields: [{apiVersion: image.toolkit.fluxcd.io/v1beta1, manager: m, fieldsV1: {"f:spec": {}}}]`, "a")
 	assertEqual(t, "an old manager", findings(t, 1, owned, "status --for flux@2.7"), []string{"error old-owner a"})
 	run(t, 0, owned, "convert", "--out", "new.tgz", "--for", "flux@2.7")
-	assertEqual(t, "once it is moved", findings(t, 0, must(os.ReadFile("new.tgz")), "status --for flux@2.7"), nil)
+	assertEqual(t, "once it is moved", findings(t, 0, must.Get(os.ReadFile("new.tgz")), "status --for flux@2.7"), nil)
 }
 
 func TestStrandedValuesBlockTheRemovalOfTheirVersion(t *testing.T) {
@@ -145,7 +146,7 @@ func TestStrandedValuesBlockTheRemovalOfTheirVersion(t *testing.T) {
 	backup := pack(widgetBackup("Webhook", `{"old":"x"}`))
 	assertEqual(t, "with the version removed", findings(t, 1, backup, "convert --out new.tgz"+rules+target), []string{"error dropped-field w"})
 	assertEqual(t, "with the version kept", findings(t, 0, backup, "convert --out new.tgz --to v1"+rules), []string{"warning stranded-value w"})
-	converted := must(os.ReadFile("new.tgz"))
+	converted := must.Get(os.ReadFile("new.tgz"))
 	for _, command := range []string{"status", "check"} {
 		assertEqual(t, command, findings(t, 1, converted, command+rules+target), []string{"error stranded-value w"})
 	}

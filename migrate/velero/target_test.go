@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 const (
@@ -33,7 +35,7 @@ func without(entries map[string]string, name string) map[string]string {
 
 func writeFile(t *testing.T, name, text string) string {
 	path := filepath.Join(t.TempDir(), name)
-	must(0, os.WriteFile(path, []byte(text), 0o600))
+	must.Do(os.WriteFile(path, []byte(text), 0o600))
 	return path
 }
 
@@ -76,7 +78,7 @@ func TestAConversionNeverSucceedsByDoingNothing(t *testing.T) {
 				return
 			}
 			assertEqual(t, "the widget", unpack(t, "new.tgz")[widgetEntry], relabelled)
-			run(t, 0, must(os.ReadFile("new.tgz")), "check") // which must not take it for a copy that the server pruned
+			run(t, 0, must.Get(os.ReadFile("new.tgz")), "check") // which must not take it for a copy that the server pruned
 		})
 	}
 }

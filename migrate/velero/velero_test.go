@@ -17,14 +17,8 @@ import (
 	"github.com/crdshift/crdshift/apis"
 	"github.com/crdshift/crdshift/cmd"
 	"github.com/crdshift/crdshift/conversion"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 const (
 	apps   = "resources/sparkapplications.sparkoperator.k8s.io/"
@@ -40,28 +34,28 @@ func pack(entries map[string]string, more ...tar.Header) []byte {
 	zipped := gzip.NewWriter(&out)
 	w := tar.NewWriter(zipped)
 	for name, text := range entries {
-		must(0, w.WriteHeader(&tar.Header{Name: name, Size: int64(len(text)), Mode: 0o755}))
-		must(io.WriteString(w, text))
+		must.Do(w.WriteHeader(&tar.Header{Name: name, Size: int64(len(text)), Mode: 0o755}))
+		must.Get(io.WriteString(w, text))
 	}
 	for _, header := range more {
-		must(0, w.WriteHeader(&header))
+		must.Do(w.WriteHeader(&header))
 	}
 	_ = w.Close() // which fails after a header with no contents
-	must(0, zipped.Close())
+	must.Do(zipped.Close())
 	return out.Bytes()
 }
 
 func unpack(t *testing.T, path string) map[string]string {
 	entries := map[string]string{}
-	for r := tar.NewReader(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(path)))))); ; {
+	for r := tar.NewReader(must.Get(gzip.NewReader(bytes.NewReader(must.Get(os.ReadFile(path)))))); ; {
 		header, err := r.Next()
 		if errors.Is(err, io.EOF) {
 			return entries
 		}
-		if _, twice := entries[must(header, err).Name]; twice {
+		if _, twice := entries[must.Get(header, err).Name]; twice {
 			t.Errorf("%s is there twice", header.Name)
 		}
-		entries[header.Name] = string(must(io.ReadAll(r)))
+		entries[header.Name] = string(must.Get(io.ReadAll(r)))
 	}
 }
 
@@ -69,14 +63,14 @@ func unpack(t *testing.T, path string) map[string]string {
 func run(t *testing.T, status int, archive []byte, args ...string) (output string, files []string) {
 	t.Helper()
 	t.Chdir(t.TempDir())
-	must(0, os.WriteFile("backup.tar.gz", archive, 0o600))
+	must.Do(os.WriteFile("backup.tar.gz", archive, 0o600))
 	var out strings.Builder
-	app := cmd.NewApp(must(conversion.NewRegistry(apis.Kinds()...)))
+	app := cmd.NewApp(must.Get(conversion.NewRegistry(apis.Kinds()...)))
 	app.Writer, app.ErrWriter = &out, &out
-	if got := cmd.Run(t.Context(), app, append(append([]string{"crdshift"}, args...), "backup.tar.gz")); got != status || !bytes.Equal(must(os.ReadFile("backup.tar.gz")), archive) {
+	if got := cmd.Run(t.Context(), app, append(append([]string{"crdshift"}, args...), "backup.tar.gz")); got != status || !bytes.Equal(must.Get(os.ReadFile("backup.tar.gz")), archive) {
 		t.Fatalf("%v: exit %d, want %d, or the input changed:\n%s", args, got, status, &out)
 	}
-	return out.String(), must(filepath.Glob("[^b]*"))
+	return out.String(), must.Get(filepath.Glob("[^b]*"))
 }
 
 func TestConvert(t *testing.T) {
@@ -106,7 +100,7 @@ func TestConvert(t *testing.T) {
 				c.in[name], c.want[name] = text, text
 			}
 			out, _ := run(t, 0, pack(c.in), "convert", "--out", "new.tar.gz")
-			if diff := cmp.Diff(c.want, unpack(t, "new.tar.gz")); diff != "" || !strings.Contains(out, "converted 1 of 1 object") || must(os.Stat("new.tar.gz")).Mode() != 0o600 {
+			if diff := cmp.Diff(c.want, unpack(t, "new.tar.gz")); diff != "" || !strings.Contains(out, "converted 1 of 1 object") || must.Get(os.Stat("new.tar.gz")).Mode() != 0o600 {
 				t.Errorf("entries (-want +got):\n%s\n%s", diff, out)
 			}
 		})

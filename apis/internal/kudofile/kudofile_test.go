@@ -10,20 +10,14 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func asJSON(text string) json.RawMessage { return must(yaml.YAMLToJSON([]byte(text))) }
+func asJSON(text string) json.RawMessage { return must.Get(yaml.YAMLToJSON([]byte(text))) }
 
 func TestVersion(t *testing.T) {
 	inPackage := filepath.Join(t.TempDir(), "params.yaml")
-	must(0, os.WriteFile(filepath.Join(filepath.Dir(inPackage), "operator.yaml"), nil, 0o600))
+	must.Do(os.WriteFile(filepath.Join(filepath.Dir(inPackage), "operator.yaml"), nil, 0o600))
 	alone := filepath.Join(t.TempDir(), "params.yaml")
 	for _, c := range []struct{ file, document, want string }{
 		{alone, `{apiVersion: kudo.dev/v1beta2, properties: {}}`, "v1beta2"},
@@ -44,11 +38,11 @@ func TestConvertBothWays(t *testing.T) {
 		`{name: a, required: true, type: size}`: `{required: [a], properties: {a: {x-kudo-required: true, x-kudo-type: size}}}`,
 	} {
 		old := asJSON(`parameters: [` + parameter + `]`)
-		converted := must(Convert(old, "v1beta2"))
-		if got := must(jsontree.Parse(converted)).With("$schema", nil).With("title", nil).With("type", nil); got.String() != string(asJSON(want)) {
+		converted := must.Get(Convert(old, "v1beta2"))
+		if got := must.Get(jsontree.Parse(converted)).With("$schema", nil).With("title", nil).With("type", nil); got.String() != string(asJSON(want)) {
 			t.Errorf("%s: got %s, want %s", parameter, got, want)
 		}
-		if back := must(jsontree.Parse(must(Convert(converted, "v1beta1")))); back.String() != string(old) {
+		if back := must.Get(jsontree.Parse(must.Get(Convert(converted, "v1beta1")))); back.String() != string(old) {
 			t.Errorf("%s comes back as %s", parameter, back)
 		}
 	}

@@ -9,14 +9,9 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-)
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
+	"github.com/crdshift/crdshift/internal/testkit/must"
+)
 
 func trusts(bundle []byte, serving *tls.Certificate, now time.Time) bool {
 	roots := x509.NewCertPool()
@@ -27,7 +22,7 @@ func trusts(bundle []byte, serving *tls.Certificate, now time.Time) bool {
 
 func started(now time.Time) state {
 	s := state{&corev1.Secret{}}
-	must(0, s.start(now, nil))
+	must.Do(s.start(now, nil))
 	return s
 }
 
@@ -35,12 +30,12 @@ func TestACAIsRenewedWithAnOverlap(t *testing.T) {
 	const overlap = 48 * time.Hour
 	now := time.Now()
 	s := started(now)
-	serving := func() *tls.Certificate { return must(issue(must(s.signer()), []string{"a.b.svc"})) }
+	serving := func() *tls.Certificate { return must.Get(issue(must.Get(s.signer()), []string{"a.b.svc"})) }
 	first, lagging, laggingBundle := serving(), serving(), s.bundle()
 	var steps []string
 	for range 400 {
 		now = now.Add(24 * time.Hour)
-		if step := must(s.advance(now, overlap)); step != "" {
+		if step := must.Get(s.advance(now, overlap)); step != "" {
 			steps = append(steps, step)
 		}
 		// A replica or an API server may be a step behind.
@@ -59,8 +54,8 @@ func TestACAIsRenewedWithAnOverlap(t *testing.T) {
 
 func TestAnExpiredCAIsReplacedAtOnce(t *testing.T) {
 	s := started(time.Now().Add(-2 * lifetime))
-	must(s.advance(time.Now(), time.Hour))
-	if !trusts(s.bundle(), must(issue(must(s.signer()), []string{"a.b.svc"})), time.Now()) {
+	must.Get(s.advance(time.Now(), time.Hour))
+	if !trusts(s.bundle(), must.Get(issue(must.Get(s.signer()), []string{"a.b.svc"})), time.Now()) {
 		t.Error("the certificate is not trusted")
 	}
 }
@@ -68,11 +63,11 @@ func TestAnExpiredCAIsReplacedAtOnce(t *testing.T) {
 // Format 1, as the first release wrote it in mid-rotation. Never change it. The keys are made here, so that none is committed.
 func TestFrozenSecretGoesOn(t *testing.T) {
 	now := time.Date(2027, 1, 1, 0, 6, 0, 0, time.UTC)
-	next := must(newCA(now))
+	next := must.Get(newCA(now))
 	s := state{&corev1.Secret{Data: map[string][]byte{
-		"format": []byte("1"), "current.pem": must(newCA(now)), "next.pem": next, "since": []byte("2027-01-01T00:00:00.5Z"),
+		"format": []byte("1"), "current.pem": must.Get(newCA(now)), "next.pem": next, "since": []byte("2027-01-01T00:00:00.5Z"),
 	}}}
-	if must(s.advance(now, 5*time.Minute)); !bytes.Equal(s.Data["current.pem"], next) || len(s.Data["previous.crt"]) == 0 {
+	if must.Get(s.advance(now, 5*time.Minute)); !bytes.Equal(s.Data["current.pem"], next) || len(s.Data["previous.crt"]) == 0 {
 		t.Errorf("the Secret is now %q", s.Data)
 	}
 }

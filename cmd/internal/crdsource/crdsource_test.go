@@ -20,6 +20,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/crdshift/crdshift/internal/crd"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/migrate/files"
 )
 
@@ -56,32 +57,25 @@ func chartOf(name string, contents tree) tree {
 	return all
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func pack(t *testing.T, contents tree) string {
 	var out bytes.Buffer
 	zipped := gzip.NewWriter(&out)
 	archive := tar.NewWriter(zipped)
 	for _, name := range slices.Sorted(maps.Keys(contents)) {
-		must(t, archive.WriteHeader(&tar.Header{Name: "chart/" + name, Size: int64(len(contents[name])), Mode: 0o644}))
+		must.Do(archive.WriteHeader(&tar.Header{Name: "chart/" + name, Size: int64(len(contents[name])), Mode: 0o644}))
 		_, err := io.WriteString(archive, contents[name])
-		must(t, err)
+		must.Do(err)
 	}
-	must(t, archive.Close())
-	must(t, zipped.Close())
+	must.Do(archive.Close())
+	must.Do(zipped.Close())
 	return out.String()
 }
 
 func write(t *testing.T, contents tree) string {
 	root := t.TempDir()
 	for name, text := range contents {
-		must(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o755))
-		must(t, os.WriteFile(filepath.Join(root, name), []byte(text), 0o644))
+		must.Do(os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o755))
+		must.Do(os.WriteFile(filepath.Join(root, name), []byte(text), 0o644))
 	}
 	return root
 }
@@ -101,12 +95,12 @@ func schemas(t *testing.T, source *Source) map[string]string {
 	crds := slices.Clone(source.Templated)
 	for _, in := range inputs {
 		set, err := files.Find(in)
-		must(t, err)
+		must.Do(err)
 		found, err := set.CRDs()
-		must(t, err)
+		must.Do(err)
 		for _, one := range found {
 			parsed, err := crd.Parse(one.JSON)
-			must(t, err)
+			must.Do(err)
 			crds = append(crds, parsed)
 		}
 	}
@@ -114,7 +108,7 @@ func schemas(t *testing.T, source *Source) map[string]string {
 	for _, c := range crds {
 		for _, v := range c.Versions {
 			definition, err := v.Definition()
-			must(t, err)
+			must.Do(err)
 			schema := definition.Schema.OpenAPIV3Schema.DeepCopy()
 			if size, ok := schema.Properties["size"]; ok {
 				size.Description = ""
@@ -174,7 +168,7 @@ func TestChartsGiveTheirCRDs(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			for _, chart := range forms(t, test.files) {
 				source, err := Open(t.Context(), nil, chart)
-				must(t, err)
+				must.Do(err)
 				if got := strings.Join(slices.Sorted(maps.Keys(schemas(t, source))), " "); got != test.kinds || len(source.Warnings) > 0 {
 					t.Errorf("%s has %q, want %q; warnings: %q", chart, got, test.kinds, source.Warnings)
 				}
@@ -203,7 +197,7 @@ func TestHelmRendersTheSameSchemas(t *testing.T) {
 			"values.yaml":      "webhook: {url: {}}",
 			"templates/_h.tpl": `{{ define "webhook.caRef" }}a{{ end }}{{ define "cert-manager.name" }}a{{ end }}{{ define "webhook.fullname" }}a{{ end }}{{ define "labels" }}a: b{{ end }}`,
 		}))
-		must(t, os.CopyFS(filepath.Join(root, "templates"), os.DirFS(filepath.Join(corpus, "releases/cert-manager/v1.5.0"))))
+		must.Do(os.CopyFS(filepath.Join(root, "templates"), os.DirFS(filepath.Join(corpus, "releases/cert-manager/v1.5.0"))))
 		charts["cert-manager"] = root
 	}
 	for name, chart := range charts {
@@ -213,9 +207,9 @@ func TestHelmRendersTheSameSchemas(t *testing.T) {
 			helm.Env = []string{"HOME=" + t.TempDir(), "KUBECONFIG=" + os.DevNull}
 			helm.Stderr = t.Output()
 			rendered, err := helm.Output()
-			must(t, err)
+			must.Do(err)
 			source, err := Open(t.Context(), nil, chart)
-			must(t, err)
+			must.Do(err)
 			want := schemas(t, &Source{Files: []File{{Data: rendered}}})
 			if diff := cmp.Diff(want, schemas(t, source)); diff != "" || len(want) == 0 {
 				t.Errorf("Helm has %d CRDs (-), and we have (+):\n%s", len(want), diff)
@@ -268,7 +262,7 @@ func TestAFolderKeepsItsOtherCRDsAndWarns(t *testing.T) {
 		"templates/crd.yaml": `{{ .Files.Get "files/w.yaml" }}`,
 	})
 	source, err := Open(t.Context(), nil, charts[0])
-	must(t, err)
+	must.Do(err)
 	if diff := cmp.Diff(schemas(t, &Source{Paths: charts[:1]}), schemas(t, source)); diff != "" {
 		t.Error(diff)
 	}
@@ -282,7 +276,7 @@ func TestAFolderKeepsItsOtherCRDsAndWarns(t *testing.T) {
 
 func TestADecodedFileIsWarnedOf(t *testing.T) {
 	source, err := Open(t.Context(), nil, forms(t, template(`{{ .Files.Get "crds.b64" | b64dec }}`))[1])
-	must(t, err)
+	must.Do(err)
 	if len(source.Warnings) != 1 || !strings.Contains(source.Warnings[0], renderHint) {
 		t.Errorf("warnings: %q", source.Warnings)
 	}
@@ -290,7 +284,7 @@ func TestADecodedFileIsWarnedOf(t *testing.T) {
 
 func TestPositionsAreThoseOfTheTemplate(t *testing.T) {
 	source, err := Open(t.Context(), nil, forms(t, template("{{- /*\n\n*/ -}}\n{{- if .Values.yep }}\n"+widget+"{{- end }}"))[1])
-	must(t, err)
+	must.Do(err)
 	file := source.Templated[0].File
 	if line, _, text := file.Locate("spec.scope"); !strings.HasSuffix(file.String(), "c.tgz/templates/crd.yaml:5") || line != 12 || text != "  scope: Namespaced" {
 		t.Errorf("the CRD is at %s, and its scope at line %d: %q", file, line, text)
@@ -301,7 +295,7 @@ func TestArchivesShareOneBound(t *testing.T) {
 	archive := pack(t, tree{"a": strings.Repeat("a", 6000)})
 	budget := int64(10000)
 	_, err := listArchive("a", strings.NewReader(archive), &budget)
-	must(t, err)
+	must.Do(err)
 	if _, err := listArchive("a", strings.NewReader(archive), &budget); err == nil || !strings.Contains(err.Error(), "more than") {
 		t.Errorf("got %v", err)
 	}
@@ -356,7 +350,7 @@ func TestURLs(t *testing.T) {
 			}
 			continue
 		}
-		must(t, err)
+		must.Do(err)
 		if len(schemas(t, source)) != 1 || strings.Contains(source.Name+source.Files[0].Name, "secret") {
 			t.Errorf("%s: got %+v", address, source)
 		}

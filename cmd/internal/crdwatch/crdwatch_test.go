@@ -19,6 +19,7 @@ import (
 	"github.com/crdshift/crdshift/cmd/internal/crdwatch"
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/internal/testkit/localapi"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 const (
@@ -34,13 +35,6 @@ spec:
     - {name: v2, served: true, storage: false, schema: {openAPIV3Schema: {type: object}}}`
 	storeV2 = `[{"op": "replace", "path": "/spec/versions/0/storage", "value": false}, {"op": "replace", "path": "/spec/versions/1/storage", "value": true}]`
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 // awaitStorage waits until the watcher's registry stores Widgets in a version or, for "", has no CRD for them.
 func awaitStorage(t *testing.T, w *crdwatch.Watcher, want string) {
@@ -69,9 +63,9 @@ func awaitStorage(t *testing.T, w *crdwatch.Watcher, want string) {
 
 func TestWatcherFollowsACRD(t *testing.T) {
 	klog.SetLogger(logr.Discard())
-	server := must(localapi.Start(t.Context(), t.TempDir()))
+	server := must.Get(localapi.Start(t.Context(), t.TempDir()))
 	defer server.Close()
-	w := must(crdwatch.New(must(conversion.NewRegistry()), []string{name}, server.Config, slog.New(slog.DiscardHandler)))
+	w := must.Get(crdwatch.New(must.Get(conversion.NewRegistry()), []string{name}, server.Config, slog.New(slog.DiscardHandler)))
 	if _, known := w.CRDs(); known || w.Registry() != nil {
 		t.Error("it knows the cluster before it runs")
 	}
@@ -90,8 +84,8 @@ func TestWatcherFollowsACRD(t *testing.T) {
 		}
 	}
 	var crd apiextensionsv1.CustomResourceDefinition
-	must(0, yaml.Unmarshal([]byte(widgetCRD), &crd))
-	must(w.Client().Create(ctx, &crd, metav1.CreateOptions{}))
+	must.Do(yaml.Unmarshal([]byte(widgetCRD), &crd))
+	must.Get(w.Client().Create(ctx, &crd, metav1.CreateOptions{}))
 	awaitStorage(t, w, "v1")
 	if crds, known := w.CRDs(); !known || len(crds) != 1 {
 		t.Errorf("it has %d CRDs (known: %t), want 1", len(crds), known)
@@ -99,11 +93,11 @@ func TestWatcherFollowsACRD(t *testing.T) {
 	assertConfirms("v1", "the storage version")
 	assertConfirms("v2", "")
 
-	must(w.Client().Patch(ctx, name, types.JSONPatchType, []byte(storeV2), metav1.PatchOptions{}))
+	must.Get(w.Client().Patch(ctx, name, types.JSONPatchType, []byte(storeV2), metav1.PatchOptions{}))
 	awaitStorage(t, w, "v2")
 	assertConfirms("v1", "may have been the storage version")
 
-	must(0, w.Client().Delete(ctx, name, metav1.DeleteOptions{}))
+	must.Do(w.Client().Delete(ctx, name, metav1.DeleteOptions{}))
 	// The server's finalizer can be slow to finish. If it has, the CRD is not found.
 	_, _ = w.Client().Patch(ctx, name, types.MergePatchType, []byte(`{"metadata": {"finalizers": null}}`), metav1.PatchOptions{})
 	awaitStorage(t, w, "")

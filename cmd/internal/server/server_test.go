@@ -18,21 +18,15 @@ import (
 	"time"
 
 	"github.com/crdshift/crdshift/conversion"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func selfSigned() (*tls.Certificate, *x509.CertPool) {
-	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	key := must.Get(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
-	der := must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))
+	der := must.Get(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))
 	pool := x509.NewCertPool()
-	pool.AddCert(must(x509.ParseCertificate(der)))
+	pool.AddCert(must.Get(x509.ParseCertificate(der)))
 	return &tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}, pool
 }
 
@@ -40,12 +34,12 @@ func TestWhoMayCall(t *testing.T) {
 	serving, roots := selfSigned()
 	known, clientCAs := selfSigned()
 	stranger, _ := selfSigned()
-	registry := must(conversion.NewRegistry())
+	registry := must.Get(conversion.NewRegistry())
 	s := &Server{
 		Registry: func() *conversion.Registry { return registry }, ClientCAs: clientCAs, Log: slog.New(slog.DiscardHandler),
 		Certificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return serving, nil },
 	}
-	listen := func() net.Listener { return must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")) }
+	listen := func() net.Listener { return must.Get(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")) }
 	secure, plain := listen(), listen()
 	ctx, stop := context.WithCancel(t.Context())
 	ended := make(chan error)
@@ -71,7 +65,7 @@ func TestWhoMayCall(t *testing.T) {
 			GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return c.client, nil },
 		}}}
 		status := 0
-		response, err := client.Do(must(http.NewRequestWithContext(ctx, c.method, c.address, strings.NewReader(review))))
+		response, err := client.Do(must.Get(http.NewRequestWithContext(ctx, c.method, c.address, strings.NewReader(review))))
 		if err == nil {
 			status, err = response.StatusCode, response.Body.Close()
 		}

@@ -15,20 +15,14 @@ import (
 	"github.com/crdshift/crdshift/internal/crd/generate"
 	"github.com/crdshift/crdshift/internal/crd/shape"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 // faultyFields validates a spec, and returns the field of each fault.
 func faultyFields(specSchema string, spec *jsontree.Value) (fields []string) {
 	var version apiextensionsv1.CustomResourceDefinitionVersion
-	must(0, yaml.UnmarshalStrict([]byte(`schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, `+specSchema+`}}}}`), &version))
-	v := must(New(apiextensionsv1.NamespaceScoped, &version))
+	must.Do(yaml.UnmarshalStrict([]byte(`schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, `+specSchema+`}}}}`), &version))
+	v := must.Get(New(apiextensionsv1.NamespaceScoped, &version))
 	for _, f := range v.Validate(parse(`{apiVersion: example.org/v1, kind: A, metadata: {name: a}}`).With("spec", spec), Create) {
 		fields = append(fields, f.Field)
 	}
@@ -36,7 +30,7 @@ func faultyFields(specSchema string, spec *jsontree.Value) (fields []string) {
 }
 
 func parse(text string) *jsontree.Value {
-	return must(jsontree.Parse(must(yaml.YAMLToJSON([]byte(text)))))
+	return must.Get(jsontree.Parse(must.Get(yaml.YAMLToJSON([]byte(text)))))
 }
 
 func TestFaults(t *testing.T) {
@@ -68,10 +62,10 @@ func TestEveryValueOfALargeMapIsAFault(t *testing.T) {
 
 func TestLinearValidatorAgreesWithTheServers(t *testing.T) {
 	var crd apiextensionsv1.CustomResourceDefinition
-	must(0, yaml.Unmarshal([]byte(crossField), &crd))
+	must.Do(yaml.Unmarshal([]byte(crossField), &crd))
 	s := crd.Spec.Versions[0].Schema.OpenAPIV3Schema
 	var internal apiextensions.JSONSchemaProps
-	must(0, apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(s, &internal, nil))
+	must.Do(apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(s, &internal, nil))
 	stock, openAPI, err := validation.NewSchemaValidator(&internal)
 	if err != nil {
 		t.Fatal(err)
@@ -80,7 +74,7 @@ func TestLinearValidatorAgreesWithTheServers(t *testing.T) {
 		g := generate.New(seed)
 		obj := g.Spoil(g.Object(shape.New(s), "example.org/v1", "A"), "a", "b")
 		var value map[string]any
-		must(0, kjson.UnmarshalCaseSensitivePreserveInts(obj.Append(nil), &value))
+		must.Do(kjson.UnmarshalCaseSensitivePreserveInts(obj.Append(nil), &value))
 		errorsOf := func(v validation.SchemaValidator) map[string]bool {
 			set := map[string]bool{}
 			for _, err := range v.Validate(value).Errors {

@@ -17,19 +17,13 @@ import (
 
 	"github.com/crdshift/crdshift/internal/engine/remote"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/internal/testkit/stubhook"
 )
 
 const v2 = "example.org/v2"
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func parse(text string) *jsontree.Value { return must(jsontree.Parse([]byte(text))) }
+func parse(text string) *jsontree.Value { return must.Get(jsontree.Parse([]byte(text))) }
 
 func widgets(count int) (objects []*jsontree.Value) {
 	for i := range count {
@@ -40,13 +34,13 @@ func widgets(count int) (objects []*jsontree.Value) {
 
 func connect(t *testing.T, handler http.Handler) *remote.Client {
 	server := stubhook.Serve(t, handler)
-	return must(remote.NewClient(remote.Endpoint{URL: server.URL, CA: server.CA}))
+	return must.Get(remote.NewClient(remote.Endpoint{URL: server.URL, CA: server.CA}))
 }
 
 // setting returns a webhook that sets a field of its reply, or removes it for "".
 func setting(field, value string) stubhook.Handler {
 	return stubhook.Handler{Tamper: func(reply *jsontree.Value) *jsontree.Value {
-		path := must(jsontree.ParsePattern(field)).WithItems(jsontree.Index(0))
+		path := must.Get(jsontree.ParsePattern(field)).WithItems(jsontree.Index(0))
 		if value == "" {
 			return reply.Set(path, nil)
 		}
@@ -93,7 +87,7 @@ func TestBadReplies(t *testing.T) {
 
 func TestOnlyLabelsAndAnnotationsOfMetadataCanChange(t *testing.T) {
 	client := connect(t, setting("response.convertedObjects[*].metadata", `{"name":"w","uid":"u","generation":9,"creationTimestamp":null,"labels":null,"annotations":{"a":"b"}}`))
-	got := must(client.Convert(t.Context(), parse(`{"apiVersion":"example.org/v1","kind":"Widget","metadata":{"name":"w","uid":"u","finalizers":["f"],"labels":{"l":"m"}}}`), v2))
+	got := must.Get(client.Convert(t.Context(), parse(`{"apiVersion":"example.org/v1","kind":"Widget","metadata":{"name":"w","uid":"u","finalizers":["f"],"labels":{"l":"m"}}}`), v2))
 	if want := parse(`{"name":"w","uid":"u","finalizers":["f"],"annotations":{"a":"b"}}`); !jsontree.Equal(got.Get("metadata"), want) {
 		t.Errorf("got %s", got)
 	}
@@ -101,7 +95,7 @@ func TestOnlyLabelsAndAnnotationsOfMetadataCanChange(t *testing.T) {
 
 func TestAReviewOfV1beta1NeedsNoUID(t *testing.T) {
 	server := stubhook.Serve(t, setting("response.uid", ""))
-	client := must(remote.NewClient(remote.Endpoint{URL: server.URL, CA: server.CA, ReviewVersions: []string{"v9", "v1beta1", "v1"}}))
+	client := must.Get(remote.NewClient(remote.Endpoint{URL: server.URL, CA: server.CA, ReviewVersions: []string{"v9", "v1beta1", "v1"}}))
 	if _, err := client.Review(t.Context(), widgets(1), v2); err != nil {
 		t.Error(err)
 	}
@@ -124,7 +118,7 @@ func TestBatchesKeepToTheLimits(t *testing.T) {
 	} {
 		var sizes []int
 		client := connect(t, stubhook.Handler{Observe: func(objects []*jsontree.Value) { sizes = append(sizes, len(objects)) }})
-		for i, result := range must(client.ConvertAll(t.Context(), test.objects, v2)) {
+		for i, result := range must.Get(client.ConvertAll(t.Context(), test.objects, v2)) {
 			if !jsontree.Equal(result.Object, test.objects[i].With("apiVersion", jsontree.NewString(v2))) {
 				t.Errorf("%s: object %d is %s", name, i, result.Object.Brief())
 			}
@@ -146,7 +140,7 @@ func TestARefusalIsNarrowed(t *testing.T) {
 			}
 			return obj, nil
 		}})
-		for i, result := range must(client.ConvertAll(t.Context(), widgets(20), v2)) {
+		for i, result := range must.Get(client.ConvertAll(t.Context(), widgets(20), v2)) {
 			refusal, refused := errors.AsType[*remote.Refusal](result.Err)
 			if refused != (i == 13) || refused == (result.Object != nil) || refused && !strings.Contains(refusal.Message, want) {
 				t.Errorf("%s: object %d gave %v", want, i, result)
@@ -186,7 +180,7 @@ func TestASlowWebhookGetsOneObjectAtATime(t *testing.T) {
 			<-release
 		}
 	}})
-	client := must(remote.NewClient(remote.Endpoint{URL: server.URL, CA: server.CA, Timeout: 2 * time.Second}))
+	client := must.Get(remote.NewClient(remote.Endpoint{URL: server.URL, CA: server.CA, Timeout: 2 * time.Second}))
 	if results, err := client.ConvertAll(t.Context(), widgets(3), v2); err != nil || results[2].Object == nil {
 		t.Errorf("got %v, %v", results, err)
 	}
@@ -212,7 +206,7 @@ func TestAWebhookOutOfReach(t *testing.T) {
 		"does not speak TLS":        {URL: strings.Replace(plain.URL, "http", "https", 1)},
 		"HTTP 307":                  {URL: moved.URL, CA: moved.CA},
 	} {
-		_, err := must(remote.NewClient(endpoint)).ConvertAll(t.Context(), widgets(2), v2)
+		_, err := must.Get(remote.NewClient(endpoint)).ConvertAll(t.Context(), widgets(2), v2)
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), endpoint.URL) {
 			t.Errorf("want %s, got %v", want, err)
 		}
@@ -244,7 +238,7 @@ func TestWhatTheAPIServerAccepts(t *testing.T) {
 		"a reply in YAML": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			reply := httptest.NewRecorder()
 			stubhook.Handler{}.ServeHTTP(reply, r)
-			must(w.Write(must(yaml.JSONToYAML(reply.Body.Bytes()))))
+			must.Get(w.Write(must.Get(yaml.JSONToYAML(reply.Body.Bytes()))))
 		}),
 		"a need for a uid": stubhook.Handler{Convert: func(obj *jsontree.Value, _ string) (*jsontree.Value, error) {
 			if obj.Get("metadata").Get("uid") == nil {

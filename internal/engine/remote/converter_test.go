@@ -16,6 +16,7 @@ import (
 	"github.com/crdshift/crdshift/internal/engine"
 	"github.com/crdshift/crdshift/internal/engine/remote"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/internal/testkit/stubhook"
 )
 
@@ -122,7 +123,7 @@ func convertWidget(obj *jsontree.Value, apiVersion string) (*jsontree.Value, err
 	} else {
 		w.down()
 	}
-	return parse(string(must(json.Marshal(w)))), nil
+	return parse(string(must.Get(json.Marshal(w)))), nil
 }
 
 func (w *widget) up() {
@@ -167,7 +168,7 @@ func (w *widget) down() {
 }
 
 func widgetKind(t *testing.T, client *remote.Client) (*engine.Kind, *remote.Session) {
-	definition := must(crd.Parse([]byte(widgetCRD)))
+	definition := must.Get(crd.Parse([]byte(widgetCRD)))
 	k := engine.NewBuiltInKind(definition)
 	session := remote.NewSession(t.Context())
 	k.UseConverter(session.Converter(client, definition.Versions))
@@ -175,7 +176,7 @@ func widgetKind(t *testing.T, client *remote.Client) (*engine.Kind, *remote.Sess
 }
 
 func manifest(version, metadata, spec string) *jsontree.Value {
-	return parse(string(must(yaml.YAMLToJSON(fmt.Appendf(nil, `{apiVersion: example.org/%s, kind: Widget, metadata: {name: w, %s}, spec: {%s}}`, version, metadata, spec)))))
+	return parse(string(must.Get(yaml.YAMLToJSON(fmt.Appendf(nil, `{apiVersion: example.org/%s, kind: Widget, metadata: {name: w, %s}, spec: {%s}}`, version, metadata, spec)))))
 }
 
 func TestOnlyRealDifferencesReachAManifest(t *testing.T) {
@@ -216,7 +217,7 @@ func TestOnlyRealDifferencesReachAManifest(t *testing.T) {
 
 func TestARefusalIsAboutOneObjectAndAFailureEndsTheSession(t *testing.T) {
 	server := stubhook.Serve(t, stubhook.Handler{Convert: convertWidget})
-	k, session := widgetKind(t, must(remote.NewClient(remote.Endpoint{URL: server.URL, CA: server.CA})))
+	k, session := widgetKind(t, must.Get(remote.NewClient(remote.Endpoint{URL: server.URL, CA: server.CA})))
 	convert := func(spec string) bool {
 		out, _, _ := k.ConvertManifest(manifest("v1", "", spec), "v2", engine.RefuseLoss)
 		return out != nil
@@ -231,7 +232,7 @@ func TestARefusalIsAboutOneObjectAndAFailureEndsTheSession(t *testing.T) {
 
 func TestAnEmptyValueThatTheTargetRefusesIsNotPutBack(t *testing.T) {
 	strict := strings.Replace(widgetCRD, "adminPort: *port\n              release: *string", "adminPort: *port\n              release: {type: string, minLength: 1}", 1)
-	definition := must(crd.Parse([]byte(strict)))
+	definition := must.Get(crd.Parse([]byte(strict)))
 	k := engine.NewBuiltInKind(definition)
 	k.UseConverter(remote.NewSession(t.Context()).Converter(connect(t, stubhook.Handler{Convert: convertWidget}), definition.Versions))
 	out, findings, err := k.DraftManifest(parse(`{"apiVersion":"example.org/v1","kind":"Widget","metadata":{"name":"a"},"spec":{"release":"","mode":""}}`), "v2", engine.AllowLoss)

@@ -9,6 +9,7 @@ import (
 	"github.com/crdshift/crdshift/internal/engine/converter"
 	"github.com/crdshift/crdshift/internal/engine/rules"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 func TestAFailedRuleIsExplained(t *testing.T) {
@@ -29,7 +30,7 @@ func TestAFailedRuleIsExplained(t *testing.T) {
 		to := map[string]string{"v1": "v2", "v2": "v1"}[c.from]
 		var paths []string
 		var last string
-		for _, r := range must(rules.Parse("r", file(c.rules)))[0].Explain(parse(c.in), c.from, to) {
+		for _, r := range must.Get(rules.Parse("r", file(c.rules)))[0].Explain(parse(c.in), c.from, to) {
 			paths = append(paths, r.Path.String())
 			last = r.Message
 			if r.Outcome != converter.Failed || !strings.HasPrefix(r.Message, r.Path.String()) {
@@ -43,7 +44,7 @@ func TestAFailedRuleIsExplained(t *testing.T) {
 }
 
 func celRule(expression string) *rules.Set {
-	return must(rules.Parse("r", file(`{cel: a, toHub: '`+expression+`', fromHub: self}`)))[0]
+	return must.Get(rules.Parse("r", file(`{cel: a, toHub: '`+expression+`', fromHub: self}`)))[0]
 }
 
 func TestExpressionsAreBounded(t *testing.T) {
@@ -76,7 +77,7 @@ func TestResultsKeepNoObjectInMemory(t *testing.T) {
 	set := celRule("self")
 	before := live()
 	for i := range 100 {
-		set.Convert(must(jsontree.Parse(fmt.Appendf(nil, `{"a": {"k": %d}, "b": "%s"}`, i, strings.Repeat("x", 200_000)))), "v1", "v2")
+		set.Convert(must.Get(jsontree.Parse(fmt.Appendf(nil, `{"a": {"k": %d}, "b": "%s"}`, i, strings.Repeat("x", 200_000)))), "v1", "v2")
 	}
 	if grown := live() - before; grown > 2<<20 {
 		t.Errorf("%d bytes stay in use", grown)

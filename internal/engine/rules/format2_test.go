@@ -16,6 +16,7 @@ import (
 	"github.com/crdshift/crdshift/internal/engine/converter"
 	"github.com/crdshift/crdshift/internal/engine/rules"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/internal/text/manifest"
 )
 
@@ -43,7 +44,7 @@ func summary(remarks []converter.Remark) string {
 
 // Each rule in format 2, as its first release read it. Add to these, and never change one.
 func TestFrozenFormat2RulesKeepTheirMeaning(t *testing.T) {
-	editorSchema := must(jsonschema.NewCompiler().Compile("../../../docs/rules.schema.json"))
+	editorSchema := must.Get(jsonschema.NewCompiler().Compile("../../../docs/rules.schema.json"))
 	// hub is in order, and "=" if it is the input.
 	for _, c := range []struct{ rules, old, hub, remarks string }{
 		{`{move: a, to: c}`, `a: 1, b: 2`, `c: 1, b: 2`, ``},
@@ -86,7 +87,7 @@ func TestFrozenFormat2RulesKeepTheirMeaning(t *testing.T) {
 		{`{set: a, expression: preserveUnknownFields(self), replaces: a}`, `a: {type: object, properties: {metadata: {type: object}, s: {type: object}}}`,
 			`a: {type: object, properties: {metadata: {type: object}, s: {type: object, x-kubernetes-preserve-unknown-fields: true}}, x-kubernetes-preserve-unknown-fields: true}`, `rewritten a`},
 	} {
-		set := must(rules.Parse("r", file2(c.rules)))[0]
+		set := must.Get(rules.Parse("r", file2(c.rules)))[0]
 		if c.hub == "=" {
 			c.hub = c.old
 		}
@@ -110,15 +111,15 @@ func TestFrozenFormat2RulesKeepTheirMeaning(t *testing.T) {
 }
 
 func TestFrozenFormat2PackOpensWhole(t *testing.T) {
-	data := must(os.ReadFile("testdata/format2.yaml"))
-	editorSchema := must(jsonschema.NewCompiler().Compile("../../../docs/rules.schema.json"))
+	data := must.Get(os.ReadFile("testdata/format2.yaml"))
+	editorSchema := must.Get(jsonschema.NewCompiler().Compile("../../../docs/rules.schema.json"))
 	for _, document := range bytes.Split(data, []byte("---\n")) {
 		if err := validate(editorSchema, document); err != nil {
 			t.Errorf("the editors' schema says %v", err)
 		}
 	}
 	const legacy = "legacy.example.org/v1beta1"
-	f := must(rules.ParseFile("r", data, rules.LazyCEL))
+	f := must.Get(rules.ParseFile("r", data, rules.LazyCEL))
 	route := f.Sets[1]
 	old := parse(`spec: {generation: 1, backend: {serviceName: a, servicePort: 80}, paths: [{backend: {servicePort: web}}]}`)
 	for _, c := range []struct{ got, want string }{
@@ -158,7 +159,7 @@ func TestFormat2MistakesAreNamed(t *testing.T) {
 			t.Errorf("%s\ngot %v, want %s", text, err, want)
 		}
 	}
-	lazy := must(rules.ParseFile("r", file2(`{drop: a, when: itme, reason: r}`), rules.LazyCEL)).Sets[0]
+	lazy := must.Get(rules.ParseFile("r", file2(`{drop: a, when: itme, reason: r}`), rules.LazyCEL)).Sets[0]
 	if got := summary(lazy.Explain(parse(`a: 1`), "v1", "v2")); got != "manual a" {
 		t.Errorf("a mistake that is compiled late gives %q", got)
 	}
@@ -168,7 +169,7 @@ func TestFormat2RulesAreCheckedAgainstTheSchemas(t *testing.T) {
 	short := strings.NewReplacer("TEXT", "type: string", "OBJECT", "type: object, properties")
 	schema := func(properties, required string) *shape.Node {
 		var props apiextensionsv1.JSONSchemaProps
-		must(0, yaml.Unmarshal([]byte(short.Replace("{OBJECT: {"+properties+"}, required: ["+required+"]}")), &props))
+		must.Do(yaml.Unmarshal([]byte(short.Replace("{OBJECT: {"+properties+"}, required: ["+required+"]}")), &props))
 		return shape.New(&props)
 	}
 	for _, c := range []struct{ rules, old, oldRequired, hub, hubRequired, want string }{
@@ -195,7 +196,7 @@ func TestFormat2RulesAreCheckedAgainstTheSchemas(t *testing.T) {
 	} {
 		schemas := map[string]*shape.Node{"v1": schema(c.old, c.oldRequired), "v2": schema(c.hub, c.hubRequired)}
 		var got []string
-		for _, f := range must(rules.Parse("r", file2(c.rules)))[0].Check(schemas) {
+		for _, f := range must.Get(rules.Parse("r", file2(c.rules)))[0].Check(schemas) {
 			got = append(got, f.Message)
 		}
 		if strings.Join(got, "; ") != c.want {
@@ -206,13 +207,13 @@ func TestFormat2RulesAreCheckedAgainstTheSchemas(t *testing.T) {
 
 func TestTheManualsExamplesWork(t *testing.T) {
 	example := regexp.MustCompile("(?s)```yaml\n(.*?)```")
-	blocks := example.FindAllSubmatch(must(os.ReadFile("../../../docs/rules.md")), -1)
-	object := func(i int) *jsontree.Value { return must(jsontree.Parse(must(yaml.YAMLToJSON(blocks[i][1])))) }
-	got := must(rules.Parse("r", blocks[0][1]))[0].Convert(object(1), "v1beta1", "v1")
+	blocks := example.FindAllSubmatch(must.Get(os.ReadFile("../../../docs/rules.md")), -1)
+	object := func(i int) *jsontree.Value { return must.Get(jsontree.Parse(must.Get(yaml.YAMLToJSON(blocks[i][1])))) }
+	got := must.Get(rules.Parse("r", blocks[0][1]))[0].Convert(object(1), "v1beta1", "v1")
 	if !jsontree.Equal(got, object(2)) {
 		t.Errorf("the first example gives %s", got)
 	}
-	blocks = append(blocks, example.FindAllSubmatch(must(os.ReadFile("../../../docs/pack-format.md")), -1)...)
+	blocks = append(blocks, example.FindAllSubmatch(must.Get(os.ReadFile("../../../docs/pack-format.md")), -1)...)
 	for _, block := range blocks[3:] {
 		text := block[1]
 		if !bytes.HasPrefix(text, []byte("format:")) {

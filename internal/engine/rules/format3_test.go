@@ -11,6 +11,7 @@ import (
 
 	"github.com/crdshift/crdshift/internal/engine/rules"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 func file3(list string) []byte {
@@ -19,7 +20,7 @@ func file3(list string) []byte {
 
 // Each rule in format 3, as its first release read it. Add to these, and never change one.
 func TestFrozenFormat3RulesKeepTheirMeaning(t *testing.T) {
-	editorSchema := must(jsonschema.NewCompiler().Compile("../../../docs/rules.schema.json"))
+	editorSchema := must.Get(jsonschema.NewCompiler().Compile("../../../docs/rules.schema.json"))
 	// hub is in order. It and back are "=" for the value before them.
 	for _, c := range []struct{ rules, old, hub, back, remarks string }{
 		{`{dropEmpty: [a, b, c, d, e, f]}`, `a: {}, b: [], c: "", d: null, e: 0, f: [{}]`, `e: 0, f: [{}]`, `=`, `rewritten a, rewritten b, rewritten c, rewritten d`},
@@ -38,7 +39,7 @@ func TestFrozenFormat3RulesKeepTheirMeaning(t *testing.T) {
 		{`{set: a, expression: parseYAML(self), replaces: a}`, `a: "p: &p {k: 1, m: 1}\nq: {<<: *p, k: 2}"`, `a: {p: {k: 1, m: 1}, q: {k: 2, m: 1}}`, `=`, `rewritten a`},
 		{`{manual: [a, b], when: hasComments(self), message: m}`, `a: "k: 1 # why", b: "k: '#'"`, `=`, `=`, `manual a`},
 	} {
-		set := must(rules.Parse("r", file3(c.rules)))[0]
+		set := must.Get(rules.Parse("r", file3(c.rules)))[0]
 		if c.hub == "=" {
 			c.hub = c.old
 		}
@@ -66,17 +67,17 @@ func TestFrozenFormat3RulesKeepTheirMeaning(t *testing.T) {
 
 // shop returns the frozen pack, and its sets by kind.
 func shop() (rules.Pack, map[string]*rules.Set) {
-	f := must(rules.ParseFile("r", must(os.ReadFile("testdata/format3.yaml"))))
+	f := must.Get(rules.ParseFile("r", must.Get(os.ReadFile("testdata/format3.yaml"))))
 	sets := map[string]*rules.Set{}
-	for _, set := range must(f.Packs[0].Join(f.Sets, f.Lifecycles)) {
+	for _, set := range must.Get(f.Packs[0].Join(f.Sets, f.Lifecycles)) {
 		sets[set.Kind] = set
 	}
 	return f.Packs[0], sets
 }
 
 func TestFrozenFormat3PackOpensWhole(t *testing.T) {
-	editorSchema := must(jsonschema.NewCompiler().Compile("../../../docs/rules.schema.json"))
-	for _, document := range bytes.Split(must(os.ReadFile("testdata/format3.yaml")), []byte("---\n")) {
+	editorSchema := must.Get(jsonschema.NewCompiler().Compile("../../../docs/rules.schema.json"))
+	for _, document := range bytes.Split(must.Get(os.ReadFile("testdata/format3.yaml")), []byte("---\n")) {
 		if err := validate(editorSchema, document); err != nil {
 			t.Errorf("the editors' schema says %v", err)
 		}
@@ -156,12 +157,12 @@ func TestWhatAnExpressionReads(t *testing.T) {
 		`object["b"] .c[item.k].size() == 0`:               "reads [b.c l[*].k] tests [] own []",
 		`object.?metadata.?labels[?"k"].orValue("") == ""`: "reads [metadata.labels.k] tests [] own []",
 	} {
-		touch := must(rules.Parse("r", file2(`{manual: "l[*].a", message: m, when: '`+when+`'}`)))[0].Touches("v1", "v2")[0]
+		touch := must.Get(rules.Parse("r", file2(`{manual: "l[*].a", message: m, when: '`+when+`'}`)))[0].Touches("v1", "v2")[0]
 		if got := fmt.Sprintf("reads %v tests %v own %v", touch.Reads, touch.Tests, touch.Own); got != want {
 			t.Errorf("%s: got %s, want %s", when, got, want)
 		}
 	}
-	touches := must(rules.Parse("r", file3(`{in: "l[*]", when: item.k == 1, rules: [{drop: a, reason: r}]}`)))[0].Touches("v1", "v2")
+	touches := must.Get(rules.Parse("r", file3(`{in: "l[*]", when: item.k == 1, rules: [{drop: a, reason: r}]}`)))[0].Touches("v1", "v2")
 	if got := fmt.Sprint(len(touches), touches[0].Field, touches[0].Reads, touches[0].Idle(parse(`l: [{k: 2}]`))); got != "1 l[*].a [l[*].k] true" {
 		t.Errorf("a block's touch is %s", got)
 	}
@@ -204,7 +205,7 @@ func TestWhatCanBeReadInTwoWaysIsNotFinished(t *testing.T) {
 		{`{move: a, to: b}, {move: p, to: t}, {move: q, to: p}, {move: t, to: q}`, `a: 1, p: 1, q: 2`, `[a]`},
 		{"{move: a, to: b}]\n  v0: [{move: a, to: c}", `a: 1`, `[a]`},
 	} {
-		set := must(rules.Parse("r", file2(c.rules)))[0]
+		set := must.Get(rules.Parse("r", file2(c.rules)))[0]
 		var paths []jsontree.Path
 		for _, l := range set.Leftovers(parse(c.object)) {
 			paths = append(paths, l.Path)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/crdshift/crdshift/internal/engine/rules"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
 func TestSchemaFunctionsAgreeWithTheAPIServer(t *testing.T) {
@@ -14,7 +15,7 @@ func TestSchemaFunctionsAgreeWithTheAPIServer(t *testing.T) {
 		{"isStructural", `{type: object, properties: {p: {type: boolean}, q: {x-kubernetes-int-or-string: true}}}`, `true`},
 		{"isStructural", `{type: object, properties: {p: {type: array, items: {type: bool}}}}`, `false`},
 	} {
-		set := must(rules.Parse("r", file2(`{set: a, expression: `+c.function+`(self), replaces: a}`)))[0]
+		set := must.Get(rules.Parse("r", file2(`{set: a, expression: `+c.function+`(self), replaces: a}`)))[0]
 		if got := set.Convert(parse("a: "+c.schema), "v1", "v2"); !jsontree.Equal(got, parse("a: "+c.want)) {
 			t.Errorf("%s(%s) gives %s, want %s", c.function, c.schema, got.Get("a"), c.want)
 		}

@@ -15,17 +15,11 @@ import (
 	"github.com/crdshift/crdshift/internal/crd/shape"
 	"github.com/crdshift/crdshift/internal/engine/rules"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func parse(text string) *jsontree.Value {
-	return must(jsontree.Parse(must(yaml.YAMLToJSON([]byte("{" + text + "}")))))
+	return must.Get(jsontree.Parse(must.Get(yaml.YAMLToJSON([]byte("{" + text + "}")))))
 }
 
 // file has the rules on line 6.
@@ -35,7 +29,7 @@ func file(list string) []byte {
 
 // Each rule in format 1, as the first release read it. Add to these, and never change one.
 func TestFrozenRulesKeepTheirMeaning(t *testing.T) {
-	editorSchema := must(jsonschema.NewCompiler().Compile("../../../docs/rules.schema.json"))
+	editorSchema := must.Get(jsonschema.NewCompiler().Compile("../../../docs/rules.schema.json"))
 	// back is the hub's form converted down again, if that is not the input.
 	for _, c := range []struct{ rules, old, hub, back string }{
 		{`{move: a.b, to: c.d}`, `a: {b: 1}`, `c: {d: 1}`, ``},
@@ -58,7 +52,7 @@ func TestFrozenRulesKeepTheirMeaning(t *testing.T) {
 		{`{cel: a, toHub: "lists.range(self).map(x, lists.range(self).map(z, x * z)).size()", fromHub: self}`, `a: 5000`, ``, ` `},
 		{`{remainder: a}`, `a: 1`, `a: 1`, ``},
 	} {
-		set := must(rules.Parse("r", file(c.rules)))[0]
+		set := must.Get(rules.Parse("r", file(c.rules)))[0]
 		if c.back == "" {
 			c.back = c.old
 		}
@@ -72,8 +66,8 @@ func TestFrozenRulesKeepTheirMeaning(t *testing.T) {
 			t.Errorf("%s: the editors' schema says %v", c.rules, err)
 		}
 	}
-	for _, path := range append(must(filepath.Glob("../../../apis/rules/*")), "../../../examples/rules/rules.yaml") {
-		if err := validate(editorSchema, must(os.ReadFile(path))); err != nil {
+	for _, path := range append(must.Get(filepath.Glob("../../../apis/rules/*")), "../../../examples/rules/rules.yaml") {
+		if err := validate(editorSchema, must.Get(os.ReadFile(path))); err != nil {
 			t.Errorf("%s: the editors' schema says %v", path, err)
 		}
 	}
@@ -84,7 +78,7 @@ func TestFrozenRulesKeepTheirMeaning(t *testing.T) {
 
 func validate(schema *jsonschema.Schema, text []byte) error {
 	var value any
-	must(0, json.Unmarshal(must(yaml.YAMLToJSON(text)), &value))
+	must.Do(json.Unmarshal(must.Get(yaml.YAMLToJSON(text)), &value))
 	return schema.Validate(value)
 }
 
@@ -113,7 +107,7 @@ func TestMistakesAreNamedWithTheirPlace(t *testing.T) {
 func TestRulesAreCheckedAgainstTheSchemas(t *testing.T) {
 	schema := func(properties string) *shape.Node {
 		var props apiextensionsv1.JSONSchemaProps
-		must(0, yaml.Unmarshal([]byte("{type: object, properties: {"+properties+"}}"), &props))
+		must.Do(yaml.Unmarshal([]byte("{type: object, properties: {"+properties+"}}"), &props))
 		return shape.New(&props)
 	}
 	const text, number = `{type: string}`, `{type: integer}`
@@ -133,7 +127,7 @@ func TestRulesAreCheckedAgainstTheSchemas(t *testing.T) {
 		{`{remainder: z}`, ``, ``, "error neither v1 nor v2 has z"},
 	} {
 		var got []string
-		for _, f := range must(rules.Parse("r", file(c.rules)))[0].Check(map[string]*shape.Node{"v1": schema(c.old), "v2": schema(c.hub)}) {
+		for _, f := range must.Get(rules.Parse("r", file(c.rules)))[0].Check(map[string]*shape.Node{"v1": schema(c.old), "v2": schema(c.hub)}) {
 			if got = append(got, fmt.Sprint(f.Severity, " ", f.Message)); f.File != "r" || f.Line != 6 {
 				t.Errorf("%s: the place is %s:%d", c.rules, f.File, f.Line)
 			}

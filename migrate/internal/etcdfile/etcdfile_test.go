@@ -15,21 +15,16 @@ import (
 	bolt "go.etcd.io/bbolt"
 	"go.etcd.io/etcd/api/v3/mvccpb"
 	"google.golang.org/protobuf/proto"
-)
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
+	"github.com/crdshift/crdshift/internal/testkit/must"
+)
 
 func revision(n uint64) string {
 	return string(binary.BigEndian.AppendUint64(nil, n)) + "_" + strings.Repeat("\x00", 8)
 }
 
 func record(key, value string) string {
-	return string(must(proto.Marshal(&mvccpb.KeyValue{Key: []byte(key), Value: []byte(value), Lease: 7})))
+	return string(must.Get(proto.Marshal(&mvccpb.KeyValue{Key: []byte(key), Value: []byte(value), Lease: 7})))
 }
 
 type buckets map[string]map[string]string
@@ -43,18 +38,18 @@ func sound() buckets {
 
 func database(t *testing.T, content buckets) []byte {
 	path := filepath.Join(t.TempDir(), "db")
-	db := must(bolt.Open(path, 0o600, &bolt.Options{NoSync: true}))
-	must(0, db.Update(func(tx *bolt.Tx) error {
+	db := must.Get(bolt.Open(path, 0o600, &bolt.Options{NoSync: true}))
+	must.Do(db.Update(func(tx *bolt.Tx) error {
 		for name, entries := range content {
-			bucket := must(tx.CreateBucket([]byte(name)))
+			bucket := must.Get(tx.CreateBucket([]byte(name)))
 			for key, value := range entries {
-				must(0, bucket.Put([]byte(key), []byte(value)))
+				must.Do(bucket.Put([]byte(key), []byte(value)))
 			}
 		}
 		return nil
 	}))
-	must(0, db.Close())
-	return must(os.ReadFile(path))
+	must.Do(db.Close())
+	return must.Get(os.ReadFile(path))
 }
 
 func hashed(db []byte) []byte {
@@ -64,7 +59,7 @@ func hashed(db []byte) []byte {
 
 func saved(t *testing.T, data []byte) string {
 	path := filepath.Join(t.TempDir(), "snapshot.db")
-	must(0, os.WriteFile(path, data, 0o600))
+	must.Do(os.WriteFile(path, data, 0o600))
 	return path
 }
 
@@ -85,17 +80,17 @@ func TestOpenRefuses(t *testing.T) {
 }
 
 func TestRewriteChangesOnlyWhatIsPut(t *testing.T) {
-	in := must(Open(saved(t, hashed(database(t, sound())))))
+	in := must.Get(Open(saved(t, hashed(database(t, sound())))))
 	defer in.Close()
 	path := filepath.Join(t.TempDir(), "out.db")
-	must(0, in.Rewrite(path, func(put func(Record) error) error {
+	must.Do(in.Rewrite(path, func(put func(Record) error) error {
 		for r := range in.Records() {
-			must(0, put(r))
+			must.Do(put(r))
 		}
-		return put(must(in.Get(Revision([]byte(revision(2)))).WithValue([]byte("new"))))
+		return put(must.Get(in.Get(Revision([]byte(revision(2)))).WithValue([]byte("new"))))
 	}))
 
-	out := must(Open(path))
+	out := must.Get(Open(path))
 	defer out.Close()
 	var got []string
 	for r := range out.Records() {
@@ -110,12 +105,12 @@ func TestRewriteChangesOnlyWhatIsPut(t *testing.T) {
 }
 
 func TestAFailedRewriteLeavesNoFile(t *testing.T) {
-	in := must(Open(saved(t, hashed(database(t, sound())))))
+	in := must.Get(Open(saved(t, hashed(database(t, sound())))))
 	defer in.Close()
 	dir := t.TempDir()
 	failure := errors.New("interrupted")
 	err := in.Rewrite(filepath.Join(dir, "out.db"), func(func(Record) error) error { return failure })
-	if left := must(os.ReadDir(dir)); !errors.Is(err, failure) || len(left) > 0 {
+	if left := must.Get(os.ReadDir(dir)); !errors.Is(err, failure) || len(left) > 0 {
 		t.Errorf("error %v, and the folder has %v", err, left)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/crdshift/crdshift/internal/engine"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/migrate/internal/runner"
 	"github.com/crdshift/crdshift/migrate/internal/stored"
 )
@@ -53,20 +54,13 @@ func (l *line) Write(_ context.Context, report *finding.Report) error {
 	return nil
 }
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // greetings has a v1 with text and tone, and a v2 with only text. Its converter is in shouting_test.go.
 func greetings() *catalog.Catalog {
 	const version = `{name: %s, served: true, schema: {openAPIV3Schema: {type: object, properties: {text: {type: string}%s}}}}`
-	k := engine.NewBuiltInKind(must(crd.Parse(fmt.Appendf(nil, `spec: {group: example.org, names: {kind: Greeting, plural: greetings}, versions: [`+version+`, `+version+`]}`,
+	k := engine.NewBuiltInKind(must.Get(crd.Parse(fmt.Appendf(nil, `spec: {group: example.org, names: {kind: Greeting, plural: greetings}, versions: [`+version+`, `+version+`]}`,
 		"v1", ", tone: {type: string}", "v2", ""))))
 	k.UseConverter(shouting{})
-	return must(catalog.New(k))
+	return must.Get(catalog.New(k))
 }
 
 func greeting(version, fields string) string {
@@ -75,7 +69,7 @@ func greeting(version, fields string) string {
 
 func TestEveryTaskServesANewSourceAndANewConverter(t *testing.T) {
 	known := greetings()
-	target := must(known.Target("v2"))
+	target := must.Get(known.Target("v2"))
 	inputs := []string{greeting("v1", `"text":"hello"`), greeting("v1", `"text":"hello","tone":"warm"`), greeting("v1", `"text":5`)}
 	for name, c := range map[string]struct {
 		task     runner.Task
@@ -96,7 +90,7 @@ func TestEveryTaskServesANewSourceAndANewConverter(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			source := &lines{texts: append([]string{}, inputs...)}
 			report := &finding.Report{}
-			must(0, runner.Run(t.Context(), source, c.task, report))
+			must.Do(runner.Run(t.Context(), source, c.task, report))
 			var got []string
 			for _, f := range report.Findings {
 				got = append(got, fmt.Sprint(f.Severity, " ", f.Code, " ", f.Field))

@@ -15,15 +15,9 @@ import (
 	"github.com/crdshift/crdshift/internal/engine/rules"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
+	"github.com/crdshift/crdshift/internal/testkit/must"
 	"github.com/crdshift/crdshift/migrate/internal/upgrade"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 // stored is a source with no server, as a snapshot is. The tests in e2e use real ones.
 type stored struct {
@@ -33,7 +27,7 @@ type stored struct {
 
 func (s stored) Inventory(context.Context) (*upgrade.Inventory, error) {
 	webhooks := schema.GroupVersionResource{Group: "admissionregistration.k8s.io", Version: "v1", Resource: "validatingwebhookconfigurations"}
-	former := upgrade.ResourceOf(must(crd.Parse([]byte("spec: {group: former, names: {kind: Widget, plural: widgets}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}"))))
+	former := upgrade.ResourceOf(must.Get(crd.Parse([]byte("spec: {group: former, names: {kind: Widget, plural: widgets}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}"))))
 	builtIn := &upgrade.Resource{GroupVersionResource: schema.GroupVersionResource{Group: "g", Version: "v1", Resource: "policies"}, Kind: "Policy"}
 	return &upgrade.Inventory{Resources: []*upgrade.Resource{upgrade.ResourceOf(s.widgets), former, builtIn, {GroupVersionResource: webhooks, Kind: "Hooks"}}}, nil
 }
@@ -74,17 +68,17 @@ func scan(t *testing.T, served, release string, objects ...string) *upgrade.Plan
 	for _, name := range names {
 		versions = append(versions, fmt.Sprintf("{name: %s, served: true, storage: %t, schema: {openAPIV3Schema: {type: object}}}", name, name == storage))
 	}
-	source := stored{widgets: must(crd.Parse(fmt.Appendf(nil, "spec: {group: g, names: {kind: Widget, plural: widgets}, versions: [%s]}\nstatus: {storedVersions: [%s]}", strings.Join(versions, ", "), storage)))}
+	source := stored{widgets: must.Get(crd.Parse(fmt.Appendf(nil, "spec: {group: g, names: {kind: Widget, plural: widgets}, versions: [%s]}\nstatus: {storedVersions: [%s]}", strings.Join(versions, ", "), storage)))}
 	for _, text := range objects {
-		source.objects = append(source.objects, must(jsontree.Parse(must(yaml.YAMLToJSON([]byte(text))))))
+		source.objects = append(source.objects, must.Get(jsontree.Parse(must.Get(yaml.YAMLToJSON([]byte(text))))))
 	}
-	packs := &catalog.Library{User: must(rules.ParseFile("pack.yaml", []byte("---"+pack)))}
-	aim := &catalog.Request{Releases: []catalog.Release{must(catalog.OfPack(must(packs.Pack("shop")), release))}, Rest: release == ""}
+	packs := &catalog.Library{User: must.Get(rules.ParseFile("pack.yaml", []byte("---"+pack)))}
+	aim := &catalog.Request{Releases: []catalog.Release{must.Get(catalog.OfPack(must.Get(packs.Pack("shop")), release))}, Rest: release == ""}
 	c, _, err := new(catalog.Catalog).Load(catalog.Sources{Packs: packs, Request: aim, Cluster: &catalog.Cluster{CRDs: []*crd.CRD{source.widgets}}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return must(upgrade.Scan(t.Context(), source, c, upgrade.Options{}))
+	return must.Get(upgrade.Scan(t.Context(), source, c, upgrade.Options{}))
 }
 
 func brief(p *upgrade.Plan) string {
