@@ -20,6 +20,8 @@ type Change struct {
 	Findings []kube.Finding
 	// IsStale says that the findings are about the value as it is, whatever is converted.
 	IsStale bool
+	// IsForTemplate says that one of its objects comes from a chart, so that no build here shows the two together.
+	IsForTemplate bool
 }
 
 func (c *Change) edits() bool { return c != nil && !jsontree.Equal(c.Before, c.After) }

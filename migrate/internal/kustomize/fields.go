@@ -64,6 +64,10 @@ func convertField(o Object, text, name string) (string, bool) {
 		path = append(path, step)
 	}
 	moved, ok := o.ConvertPath(path)
+	// Kubebuilder lists field specs for a webhook that most CRDs lack. They do nothing now, and need only the new path.
+	if isIdle := name == "path" && o.Value != nil && o.Value.At(path.WithItems(jsontree.Index(0))) == nil; isIdle && !ok {
+		moved, ok = o.Kind.MovedPath(path, o.From, o.To), true
+	}
 	if slices.Equal(moved, path) {
 		return text, ok
 	}

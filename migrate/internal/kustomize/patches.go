@@ -40,8 +40,10 @@ func (f *follower) proposeUnmatched(u *use, own *reference.Move) *Change {
 	switch targetStays := target != nil && target.Move != nil; {
 	case target.edits():
 		m = target.Move
-	case targetStays, own == nil, u.isIgnored("apiVersion"):
+	case targetStays, u.isIgnored("apiVersion"):
 		return &Change{After: u.value}
+	case own == nil:
+		return f.proposeForUnseenObjects(u)
 	case target == nil && u.mayMissObjects && len(u.candidates) == 0:
 		return forOtherObjects(u, own, "apiVersion")
 	}
@@ -49,6 +51,21 @@ func (f *follower) proposeUnmatched(u *use, own *reference.Move) *Change {
 		return &Change{After: u.value}
 	}
 	return f.convertPatch(u, m, own, []patch.Base{{Kind: m.Kind, From: m.From, To: m.Goal.Version}})
+}
+
+// proposeForUnseenObjects is for a patch that names no version, and whose objects may come from a remote base or be piped in, as in
+// a Helm post-renderer. Whatever their version is today, the target will have them in the new one.
+func (f *follower) proposeForUnseenObjects(u *use) *Change {
+	for _, m := range f.movesOf(u.steps[0].selector) {
+		field, version := oldField(u.steps[0], m), m.Goal.VersionFinding(m.From)
+		if field == nil || version == nil || !u.mayMissObjects || !u.steps[0].selector.selects(m.Old()) || u.isIgnored("") {
+			continue
+		}
+		message := fmt.Sprintf("this patch sets %s, a field of %s, and its %s is not among these files", field.Pattern(), m.Old().GroupVersion(), m.Kind.Kind)
+		hint := "when that object is converted, change the patch to " + m.Kind.MovedPath(field, m.From, m.Goal.Version).Pattern()
+		return &Change{After: u.value, IsStale: true, Findings: []kube.Finding{kube.NewFinding(version.Severity, finding.OldReference, nil, message, hint)}}
+	}
+	return &Change{After: u.value}
 }
 
 // proposeForCurrentObjects is for a patch whose objects stay in their version.

@@ -65,7 +65,8 @@ func (j *Judge) offerRewrite(v Verdict, stored, out *jsontree.Value, remarks []k
 	if manager := managerOf(stored); manager != "" {
 		hint = manager + " would put the old fields back; convert the object where that keeps it, with crdshift convert, and let it apply"
 	} else if webhookConverts || len(unknownFields(j.storage, out)) > 0 {
-		hint = fmt.Sprintf("the storage version %s cannot hold it converted; once %s is the storage version, and before anything writes the object, run migrate --rewrite", storage, kube.Version(out))
+		hint = fmt.Sprintf("the storage version %s cannot hold it converted, and any write after --set-storage would erase its old fields; "+
+			"pause its writers, make %s the storage version in the CRD, and run migrate --rewrite", storage, kube.Version(out))
 	}
 	if hint == "" {
 		v.Rewritten = j.route.relabel(out, storage)
