@@ -62,6 +62,13 @@ func TestUpstreamAgreesOnTheConvertedCorpus(t *testing.T) {
 				if !strings.HasPrefix(in.Get("apiVersion").Text(), sparkGroup) {
 					continue
 				}
+				if jsontree.Equal(in, out) { // it would lack a field that only v1beta2 requires, so it is not converted
+					draft := must.Get(jsontree.Parse(must.Get(builtIn().Convert(in.Append(nil), "v1beta2"))))
+					err := c.rehearseCreate(strings.ToLower(in.Get("kind").Text())+"s", inDefault(draft))
+					assertContains(t, "the server's answer about "+path, fmt.Sprint(err), "Required value")
+					verdict = errors.Join(verdict, err)
+					continue
+				}
 				assertEqual(t, path, out.Get("apiVersion").Text(), sparkGroup+"/v1beta2")
 				for _, changed := range jsontree.Differences(in, out) {
 					if !tableField.MatchString(changed.String()) {

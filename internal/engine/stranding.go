@@ -249,6 +249,10 @@ func (s *search) withoutPlace(value suspect) (parts []suspect) {
 		for _, field := range fields {
 			parts = append(parts, s.withoutPlace(field)...)
 		}
+		isSame := func(a, b suspect) bool { return slices.Equal(a.path, b.path) && a.intended == b.intended }
+		if len(places) == 0 && slices.EqualFunc(parts, fields, isSame) { // no zero had a place, so the object is stranded as a whole
+			return []suspect{value}
+		}
 		return parts
 	}
 	isFilled := func(place jsontree.Path) bool { return s.converted().At(inItemsOf(value.path, place)) != nil }

@@ -20,8 +20,8 @@ type Change struct {
 	Findings []kube.Finding
 	// IsStale says that the findings are about the value as it is, whatever is converted.
 	IsStale bool
-	// IsForTemplate says that one of its objects comes from a chart, so that no build here shows the two together.
-	IsForTemplate bool
+	// IsUnbuilt says that no build here shows it together with one of its objects, as when that comes from a chart.
+	IsUnbuilt bool
 }
 
 func (c *Change) edits() bool { return c != nil && !jsontree.Equal(c.Before, c.After) }

@@ -91,7 +91,7 @@ func (f *follower) record(u *use, c *Change) {
 		return
 	}
 	c.Before = u.value
-	c.IsForTemplate = slices.ContainsFunc(u.matched, func(o Object) bool { return o.Value == nil })
+	c.IsUnbuilt = slices.ContainsFunc(u.matched, func(o Object) bool { return o.isUnbuilt })
 	f.Changes.files[u.file] = true
 	key := document{u.file, u.text}
 	if f.byDocument[key] == nil {

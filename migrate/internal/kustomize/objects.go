@@ -21,6 +21,8 @@ import (
 type Object struct {
 	patch.Base
 	File, Name string
+	// isUnbuilt says that it was matched by its type and name alone, since no build has it.
+	isUnbuilt bool
 }
 
 func (o Object) before() schema.GroupVersionKind {

@@ -266,6 +266,7 @@ func (t *tracer) matchByType(tr *trace, objects []Object) {
 	for _, st := range tr.source.ownSteps() {
 		for _, o := range objects {
 			if st.mayMatchKind(o) && st.mayMatchName(o) {
+				o.isUnbuilt = true
 				t.matches[st].candidates = append(t.matches[st].candidates, o)
 			}
 		}

@@ -78,7 +78,7 @@ func (d *document) record(found find.Site, old *jsontree.Value, p proposal) *jso
 		id := kube.Identify(old)
 		site.Field, site.Name, site.Namespace, site.isObject = "apiVersion", id.Name, id.Namespace, len(found.Path) == 0
 	}
-	site.isForTemplate = found.Change != nil && found.Change.IsForTemplate
+	site.isUnbuilt = found.Change != nil && found.Change.IsUnbuilt
 	notes, reason := d.notesOf(found.Path, owner, p)
 	d.Notes = append(d.Notes, notes...)
 	switch {

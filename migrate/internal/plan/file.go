@@ -59,8 +59,8 @@ type Site struct {
 
 	// isObject says that it is the object of a whole document, and isOfAnyKind that an action writes its kind.
 	isObject, isOfAnyKind bool
-	// isForTemplate says that it is a patch or a selector of an object that a chart writes.
-	isForTemplate bool
+	// isUnbuilt says that it is a patch or a selector of an object that no build has.
+	isUnbuilt bool
 	// unproven is its reason if no render confirms it. It is nil if the edit may be written without one.
 	unproven *Note
 }

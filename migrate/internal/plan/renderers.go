@@ -66,14 +66,14 @@ func (b *build) compare(ctx context.Context, edited []*File) verdict {
 		// Only a build that is deployed shows that the patches supply all that the new version requires.
 		return !isRevived && (s.unproven == nil || b.Deployed)
 	}}
-	patchesTemplate := func(f *File) bool {
-		return slices.ContainsFunc(f.Sites, func(s *Site) bool { return s.Decision == Edited && s.isForTemplate })
+	hasUnbuiltPatch := func(f *File) bool {
+		return slices.ContainsFunc(f.Sites, func(s *Site) bool { return s.Decision == Edited && s.isUnbuilt })
 	}
 	switch {
 	case b.HasPlugin():
 		v.failure = "it has a transformer plugin, and plugins are not run"
-	case slices.ContainsFunc(edited, patchesTemplate):
-		v.failure = "it patches the objects of a chart, and kustomize may not run Helm"
+	case slices.ContainsFunc(edited, hasUnbuiltPatch):
+		v.failure = "it patches objects that come from elsewhere, such as a chart"
 	}
 	for _, m := range law.compare(before, after) {
 		if !slices.Contains(b.revived, m.kind) {
