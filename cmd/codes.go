@@ -36,6 +36,6 @@ func mayBeOwnCode(code string, registry *conversion.Registry) bool {
 	const shortestWord = 3 // a shorter one, such as no or io, is in many names by chance
 	word, _, _ := strings.Cut(code, "-")
 	return len(word) >= shortestWord && slices.ContainsFunc((*catalog.Catalog)(registry).Kinds(), func(k *engine.Kind) bool {
-		return len(k.Checks) > 0 && strings.Contains(strings.ToLower(k.GroupKind.String()), word)
+		return len(k.Checks) > 0 && strings.Contains(strings.ToLower(k.String()), word)
 	})
 }

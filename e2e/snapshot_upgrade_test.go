@@ -60,12 +60,12 @@ func TestSnapshotUpgrades(t *testing.T) {
 	held := filepath.Join(t.TempDir(), "held.db")
 	r := live.crdshift(1, "migrate", "--snapshot", original, strimzi.flags[0], "--set-storage", "--out", held)
 	assertContains(t, "the next command", r.Summary.Command, "--rewrite", "--snapshot")
-	assertEqual(t, "an object that is not ready", parse("%s", lastValue(held, strimzi, "converted")).Get("spec"), parse("%s", lastValue(original, strimzi, "converted")).Get("spec"))
+	assertEqual(t, "an object that is not ready", parse("%s", lastValue(held, strimzi)).Get("spec"), parse("%s", lastValue(original, strimzi)).Get("spec"))
 	assertEqual(t, "its CRD's storage version", storageOf(live.crdshift(1, "check", held), strimzi.crd()), "v1beta2")
 
 	throughWebhook := filepath.Join(t.TempDir(), "webhook.db")
 	live.crdshift(0, slices.Concat([]string{"migrate", "--snapshot", original, "--out", throughWebhook}, certManager.flags, webhookFlags)...)
-	assertEqual(t, "what the webhook gives, against the pack", lastValue(throughWebhook, certManager, "converted"), lastValue(path, certManager, "converted"))
+	assertEqual(t, "what the webhook gives, against the pack", lastValue(throughWebhook, certManager), lastValue(path, certManager))
 
 	restored := live.restore(path, nil)
 	for _, u := range upgrades {
@@ -99,11 +99,11 @@ func storageOf(r finding.Report, crd string) string {
 	return r.Summary.Storage[slices.IndexFunc(r.Summary.Storage, func(s finding.Storage) bool { return s.CRD == crd })].StorageVersion
 }
 
-// lastValue returns what a snapshot stores for an object.
-func lastValue(snapshot string, u offlineUpgrade, name string) (value string) {
+// lastValue returns what a snapshot stores for the object named converted.
+func lastValue(snapshot string, u offlineUpgrade) (value string) {
 	last := ""
 	for revision, r := range records(snapshot) {
-		if r[0] == "/registry/"+u.group+"/"+u.plural+"/"+u.namespace+"/"+name && revision > last {
+		if r[0] == "/registry/"+u.group+"/"+u.plural+"/"+u.namespace+"/converted" && revision > last {
 			last, value = revision, r[1]
 		}
 	}

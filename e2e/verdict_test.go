@@ -95,7 +95,8 @@ func (s scene) refusal(crd *jsontree.Value) string {
 // follow runs the kubectl command that ends a hint, or that stands before its last words.
 func (s scene) follow(f finding.Finding) {
 	s.t.Helper()
-	s.shell(strings.TrimSuffix(f.Hint[strings.Index(f.Hint, "kubectl "):], " just before the upgrade"))
+	_, arguments, _ := strings.Cut(f.Hint, "kubectl ")
+	s.shell("kubectl " + strings.TrimSuffix(arguments, " just before the upgrade"))
 }
 
 // deleteCRD waits until discovery lacks it too.

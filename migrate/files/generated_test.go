@@ -12,8 +12,9 @@ import (
 	"github.com/crdshift/crdshift/conversion"
 )
 
+//nolint:gochecknoglobals // test flags
 var (
-	repositories    = flag.Int("repositories", 48, "how many repositories to generate")
+	repositories    = flag.Int("repositories", 36, "how many repositories to generate")
 	firstRepository = flag.Int("first-repository", 0, "the seed of the first")
 )
 

@@ -259,7 +259,7 @@ func TestRefusalsThatCrdshiftWords(t *testing.T) {
 		"3000000 bytes in all": func(obj *jsontree.Value, _ string) (*jsontree.Value, error) {
 			return obj, errors.New(strings.Repeat("x", 3e6))
 		},
-		"the object's uid": func(obj *jsontree.Value, _ string) (*jsontree.Value, error) {
+		"the object's uid": func(obj *jsontree.Value, _ string) (*jsontree.Value, error) { //nolint:unparam // the handler's signature
 			return obj.With("spec", obj.Get("metadata").Get("uid")), nil
 		},
 	} {

@@ -67,7 +67,7 @@ func (p Pack) Join(sets []*Set, lifecycles []KindLifecycle) ([]*Set, error) {
 	for i, set := range joined {
 		switch {
 		case len(set.Versions) == 0:
-			faults = append(faults, errors.New(set.Place.String()+": "+set.GroupKind.String()+" has no versions; give it a hub, or a lifecycle"))
+			faults = append(faults, errors.New(set.Place.String()+": "+set.String()+" has no versions; give it a hub, or a lifecycle"))
 		case set.Hub == "":
 			set.Hub = p.NewestFirst(set.choose(choices{}))[0]
 			set.Versions[set.Hub].Manual = false

@@ -43,11 +43,11 @@ const maxImplicitKey = 1024
 type renderer struct {
 	// headings has the comments above the fields that move, by their names and values.
 	headings map[string][]*comment
-	json   bool
-	eol    string
-	colon  string // ":" in compact JSON
-	unit   string // one level of indentation
-	moving map[string][]movingValue
+	json     bool
+	eol      string
+	colon    string // ":" in compact JSON
+	unit     string // one level of indentation
+	moving   map[string][]movingValue
 
 	multiline multiline
 

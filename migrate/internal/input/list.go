@@ -103,17 +103,17 @@ func (l *lister) addPath(path string) error {
 		l.files = append(l.files, &File{Name: path, Named: true, data: data, Err: err})
 		return nil
 	}
-	real, err := RealPath(path)
+	resolved, err := RealPath(path)
 	switch {
 	case err != nil:
 		return fmt.Errorf("%s: %w", path, Cause(err))
 	case info.IsDir():
-		l.walk(path, startFolder(real))
+		l.walk(path, startFolder(resolved))
 	case HasExtension(path, ".tgz", ".gz"):
-		l.addArchive(path, real)
+		l.addArchive(path, resolved)
 	default:
-		chart := chartAbove(filepath.Dir(real))
-		l.add(&File{Name: path, Path: real, Role: roleOfNamed(path, chart != ""), Chart: chart, Named: true})
+		chart := chartAbove(filepath.Dir(resolved))
+		l.add(&File{Name: path, Path: resolved, Role: roleOfNamed(path, chart != ""), Chart: chart, Named: true})
 	}
 	return nil
 }
@@ -156,28 +156,28 @@ func (l *lister) walk(name string, dir folder) {
 
 func (l *lister) addLink(name string, dir folder) {
 	role := roleOf(name, dir.chart != "")
-	real, err := RealPath(name)
+	resolved, err := RealPath(name)
 	switch {
 	case IsFolder(name):
 		l.files = append(l.files, &File{Name: name, Role: RoleLink})
 	case role != RoleYAML && role != RoleTemplate:
 	case err != nil:
 		l.files = append(l.files, &File{Name: name, Path: filepath.Join(dir.path, filepath.Base(name)), Err: err})
-	case IsFile(real):
-		l.addEntry(name, real, dir)
+	case IsFile(resolved):
+		l.addEntry(name, resolved, dir)
 	}
 }
 
 // A common word counts only alone or with a release: history-server.sh is a script, and news.tf deploys something.
 var changelog = regexp.MustCompile(`(?i)^(change-?log|release[-_]?notes)([-_.].*)?$|^(changes|history|news)([-_.]v?[\d.x]+)?(\.(md|markdown|txt|rst|adoc))?$`)
 
-func (l *lister) addEntry(name, real string, dir folder) {
+func (l *lister) addEntry(name, resolved string, dir folder) {
 	base := filepath.Base(name)
 	if dir.holdsSubcharts && HasExtension(base, ".tgz") && !l.skipsIgnored {
-		l.addArchive(name, real)
+		l.addArchive(name, resolved)
 		return
 	}
-	f := &File{Name: name, Path: real, Role: roleOf(base, dir.chart != ""), Origin: dir.originOf(base), Chart: dir.chart}
+	f := &File{Name: name, Path: resolved, Role: roleOf(base, dir.chart != ""), Origin: dir.originOf(base), Chart: dir.chart}
 	if f.MayBeYAML() || (f.Origin == Own && !changelog.MatchString(base)) { // a changelog names old versions on purpose
 		l.add(f)
 	}

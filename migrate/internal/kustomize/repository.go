@@ -146,8 +146,8 @@ func kustomizationIn(dir string) string {
 		if !exists(path) || input.IsFolder(path) {
 			continue
 		}
-		if real, err := filepath.EvalSymlinks(path); err == nil {
-			return real
+		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+			return resolved
 		}
 		return path
 	}

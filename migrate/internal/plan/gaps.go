@@ -45,7 +45,7 @@ func (d *document) propose(m *reference.Move, obj *jsontree.Value, gaps []templa
 	var unproven *proposal
 	for _, touch := range m.Touches() {
 		for _, gap := range gaps {
-			how := d.treatmentOf(m, obj, gap, touch, gaps)
+			how := d.treatmentOf(m, obj, gap, touch)
 			if how == byHand {
 				return d.hiddenBy(m, gap, touch)
 			}
@@ -107,7 +107,7 @@ func (t text) byHand(m *reference.Move) string {
 	return "edit it by hand. To see what must change, " + render + "crdshift convert --diff " + strings.TrimPrefix(m.Goal.Flag+" -", " ")
 }
 
-func (d *document) treatmentOf(m *reference.Move, obj *jsontree.Value, gap template.Gap, touch converter.Touch, gaps []template.Gap) treatment {
+func (d *document) treatmentOf(m *reference.Move, obj *jsontree.Value, gap template.Gap, touch converter.Touch) treatment {
 	pipeline := d.pipelineAt(obj, gap)
 	mayBeEmpty := gap.IsValue() && d.mayBeEmpty(obj.At(gap.Path).Text())
 	switch hides := gap.Hides(obj, touch); {

@@ -59,8 +59,8 @@ func (c *Chart) filesOf(dir string) (files []archive.BufferedFile, _ error) {
 	}
 	for _, f := range loaded.Raw {
 		data := f.Data
-		if real, err := filepath.EvalSymlinks(filepath.Join(dir, f.Name)); err == nil && c.Files[real] != "" {
-			data = []byte(c.Files[real])
+		if resolved, err := filepath.EvalSymlinks(filepath.Join(dir, f.Name)); err == nil && c.Files[resolved] != "" {
+			data = []byte(c.Files[resolved])
 		}
 		if path.Base(f.Name) != "NOTES.txt" { // which holds no object, and often fails on purpose
 			files = append(files, archive.BufferedFile{Name: f.Name, Data: data})

@@ -67,15 +67,15 @@ func (f Files) read(path string) ([]byte, error) {
 	if text, isReplaced := f[filepath.Clean(path)]; isReplaced {
 		return []byte(text), nil
 	}
-	real, err := filepath.EvalSymlinks(path)
+	resolved, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return nil, err
 	}
-	if text, isReplaced := f[real]; isReplaced {
+	if text, isReplaced := f[resolved]; isReplaced {
 		return []byte(text), nil
 	}
-	if info, err := os.Stat(real); err != nil || !info.Mode().IsRegular() {
+	if info, err := os.Stat(resolved); err != nil || !info.Mode().IsRegular() {
 		return nil, &fs.PathError{Op: "read", Path: path, Err: errors.New("it is not a file")}
 	}
-	return os.ReadFile(real)
+	return os.ReadFile(resolved)
 }
