@@ -82,7 +82,7 @@ func BenchmarkMigrate(b *testing.B) {
 		b.Run(way, func(b *testing.B) {
 			c := withOldApplications(b, *objects)
 			began := time.Now()
-			assertEqual(b, "objects rewritten", start(b, c.kubeconfig, "migrate", sparkCRD, "--settle=0", "--format=json", way).report(0).Summary.Converted, *objects)
+			assertEqual(b, "objects rewritten", start(b, c.kubeconfig, "migrate", sparkCRD, "--settle=0", "--format=json", "--no-backup", way).report(0).Summary.Converted, *objects)
 			rate := float64(*objects) / time.Since(began).Seconds()
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(rate, "objects/s")
