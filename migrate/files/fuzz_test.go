@@ -4,9 +4,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
-
-	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/internal/testkit/aimed"
@@ -25,9 +24,10 @@ func FuzzStatus(f *testing.F) {
 	registry := (*conversion.Registry)(aimed.At(f, "kubernetes@1.26", "flux@2.7"))
 	f.Fuzz(func(t *testing.T, archive string) {
 		dir := t.TempDir()
-		for _, file := range txtar.Parse([]byte(archive)).Files {
-			if path := filepath.Join(dir, file.Name); filepath.IsLocal(file.Name) && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
-				_ = os.WriteFile(path, file.Data, 0o600) // some names cannot be a file's
+		for file := range strings.SplitSeq("\n"+archive, "\n-- ") { // txtar.Parse panics on a line "-- --"
+			name, text, _ := strings.Cut(file, " --\n")
+			if path := filepath.Join(dir, name); filepath.IsLocal(name) && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
+				_ = os.WriteFile(path, []byte(text+"\n"), 0o600) // some names cannot be a file's
 			}
 		}
 		if r := must.Get(find(dir).Status(t.Context(), registry)); says(r, "crdshift failed") {
