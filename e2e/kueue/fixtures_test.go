@@ -155,8 +155,10 @@ func TestTheLawsOnTheStockHandler(t *testing.T) {
 			t.Errorf("no %q in:\n%s", want, out)
 		}
 	}
-	out, _ = crdshift(t, 0, append([]string{"fixtures", "--compare", "--for", "kueue", "--crd", crdFile("localqueues"), "--fuzz", "30"}, webhook...)...)
-	if !strings.Contains(out, "fuzzed 30 objects, 30 of them valid") {
+	// The two differ only where Kueue's omitempty removes an empty value that its own schema requires.
+	out, _ = crdshift(t, 1, append([]string{"fixtures", "--compare", "--for", "kueue", "--crd", crdFile("localqueues"), "--fuzz", "30"}, webhook...)...)
+	differences := strings.Count(out, "accepts the result of the pack, and refuses that of the webhook")
+	if !strings.Contains(out, "fuzzed 30 objects, 30 of them valid") || differences != strings.Count(out, ": error: ") {
 		t.Errorf("the comparison with the pack gave:\n%s", out)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -60,7 +61,11 @@ func testManager(t *testing.T, c *cluster) {
 	eventually(t, "the controller has written through v1beta2, and lost nothing of v1beta1", oldClientsSeeAll)
 
 	c.install(crds("v1beta2")...)
-	crdshift(t, 0, "migrate", "--kubeconfig", c.kubeconfig, "--settle", "1s", "localqueues."+group, "admissionchecks."+group)
+	migrate := []string{"migrate", "--kubeconfig", c.kubeconfig, "--settle", "1s", "--no-backup", "localqueues." + group, "admissionchecks." + group}
+	if out, _ := crdshift(t, 1, migrate...); !strings.Contains(out, "status.flavors of v1beta1 had no place in v1beta2") {
+		t.Errorf("the stranded value is not reported:\n%s", out)
+	}
+	crdshift(t, 0, append(migrate, "--allow-loss")...)
 	if !oldClientsSeeAll() {
 		t.Errorf("after the migration, v1beta1 shows\n%+v\n%+v", queue, check)
 	}

@@ -57,7 +57,7 @@ func chartOf(name string, contents tree) tree {
 	return all
 }
 
-func pack(t *testing.T, contents tree) string {
+func pack(contents tree) string {
 	var out bytes.Buffer
 	zipped := gzip.NewWriter(&out)
 	archive := tar.NewWriter(zipped)
@@ -83,11 +83,11 @@ func write(t *testing.T, contents tree) string {
 // forms returns a chart as a folder and as an archive.
 func forms(t *testing.T, contents tree) []string {
 	contents = chartOf("chart", contents)
-	return []string{write(t, contents), filepath.Join(write(t, tree{"c.tgz": pack(t, contents)}), "c.tgz")}
+	return []string{write(t, contents), filepath.Join(write(t, tree{"c.tgz": pack(contents)}), "c.tgz")}
 }
 
 // schemas gives each CRD's scope and versions, without descriptions, by kind.
-func schemas(t *testing.T, source *Source) map[string]string {
+func schemas(source *Source) map[string]string {
 	inputs := []files.Input{{Paths: source.Paths}}
 	for _, file := range source.Files {
 		inputs = append(inputs, files.Input{Paths: []string{"-"}, Stdin: bytes.NewReader(file.Data)})
@@ -133,7 +133,7 @@ func usableCharts(t *testing.T) []usableChart {
 			"templates/a.yaml":          widget,
 			"charts/b/Chart.yaml":       chartOf("b", nil)["Chart.yaml"],
 			"charts/b/templates/b.yaml": "{{ if true }}\n" + named("Bolt") + "{{ end }}",
-			"charts/c-1.0.0.tgz":        pack(t, chartOf("c", tree{"crds/c.yaml": named("Cog"), "charts/d.tgz": pack(t, chartOf("d", tree{"crds/d.yml": named("Dial")}))})),
+			"charts/c-1.0.0.tgz":        pack(chartOf("c", tree{"crds/c.yaml": named("Cog"), "charts/d.tgz": pack(chartOf("d", tree{"crds/d.yml": named("Dial")}))})),
 		}, "Bolt Cog Dial Widget"},
 		{"conditions round documents", template("{{- /* c */ -}}\n{{- $x := 1 }}\n{{- if .Values.yep }}\n" + widget + "{{- end }}\n---\n{{- if .Values.yep }}\n" + named("Bolt") + "{{- end }}\n"), "Bolt Widget"},
 		{"metadata", template(edit("spec:\n", `  labels:
@@ -169,7 +169,7 @@ func TestChartsGiveTheirCRDs(t *testing.T) {
 			for _, chart := range forms(t, test.files) {
 				source, err := Open(t.Context(), nil, chart)
 				must.Do(err)
-				if got := strings.Join(slices.Sorted(maps.Keys(schemas(t, source))), " "); got != test.kinds || len(source.Warnings) > 0 {
+				if got := strings.Join(slices.Sorted(maps.Keys(schemas(source))), " "); got != test.kinds || len(source.Warnings) > 0 {
 					t.Errorf("%s has %q, want %q; warnings: %q", chart, got, test.kinds, source.Warnings)
 				}
 				for _, c := range source.Templated {
@@ -210,8 +210,8 @@ func TestHelmRendersTheSameSchemas(t *testing.T) {
 			must.Do(err)
 			source, err := Open(t.Context(), nil, chart)
 			must.Do(err)
-			want := schemas(t, &Source{Files: []File{{Data: rendered}}})
-			if diff := cmp.Diff(want, schemas(t, source)); diff != "" || len(want) == 0 {
+			want := schemas(&Source{Files: []File{{Data: rendered}}})
+			if diff := cmp.Diff(want, schemas(source)); diff != "" || len(want) == 0 {
 				t.Errorf("Helm has %d CRDs (-), and we have (+):\n%s", len(want), diff)
 			}
 		})
@@ -263,7 +263,7 @@ func TestAFolderKeepsItsOtherCRDsAndWarns(t *testing.T) {
 	})
 	source, err := Open(t.Context(), nil, charts[0])
 	must.Do(err)
-	if diff := cmp.Diff(schemas(t, &Source{Paths: charts[:1]}), schemas(t, source)); diff != "" {
+	if diff := cmp.Diff(schemas(&Source{Paths: charts[:1]}), schemas(source)); diff != "" {
 		t.Error(diff)
 	}
 	if len(source.Warnings) != 2 || !strings.Contains(source.Warnings[0], "crd.yaml:1") || !strings.Contains(source.Warnings[1], `"absent"`) {
@@ -292,7 +292,7 @@ func TestPositionsAreThoseOfTheTemplate(t *testing.T) {
 }
 
 func TestArchivesShareOneBound(t *testing.T) {
-	archive := pack(t, tree{"a": strings.Repeat("a", 6000)})
+	archive := pack(tree{"a": strings.Repeat("a", 6000)})
 	budget := int64(10000)
 	_, err := listArchive("a", strings.NewReader(archive), &budget)
 	must.Do(err)
@@ -302,8 +302,8 @@ func TestArchivesShareOneBound(t *testing.T) {
 }
 
 func TestURLs(t *testing.T) {
-	chart := pack(t, chartOf("chart", tree{"crds/w.yaml": widget}))
-	bodies := tree{"/w.yaml": widget, "/chart": chart, "/cut": chart[:len(chart)-4], "/other": pack(t, tree{"w.yaml": widget}), "/page": "\n<!DOCTYPE html><p>"}
+	chart := pack(chartOf("chart", tree{"crds/w.yaml": widget}))
+	bodies := tree{"/w.yaml": widget, "/chart": chart, "/cut": chart[:len(chart)-4], "/other": pack(tree{"w.yaml": widget}), "/page": "\n<!DOCTYPE html><p>"}
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		redirects := tree{"/moved": "/w.yaml", "/loop": "/loop?secret", "/insecure": "http://" + r.Host + "/w.yaml?secret", "/bad": "/%zz?secret"}
 		switch path := r.URL.Path; {
@@ -351,7 +351,7 @@ func TestURLs(t *testing.T) {
 			continue
 		}
 		must.Do(err)
-		if len(schemas(t, source)) != 1 || strings.Contains(source.Name+source.Files[0].Name, "secret") {
+		if len(schemas(source)) != 1 || strings.Contains(source.Name+source.Files[0].Name, "secret") {
 			t.Errorf("%s: got %+v", address, source)
 		}
 	}

@@ -6,4 +6,4 @@ status:
   flavorsUsage:
     - name: a
       resources:
-        - total: "0"
+        - {}
