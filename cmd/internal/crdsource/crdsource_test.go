@@ -126,7 +126,7 @@ type usableChart struct {
 	kinds string
 }
 
-func usableCharts(t *testing.T) []usableChart {
+func usableCharts() []usableChart {
 	return []usableChart{
 		{"crds is no template", tree{"crds/a.yaml": edit("How large.", "Like {{ this")}, "Widget"},
 		{"subcharts", tree{
@@ -164,7 +164,7 @@ spec:
 }
 
 func TestChartsGiveTheirCRDs(t *testing.T) {
-	for _, test := range usableCharts(t) {
+	for _, test := range usableCharts() {
 		t.Run(test.name, func(t *testing.T) {
 			for _, chart := range forms(t, test.files) {
 				source, err := Open(t.Context(), nil, chart)
@@ -189,7 +189,7 @@ func TestHelmRendersTheSameSchemas(t *testing.T) {
 	}
 	const everyCRD = "crds.install=true,crds.names={sparkapplications.sparkoperator.k8s.io,scheduledsparkapplications.sparkoperator.k8s.io,instances.kudo.dev,operators.kudo.dev,operatorversions.kudo.dev}"
 	charts := map[string]string{"ours": "../../../deploy/chart"}
-	for _, test := range usableCharts(t) {
+	for _, test := range usableCharts() {
 		charts[test.name] = forms(t, test.files)[1]
 	}
 	if corpus := os.Getenv("CRDSHIFT_CORPUS"); corpus != "" {
