@@ -197,11 +197,18 @@ func (r *resolver) addCRDs(release Release) error {
 		if groups[k.Group] || r.target[k.GroupKind] != nil || r.Lookup(k.GroupKind) != k {
 			continue
 		}
-		if successor := successorOf(k, release.CRDs); successor != nil {
+		if successor := successorOf(k, release.CRDs); successor != nil && !r.sources.Request.hasCRDOf(k.GroupKind) {
 			_ = r.addServed(k, &Goal{successor: successor}, release, nil) // it has no other goal
 		}
 	}
 	return nil
+}
+
+// hasCRDOf reports whether one of the releases defines a kind. That kind has then not moved, however like it another release's kind is.
+func (r *Request) hasCRDOf(kind schema.GroupKind) bool {
+	return slices.ContainsFunc(r.Releases, func(release Release) bool {
+		return slices.ContainsFunc(release.CRDs, func(definition *crd.CRD) bool { return definition.Defines() == kind })
+	})
 }
 
 func servedInFormerGroups(set *rules.Set, served map[schema.GroupKind][]string) (versions []string) {
