@@ -29,7 +29,7 @@ func testSnapshot(t *testing.T, c *cluster, server *stubhook.Server) {
 	crdshift(t, 0, append(command, "--allow-loss")...)
 
 	c.install(installedCRDs(server, "v1beta2", "clusterqueues")...)
-	crdshift(t, 0, "migrate", "--kubeconfig", c.kubeconfig, "--allow-loss", "--settle", "1s", name)
+	crdshift(t, 0, "migrate", "--kubeconfig", c.kubeconfig, "--allow-loss", "--backup", t.TempDir(), "--settle", "1s", name)
 	live := must.Get(jsontree.Parse(c.etcdctl("get", "--print-value-only", "/registry/"+group+"/clusterqueues/research")))
 	if want := `"spec":` + live.Get("spec").String() + `,"status":` + live.Get("status").String(); kube.Version(live) != "v1beta2" || !strings.Contains(string(must.Get(os.ReadFile(out))), want) {
 		t.Errorf("the snapshot lacks what the cluster stores: %s", live)
