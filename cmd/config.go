@@ -45,9 +45,10 @@ func applyConfig(c *cli.Context) error {
 	hasTarget := c.IsSet("to") || c.IsSet("for")
 	for _, s := range settings {
 		hasFlag := slices.ContainsFunc(c.Command.Flags, func(f cli.Flag) bool { return f.Names()[0] == s.flag })
+		isOverridden := c.IsSet(s.flag) || (hasTarget && (s.flag == "to" || s.flag == "for"))
 		if hasFlag && s.flag == "answer" {
 			s.values = slices.DeleteFunc(s.values, func(answer string) bool { return isAnswered(c, answer) })
-		} else if !hasFlag || c.IsSet(s.flag) || hasTarget && (s.flag == "to" || s.flag == "for") {
+		} else if !hasFlag || isOverridden {
 			continue
 		}
 		for _, value := range s.from(filepath.Dir(path)) {

@@ -16,7 +16,9 @@ import (
 
 // takeSnapshot makes a snapshot that is given as a path the value of --snapshot. It fails if anything else is to be examined too.
 func takeSnapshot(c *cli.Context) error {
-	if wantsCluster(c) || slices.Contains(c.StringSlice("for"), theCluster) || c.NArg() > 1 || (c.IsSet("snapshot") && c.Args().Present()) {
+	namesCluster := wantsCluster(c) || slices.Contains(c.StringSlice("for"), theCluster)
+	hasOtherPath := c.NArg() > 1 || (c.IsSet("snapshot") && c.Args().Present())
+	if namesCluster || hasOtherPath {
 		return usage(c, "--snapshot takes no paths and no cluster")
 	}
 	if !c.IsSet("snapshot") {

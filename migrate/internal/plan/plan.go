@@ -8,10 +8,8 @@
 package plan
 
 import (
-	"cmp"
 	"context"
 	"sync"
-	"time"
 
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/catalog"
@@ -52,8 +50,6 @@ type Options struct {
 	JudgeBuiltIn func(*jsontree.Value) ([]kube.Finding, bool)
 	// Progress, if set, is told how many of the files or roots of a stage are done.
 	Progress func(stage string, done, total int)
-	// RenderLimit is the time for one render, or 0 for the default.
-	RenderLimit time.Duration
 }
 
 // Plan is what was found in some files, and what is to become of it.
@@ -86,7 +82,7 @@ type planner struct {
 // Make plans some files. What is wrong with a file is in the plan; it fails only if ctx ends.
 func Make(ctx context.Context, inputs *input.Set, o Options) (*Plan, error) {
 	p := newPlanner(o)
-	p.pool = render.NewPool(cmp.Or(o.RenderLimit, render.DefaultTimeLimit))
+	p.pool = render.NewPool(render.DefaultTimeLimit)
 	defer p.pool.Close()
 	if err := p.readRepository(ctx, inputs); err != nil {
 		return nil, err
