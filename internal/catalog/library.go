@@ -38,11 +38,11 @@ func (l *Library) Names() []string {
 }
 
 // All returns every pack, in the order of their names.
-func (l *Library) All() ([]*Pack, error) { return l.Knowing(nil) }
+func (l *Library) All() ([]*Pack, error) { return l.ForGroups(nil) }
 
-// Knowing returns the packs that have a kind in some of the groups that are wanted, and may return others. nil wants every group.
-func (l *Library) Knowing(wanted func(group string) bool) (packs []*Pack, _ error) {
-	for _, name := range l.namesKnowing(wanted) {
+// ForGroups returns the packs that have a kind in some of the groups that are wanted, and may return others. nil wants every group.
+func (l *Library) ForGroups(wanted func(group string) bool) (packs []*Pack, _ error) {
+	for _, name := range l.namesForGroups(wanted) {
 		pack, err := l.Pack(name)
 		if err != nil {
 			return nil, err
@@ -52,8 +52,8 @@ func (l *Library) Knowing(wanted func(group string) bool) (packs []*Pack, _ erro
 	return packs, nil
 }
 
-// namesKnowing is [Library.Knowing] without parsing any pack.
-func (l *Library) namesKnowing(wanted func(group string) bool) []string {
+// namesForGroups is [Library.ForGroups] without parsing any pack.
+func (l *Library) namesForGroups(wanted func(group string) bool) []string {
 	return slices.DeleteFunc(l.Names(), func(name string) bool {
 		return wanted != nil && !l.hasUserPart(name) && !slices.ContainsFunc(l.groupsOf(name), wanted)
 	})

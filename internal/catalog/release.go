@@ -89,7 +89,7 @@ func (l *Library) releasesOf(target string, all []string, env Environment) ([]Re
 		isNamed := func(name string) bool {
 			return slices.ContainsFunc(all, func(other string) bool { return strings.HasPrefix(other, name+"@") })
 		}
-		return implied(l.Releases(slices.DeleteFunc(l.namesKnowing(env.MayHave), isNamed), Environment{}))
+		return implied(l.Releases(slices.DeleteFunc(l.namesForGroups(env.MayHave), isNamed), Environment{}))
 	case target == TheCluster && env.Cluster != nil:
 		return implied(l.clusterReleases(env))
 	case slices.Contains(l.Names(), name):

@@ -91,7 +91,7 @@ func (r *resolver) addVersion(text string) error {
 	}
 	goals := map[schema.GroupKind]*Goal{}
 	kinds := r.Kinds()
-	packs, err := r.sources.Packs.Knowing(func(other string) bool {
+	packs, err := r.sources.Packs.ForGroups(func(other string) bool {
 		lacksConverter := func(k *engine.Kind) bool { return k.Group == other && k.Converter == nil && reaches(k) }
 		return other == group || slices.ContainsFunc(kinds, lacksConverter)
 	})
@@ -172,7 +172,7 @@ func (r *resolver) addCRDs(release Release) error {
 		served[definition.Defines()] = versions
 		groups[definition.Spec.Group] = true
 	}
-	packs, err := r.sources.Packs.Knowing(func(group string) bool { return groups[group] })
+	packs, err := r.sources.Packs.ForGroups(func(group string) bool { return groups[group] })
 	if err != nil {
 		return err
 	}

@@ -7,8 +7,8 @@ import (
 	"github.com/crdshift/crdshift/internal/jsontree"
 )
 
-// Settle is how long a write can still use an earlier storage version: the API server gives one 34 seconds.
-const Settle = 35 * time.Second
+// WriteGracePeriod is how long a write can still use an earlier storage version: the API server gives one 34 seconds.
+const WriteGracePeriod = 35 * time.Second
 
 // Storage returns the name of the storage version, or "" if the CRD has none.
 func (c *CRD) Storage() string {

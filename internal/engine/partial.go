@@ -34,13 +34,13 @@ func (k *Kind) ConvertPartial(obj *jsontree.Value, to string, policy LossPolicy)
 	return out, m.findings
 }
 
-// Without returns the kind without each rule that has an unwanted touch. A converter that is not made of rules stays as it is.
-func (k *Kind) Without(unwanted func(converter.Touch) bool) *Kind {
+// Without returns the kind without each rule that has an unwanted dependency. A converter that is not made of rules stays as it is.
+func (k *Kind) Without(unwanted func(converter.Dependency) bool) *Kind {
 	return k.withRules(func(s *rules.Set) *rules.Set { return s.Without(unwanted) })
 }
 
-// IsRequirement reports whether all that a touch does is to ask for a field, which a patch may yet supply.
-func IsRequirement(t converter.Touch) bool { return t.Action == converter.Requires }
+// IsRequirement reports whether all that a dependency does is to ask for a field, which a patch may yet supply.
+func IsRequirement(t converter.Dependency) bool { return t.Action == converter.Requires }
 
 func (k *Kind) withRules(change func(*rules.Set) *rules.Set) *Kind {
 	if c, isRules := k.Converter.(rules.Converter); isRules {
@@ -50,31 +50,31 @@ func (k *Kind) withRules(change func(*rules.Set) *rules.Set) *Kind {
 	return k
 }
 
-// Touches lists the fields, outside status, that the conversion between two versions depends on. With none, only apiVersion changes.
-func (k *Kind) Touches(from, to string) (touches []converter.Touch) {
+// Dependencies lists the fields, outside status, that the conversion between two versions depends on. With none, only apiVersion changes.
+func (k *Kind) Dependencies(from, to string) (dependencies []converter.Dependency) {
 	d, err := k.direction(from, to)
 	if err != nil {
-		return []converter.Touch{{}} // the whole object
+		return []converter.Dependency{{}} // the whole object
 	}
 	if c, isRules := k.Converter.(rules.Converter); isRules {
-		touches = c.Touches(from, to)
+		dependencies = c.Dependencies(from, to)
 	} else {
 		for _, field := range k.Converter.Fields() {
-			t := converter.Touch{Field: field}
+			t := converter.Dependency{Field: field}
 			if !slices.Equal(d.moves().Path(field), field) {
 				t.Action = converter.Moves
 			}
-			touches = append(touches, t)
+			dependencies = append(dependencies, t)
 		}
 	}
 	if !k.Schemaless {
-		touches = append(touches, d.differences(nil, d.From.Shape)...)
+		dependencies = append(dependencies, d.differences(nil, d.From.Shape)...)
 	}
-	return slices.DeleteFunc(touches, func(t converter.Touch) bool { return t.Field.HasPrefix(jsontree.Keys("status")) })
+	return slices.DeleteFunc(dependencies, func(t converter.Dependency) bool { return t.Field.HasPrefix(jsontree.Keys("status")) })
 }
 
 // differences lists the fields at and below a pattern that the new schema lacks, or gives another type or default.
-func (d direction) differences(at jsontree.Path, old *shape.Node) (touches []converter.Touch) {
+func (d direction) differences(at jsontree.Path, old *shape.Node) (dependencies []converter.Dependency) {
 	if old == nil || len(at) == 1 && kube.IsResourceField(at[0].Name) {
 		return nil
 	}
@@ -91,15 +91,15 @@ func (d direction) differences(at jsontree.Path, old *shape.Node) (touches []con
 		}
 	}
 	if now == nil || now.Type != old.Type {
-		return []converter.Touch{{Field: at}}
+		return []converter.Dependency{{Field: at}}
 	}
 	if old.HasDefault && !jsontree.Equal(old.Default, now.Default) {
-		touches = append(touches, converter.Touch{Field: at, Action: converter.Defaults})
+		dependencies = append(dependencies, converter.Dependency{Field: at, Action: converter.Defaults})
 	}
 	for _, name := range slices.Sorted(maps.Keys(old.Properties)) {
-		touches = append(touches, d.differences(at.Child(jsontree.Key(name)), old.Properties[name])...)
+		dependencies = append(dependencies, d.differences(at.Child(jsontree.Key(name)), old.Properties[name])...)
 	}
-	return slices.Concat(touches, d.differences(at.Child(jsontree.Any()), old.Items), d.differences(at.Child(jsontree.Any()), old.Values))
+	return slices.Concat(dependencies, d.differences(at.Child(jsontree.Any()), old.Items), d.differences(at.Child(jsontree.Any()), old.Values))
 }
 
 // MovedPath returns where the conversion between two versions takes a field that only changes its place.

@@ -134,16 +134,16 @@ func (m *matching) pairInOrder(identity func(*Value) string) {
 
 // pairByUniqueField takes a string that only one item has, under some name, for its key.
 func (m *matching) pairByUniqueField() {
-	holders := map[[2]string][]int{}
+	itemsWith := map[[2]string][]int{}
 	for i, item := range m.before {
 		for _, field := range item.Members() {
 			key := [2]string{field.Name, field.Value.Text()}
-			holders[key] = append(holders[key], i)
+			itemsWith[key] = append(itemsWith[key], i)
 		}
 	}
 	for i, item := range m.after {
 		for _, field := range item.Members() {
-			found := holders[[2]string{field.Name, field.Value.Text()}]
+			found := itemsWith[[2]string{field.Name, field.Value.Text()}]
 			if m.sources[i] < 0 && field.Value.Text() != "" && len(found) == 1 && !m.taken[found[0]] {
 				m.pair(found[0], i)
 			}

@@ -19,7 +19,7 @@ import (
 // The defaults of [Options].
 const (
 	// DefaultSettle is longer than the 34 seconds that the API server gives a write.
-	DefaultSettle  = crd.Settle
+	DefaultSettle  = crd.WriteGracePeriod
 	DefaultWorkers = 16
 )
 

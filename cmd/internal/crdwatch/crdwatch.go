@@ -230,8 +230,8 @@ func (w *Watcher) ConfirmNotStored(ctx context.Context, name, version string) er
 	switch storage := now.Storage(); {
 	case !known || storage == version || storage != watched.Storage():
 		return fmt.Errorf("the storage version has just changed to %s", storage)
-	case slices.Contains(now.Status.StoredVersions, version) && time.Since(now.LastChange(watched.storageSeen)) < crd.Settle:
-		return fmt.Errorf("%s may have been the storage version less than %s ago; try again then", version, crd.Settle)
+	case slices.Contains(now.Status.StoredVersions, version) && time.Since(now.LastChange(watched.storageSeen)) < crd.WriteGracePeriod:
+		return fmt.Errorf("%s may have been the storage version less than %s ago; try again then", version, crd.WriteGracePeriod)
 	}
 	return nil
 }

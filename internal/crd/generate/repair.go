@@ -25,13 +25,13 @@ func (g *Generator) Repair(s *Schema, plan Plan, judge Judge, obj *jsontree.Valu
 		if len(faults) == 0 {
 			return obj, true
 		}
-		var mended []jsontree.Path
+		var repaired []jsontree.Path
 		for _, fault := range slices.Backward(faults) { // so that an item's removal moves no fault that is still to come
 			path, absent := obj.Resolve(fault)
-			if slices.ContainsFunc(mended, func(other jsontree.Path) bool { return other.HasPrefix(path) }) {
+			if slices.ContainsFunc(repaired, func(other jsontree.Path) bool { return other.HasPrefix(path) }) {
 				continue
 			}
-			mended = append(mended, path)
+			repaired = append(repaired, path)
 			switch {
 			case round >= patience && round%3 == 0:
 				obj = r.giveUp(obj, path)

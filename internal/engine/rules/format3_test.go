@@ -157,13 +157,13 @@ func TestWhatAnExpressionReads(t *testing.T) {
 		`object["b"] .c[item.k].size() == 0`:               "reads [b.c l[*].k] tests [] own []",
 		`object.?metadata.?labels[?"k"].orValue("") == ""`: "reads [metadata.labels.k] tests [] own []",
 	} {
-		touch := must.Get(rules.Parse("r", file2(`{manual: "l[*].a", message: m, when: '`+when+`'}`)))[0].Touches("v1", "v2")[0]
-		if got := fmt.Sprintf("reads %v tests %v own %v", touch.Reads, touch.Tests, touch.Own); got != want {
+		touch := must.Get(rules.Parse("r", file2(`{manual: "l[*].a", message: m, when: '`+when+`'}`)))[0].Dependencies("v1", "v2")[0]
+		if got := fmt.Sprintf("reads %v tests %v own %v", touch.Reads, touch.Tests, touch.OwnReads); got != want {
 			t.Errorf("%s: got %s, want %s", when, got, want)
 		}
 	}
-	touches := must.Get(rules.Parse("r", file3(`{in: "l[*]", when: item.k == 1, rules: [{drop: a, reason: r}]}`)))[0].Touches("v1", "v2")
-	if got := fmt.Sprint(len(touches), touches[0].Field, touches[0].Reads, touches[0].Idle(parse(`l: [{k: 2}]`))); got != "1 l[*].a [l[*].k] true" {
+	dependencies := must.Get(rules.Parse("r", file3(`{in: "l[*]", when: item.k == 1, rules: [{drop: a, reason: r}]}`)))[0].Dependencies("v1", "v2")
+	if got := fmt.Sprint(len(dependencies), dependencies[0].Field, dependencies[0].Reads, dependencies[0].Inactive(parse(`l: [{k: 2}]`))); got != "1 l[*].a [l[*].k] true" {
 		t.Errorf("a block's touch is %s", got)
 	}
 }
@@ -177,7 +177,7 @@ func TestHalfMigratedObjects(t *testing.T) {
 		{done + `, owner: o, config: {}, mode: WhenIdle, paths: [{}], validation: null`, ``, `=`},
 		{`paths: [{backend: {serviceName: a, servicePort: 80}}]`, `spec.paths[0].backend.serviceName spec.paths[0].backend.servicePort`, `paths: [{` + done + `, type: Loose}]`},
 		{done + `, paths: [{backend: {servicePort: 80}, type: T}], owner: o`, `spec.paths[0].backend.servicePort`, done + `, paths: [{backend: {service: {port: {number: 80}}}, type: T}], owner: o`},
-		{`mode: Idle, config: "k: v"`, `spec.config spec.mode`, `mode: WhenIdle, config: {k: v}`},
+		{`mode: Inactive, config: "k: v"`, `spec.config spec.mode`, `mode: WhenIdle, config: {k: v}`},
 		{`validation: client, paths: [{}]`, `spec.validation`, `paths: [{}]`},
 		{`backend: {serviceName: b, service: {name: a}}`, `spec.backend.serviceName`, `manual spec.backend.serviceName`},
 		{`discount: 1`, `spec.discount`, `manual spec.discount`},

@@ -92,8 +92,8 @@ type rule struct {
 	place   Place
 	// text is equal for rules that are written alike.
 	text string
-	// touches is a function because it compiles the rule's expressions.
-	touches func() []converter.Touch
+	// dependencies is a function because it compiles the rule's expressions.
+	dependencies func() []converter.Dependency
 	// block has the rules inside a back, or inside an in that has a condition.
 	block []rule
 	// guards must all hold for the rule to be in effect.
@@ -138,10 +138,10 @@ func (s *Set) ForPatches() *Set {
 	return s.without(func(r rule) bool { return r.verb == "default" || r.verb == "require" })
 }
 
-// Without returns the set without each rule that has an unwanted touch.
-func (s *Set) Without(unwanted func(converter.Touch) bool) *Set {
+// Without returns the set without each rule that has an unwanted dependency.
+func (s *Set) Without(unwanted func(converter.Dependency) bool) *Set {
 	return s.without(func(r rule) bool {
-		return r.verb != "in" && r.verb != "back" && slices.ContainsFunc(r.touches(), unwanted)
+		return r.verb != "in" && r.verb != "back" && slices.ContainsFunc(r.dependencies(), unwanted)
 	})
 }
 

@@ -94,7 +94,7 @@ func (p *parser) build(at jsontree.Path, s scope, verb verb, field jsontree.Path
 	named := len(s.version.named)
 	b.record(field)
 	verb.build(b)
-	b.rule.touches = b.touches(s.version.named[named:])
+	b.rule.dependencies = b.dependencies(s.version.named[named:])
 	return b.rule
 }
 

@@ -94,7 +94,7 @@ func oldField(st *step, m *reference.Move) (field jsontree.Path) {
 		return nil
 	}
 	isOld := func(path jsontree.Path) bool {
-		moves := func(t converter.Touch) bool { return t.Action == converter.Moves && path.HasPrefix(t.Field) }
+		moves := func(t converter.Dependency) bool { return t.Action == converter.Moves && path.HasPrefix(t.Field) }
 		// A name may be old in one version and new in the other.
 		return slices.ContainsFunc(m.Touches(), moves) && slices.Equal(m.Kind.MovedPath(path, m.Goal.Version, m.From), path)
 	}

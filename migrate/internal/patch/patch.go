@@ -223,7 +223,7 @@ func (b Base) convertAlone(patch *jsontree.Value, policy engine.LossPolicy) (*js
 		return out, nil
 	}
 	out, findings := b.convertFields(patch, policy)
-	for _, t := range b.Kind.Touches(b.From, b.To) {
+	for _, t := range b.Kind.Dependencies(b.From, b.To) {
 		// Whether a default is due, or a list is whole, depends on the object.
 		whole := t.Action == converter.Defaults && slices.Contains(t.Field, jsontree.Any()) && lacks(patch, t.Field)
 		joined := t.Action == converter.Rewrites && !slices.Contains(t.Field, jsontree.Any()) && patch.At(t.Field) != nil && !jsontree.Equal(out, patch)
@@ -248,17 +248,17 @@ func (b Base) ConvertPath(path jsontree.Path) (jsontree.Path, bool) {
 	if b.From == b.To {
 		return path, true
 	}
-	for _, t := range b.Kind.Touches(b.From, b.To) {
+	for _, t := range b.Kind.Dependencies(b.From, b.To) {
 		inside := path.HasPrefix(t.Field)
 		around := !inside && len(path) < len(t.Field) && path.HasPrefix(t.Field[:len(path)])
 		switch t.Action {
-		case converter.Refuses, converter.Requires:
+		case converter.Rejects, converter.Requires:
 		case converter.Moves, converter.Defaults:
 			if around {
 				return path, false
 			}
 		default:
-			if around || inside && (t.Idle == nil || b.Value == nil || !t.Idle(b.Value)) {
+			if around || inside && (t.Inactive == nil || b.Value == nil || !t.Inactive(b.Value)) {
 				return path, false
 			}
 		}

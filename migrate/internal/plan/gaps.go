@@ -39,7 +39,7 @@ func (d *document) propose(m *reference.Move, obj *jsontree.Value, gaps []templa
 	if len(gaps) == 0 || !m.Possible() {
 		return d.proposeDraft(m.Kind, obj)
 	}
-	var skipped []converter.Touch
+	var skipped []converter.Dependency
 	var typed, defaulted []template.Gap
 	var warnings []kube.Finding
 	var unproven *proposal
@@ -67,8 +67,8 @@ func (d *document) propose(m *reference.Move, obj *jsontree.Value, gaps []templa
 			}
 		}
 	}
-	kind := m.Kind.Without(func(t converter.Touch) bool {
-		return slices.ContainsFunc(skipped, func(other converter.Touch) bool {
+	kind := m.Kind.Without(func(t converter.Dependency) bool {
+		return slices.ContainsFunc(skipped, func(other converter.Dependency) bool {
 			return other.Action == t.Action && other.Limit == t.Limit && other.Conditional == t.Conditional && slices.Equal(other.Field, t.Field)
 		})
 	})
@@ -88,7 +88,7 @@ func (d *document) propose(m *reference.Move, obj *jsontree.Value, gaps []templa
 	return p
 }
 
-func (d *document) hiddenBy(m *reference.Move, gap template.Gap, touch converter.Touch) proposal {
+func (d *document) hiddenBy(m *reference.Move, gap template.Gap, touch converter.Dependency) proposal {
 	message := fmt.Sprintf("the conversion to %s depends on %s, which is not known until this is filled in", m.Goal.Version, touch.Field.Pattern())
 	if d.IsFragment {
 		message = fmt.Sprintf("the conversion to %s depends on %s, to which a caller of this named template may add", m.Goal.Version, touch.Field.Pattern())
@@ -107,7 +107,7 @@ func (t text) byHand(m *reference.Move) string {
 	return "edit it by hand. To see what must change, " + render + "crdshift convert --diff " + strings.TrimPrefix(m.Goal.Flag+" -", " ")
 }
 
-func (d *document) treatmentOf(m *reference.Move, obj *jsontree.Value, gap template.Gap, touch converter.Touch) treatment {
+func (d *document) treatmentOf(m *reference.Move, obj *jsontree.Value, gap template.Gap, touch converter.Dependency) treatment {
 	pipeline := d.pipelineAt(obj, gap)
 	mayBeEmpty := gap.IsValue() && d.mayBeEmpty(obj.At(gap.Path).Text())
 	switch hides := gap.Hides(obj, touch); {
@@ -117,7 +117,7 @@ func (d *document) treatmentOf(m *reference.Move, obj *jsontree.Value, gap templ
 		return byHand
 	case gap.Escapes(touch):
 		return trusted
-	case mayBeEmpty && touch.Action == converter.Defaults && gap.Is(touch.Field) && (touch.Idle == nil || !touch.Idle(obj)):
+	case mayBeEmpty && touch.Action == converter.Defaults && gap.Is(touch.Field) && (touch.Inactive == nil || !touch.Inactive(obj)):
 		if pipeline == "" {
 			return byHand
 		}
@@ -130,8 +130,8 @@ func (d *document) treatmentOf(m *reference.Move, obj *jsontree.Value, gap templ
 
 // treatmentInChart is for a gap that hides what a rule depends on, where Helm can confirm an assumption about it.
 // None is made about fields that come from values, which a chart's users may give in any form.
-func (d *document) treatmentInChart(obj *jsontree.Value, gap template.Gap, touch converter.Touch) treatment {
-	onlyAsks := touch.Action == converter.Refuses || touch.Action == converter.Requires
+func (d *document) treatmentInChart(obj *jsontree.Value, gap template.Gap, touch converter.Dependency) treatment {
+	onlyAsks := touch.Action == converter.Rejects || touch.Action == converter.Requires
 	onlyIfEmpty := len(touch.Values) > 0 && !slices.ContainsFunc(touch.Values, func(v *jsontree.Value) bool { return v.Text() != "" || v.IsTrue() })
 	text, isOwnText := d.chart.OwnText(d.file.Path, gap.Action)
 	switch {

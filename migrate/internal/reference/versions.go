@@ -22,7 +22,7 @@ type Move struct {
 
 	possible      bool
 	before, after schema.GroupVersionKind
-	touches       func() []converter.Touch
+	touches       func() []converter.Dependency
 }
 
 // NewMove returns the way of a kind from a version to its goal, even if the goal keeps that version.
@@ -30,7 +30,7 @@ func NewMove(kind *engine.Kind, goal *catalog.Goal, from string) *Move {
 	m := &Move{Kind: kind, Goal: goal, From: from, possible: goal.Obstacle(from) == nil}
 	m.before = schema.FromAPIVersionAndKind(kind.APIVersion(from), kind.Kind)
 	m.after = schema.FromAPIVersionAndKind(kind.APIVersion(goal.Version), kind.Kind)
-	m.touches = sync.OnceValue(func() []converter.Touch { return kind.Touches(from, goal.Version) })
+	m.touches = sync.OnceValue(func() []converter.Dependency { return kind.Dependencies(from, goal.Version) })
 	return m
 }
 
@@ -44,7 +44,7 @@ func (m *Move) New() schema.GroupVersionKind { return m.after }
 func (m *Move) Possible() bool { return m.possible }
 
 // Touches lists the fields that the move depends on. The caller must not change them.
-func (m *Move) Touches() []converter.Touch { return m.touches() }
+func (m *Move) Touches() []converter.Dependency { return m.touches() }
 
 // Moves is all the moves of a target. It is safe for concurrent use. The zero value has none.
 type Moves struct {

@@ -151,7 +151,7 @@ func owners(text string, node *manifest.Node, offset, column int) (paths []jsont
 }
 
 // Hides reports whether what fills the gap can change what a conversion does to an object.
-func (g Gap) Hides(obj *jsontree.Value, t converter.Touch) bool {
+func (g Gap) Hides(obj *jsontree.Value, t converter.Dependency) bool {
 	if t.TakesPlaceholders && g.filler == value {
 		// A placeholder may still stand for a whole map, unless it is inside a text of several lines.
 		return g.MaySupply(obj, t.Field) && !strings.Contains(obj.At(g.Path).Text(), "\n")
@@ -170,14 +170,14 @@ func (g Gap) Hides(obj *jsontree.Value, t converter.Touch) bool {
 	if (isCondition || isTested) && acts(obj, t) {
 		return true
 	}
-	if g.Path.HasPrefix(t.Field) && (t.Idle == nil || !t.Idle(obj)) {
+	if g.Path.HasPrefix(t.Field) && (t.Inactive == nil || !t.Inactive(obj)) {
 		switch t.Action {
 		case converter.Moves, converter.Drops:
 			return g.filler == entries // whose indentation would have to follow
 		case converter.Defaults, converter.Requires:
 			return g.isAllOf(obj, t.Field)
-		case converter.Refuses:
-			isRead := slices.ContainsFunc(t.Own, func(part jsontree.Path) bool { return g.MaySupply(obj, part) || g.Path.HasPrefix(part) })
+		case converter.Rejects:
+			isRead := slices.ContainsFunc(t.OwnReads, func(part jsontree.Path) bool { return g.MaySupply(obj, part) || g.Path.HasPrefix(part) })
 			return !t.Conditional || !g.Escapes(t) && (isRead || g.isAllOf(obj, t.Field))
 		}
 		return true
@@ -186,7 +186,9 @@ func (g Gap) Hides(obj *jsontree.Value, t converter.Touch) bool {
 }
 
 // Escapes reports whether the gap is a value that the conversion would only have vetted.
-func (g Gap) Escapes(t converter.Touch) bool { return g.filler == value && t.Vets(g.Path) }
+func (g Gap) Escapes(t converter.Dependency) bool {
+	return g.filler == value && t.OnlyValidates(g.Path)
+}
 
 // isAllOf reports whether a field is set only if the gap is filled.
 func (g Gap) isAllOf(obj *jsontree.Value, field jsontree.Path) bool {
@@ -205,7 +207,7 @@ func (g Gap) MaySupply(obj *jsontree.Value, field jsontree.Path) bool {
 var topField = regexp.MustCompile(`^\w+:`)
 
 // MayTouch reports whether a document that does not parse can have a field that a conversion depends on. It goes by names alone.
-func MayTouch(t *Template, text string, touches []converter.Touch) bool {
+func MayTouch(t *Template, text string, touches []converter.Dependency) bool {
 	names := map[string]bool{}
 	for _, touch := range touches {
 		if len(touch.Field) == 0 || touch.Action == converter.Defaults || touch.Action == converter.Requires || strings.Contains(text, touch.Field.Last().Name) {
@@ -233,7 +235,7 @@ func MayTouch(t *Template, text string, touches []converter.Touch) bool {
 }
 
 // acts reports whether a rule may have something to do in an object.
-func acts(obj *jsontree.Value, t converter.Touch) bool {
+func acts(obj *jsontree.Value, t converter.Dependency) bool {
 	present := false
 	obj.Update(t.Field, func(v *jsontree.Value) *jsontree.Value {
 		present = true

@@ -46,19 +46,19 @@ func TestHides(t *testing.T) {
 	field := jsontree.Keys("spec", "a")
 	for _, c := range []struct {
 		text  string
-		touch converter.Touch
+		touch converter.Dependency
 		want  bool
 	}{
-		{"spec:\n  a: {{ .X }}", converter.Touch{Action: converter.Rewrites}, true},
-		{"spec:\n  b: {{ .X }}", converter.Touch{Action: converter.Rewrites}, false},
-		{"spec:\n  a: {{ .X }}", converter.Touch{Action: converter.Moves}, false},
-		{"spec: {{ .X }}", converter.Touch{Action: converter.Moves}, true},
-		{"spec:\n  b: 1\n  {{- .X | nindent 2 }}", converter.Touch{Action: converter.Defaults}, true},
-		{"spec:\n  a: 1\n  {{- .X | nindent 2 }}", converter.Touch{Action: converter.Defaults}, false},
-		{"spec:\n  a: {{ .X }}", converter.Touch{Action: converter.Refuses}, true},
-		{"spec:\n  a: {{ .X }}", converter.Touch{Action: converter.Refuses, Conditional: true, Own: []jsontree.Path{field}, Limit: "short"}, false},
-		{"spec:\n  a:\n    type: {{ .X }}", converter.Touch{Action: converter.Refuses, Conditional: true, Own: []jsontree.Path{field.Child(jsontree.Key("type"))}}, true},
-		{"spec:\n  a:\n    user: {{ .X }}", converter.Touch{Action: converter.Refuses, Conditional: true, Own: []jsontree.Path{field.Child(jsontree.Key("type"))}}, false},
+		{"spec:\n  a: {{ .X }}", converter.Dependency{Action: converter.Rewrites}, true},
+		{"spec:\n  b: {{ .X }}", converter.Dependency{Action: converter.Rewrites}, false},
+		{"spec:\n  a: {{ .X }}", converter.Dependency{Action: converter.Moves}, false},
+		{"spec: {{ .X }}", converter.Dependency{Action: converter.Moves}, true},
+		{"spec:\n  b: 1\n  {{- .X | nindent 2 }}", converter.Dependency{Action: converter.Defaults}, true},
+		{"spec:\n  a: 1\n  {{- .X | nindent 2 }}", converter.Dependency{Action: converter.Defaults}, false},
+		{"spec:\n  a: {{ .X }}", converter.Dependency{Action: converter.Rejects}, true},
+		{"spec:\n  a: {{ .X }}", converter.Dependency{Action: converter.Rejects, Conditional: true, OwnReads: []jsontree.Path{field}, Limit: "short"}, false},
+		{"spec:\n  a:\n    type: {{ .X }}", converter.Dependency{Action: converter.Rejects, Conditional: true, OwnReads: []jsontree.Path{field.Child(jsontree.Key("type"))}}, true},
+		{"spec:\n  a:\n    user: {{ .X }}", converter.Dependency{Action: converter.Rejects, Conditional: true, OwnReads: []jsontree.Path{field.Child(jsontree.Key("type"))}}, false},
 	} {
 		c.touch.Field = field
 		masked := template.Mask(c.text)

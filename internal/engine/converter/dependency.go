@@ -2,9 +2,9 @@ package converter
 
 import "github.com/crdshift/crdshift/internal/jsontree"
 
-// Touch is a field that a conversion depends on. Text that shows only part of
+// Dependency is a field that a conversion depends on. Text that shows only part of
 // an object, such as a template or a patch, converts safely if it hides none.
-type Touch struct {
+type Dependency struct {
 	// Field is a pattern, as the old version spells it.
 	Field  jsontree.Path
 	Action Action
@@ -16,24 +16,24 @@ type Touch struct {
 	Reads []jsontree.Path
 	// Tests has those of which they ask only whether they are set.
 	Tests []jsontree.Path
-	// Own has the patterns of the parts of the field's own value that a refusal's condition reads.
-	Own []jsontree.Path
+	// OwnReads has the patterns of the parts of the field's own value that a refusal's condition reads.
+	OwnReads []jsontree.Path
 	// Limit is set for a refusal that only vets the field's own value, and says what that must be.
 	Limit string
 	// TakesPlaceholders says that the rule may read a placeholder in a value as plain text: it is right whatever fills that in.
 	TakesPlaceholders bool
 	// IfEmpty says that the action is taken only for a field that has no content, so that what lies inside one is of no concern.
 	IfEmpty bool
-	// Idle, if set, reports whether its condition is false throughout an object, whatever the field's own value is.
-	Idle func(obj *jsontree.Value) bool
+	// Inactive, if set, reports whether its condition is false throughout an object, whatever the field's own value is.
+	Inactive func(obj *jsontree.Value) bool
 }
 
-// Vets reports whether all that the conversion does here is to hold the value at a path to a [Touch.Limit].
-func (t Touch) Vets(path jsontree.Path) bool {
+// OnlyValidates reports whether all that the conversion does here is to hold the value at a path to a [Dependency.Limit].
+func (t Dependency) OnlyValidates(path jsontree.Path) bool {
 	return t.Limit != "" && len(path) == len(t.Field) && path.HasPrefix(t.Field)
 }
 
-// Action is what a conversion does with the field of a [Touch].
+// Action is what a conversion does with the field of a [Dependency].
 type Action int
 
 const (
@@ -43,8 +43,8 @@ const (
 	Moves
 	// Drops removes it, whatever its value.
 	Drops
-	// Refuses asks a person about some of its values, and changes nothing.
-	Refuses
+	// Rejects asks a person about some of its values, and changes nothing.
+	Rejects
 	// Defaults sets it if it is absent.
 	Defaults
 	// Requires asks a person if it is absent.

@@ -8,18 +8,18 @@ import (
 	"github.com/crdshift/crdshift/internal/jsontree"
 )
 
-// Touches lists the fields that the rules between two versions depend on.
-func (s *Set) Touches(from, to string) (touches []converter.Touch) {
+// Dependencies lists the fields that the rules between two versions depend on.
+func (s *Set) Dependencies(from, to string) (dependencies []converter.Dependency) {
 	up, down := s.between(from, to)
 	for i, r := range up {
 		if r.verb == "back" {
 			continue
 		}
-		for _, t := range r.allTouches() {
+		for _, t := range r.allDependencies() {
 			if t.Conditional && !r.oneWay.when.readsSelf() {
-				t.Idle = func(obj *jsontree.Value) bool { return r.isIdle(applyRules(up[:i], obj, nil)) }
+				t.Inactive = func(obj *jsontree.Value) bool { return r.isInactive(applyRules(up[:i], obj, nil)) }
 			}
-			touches = append(touches, t)
+			dependencies = append(dependencies, t)
 		}
 	}
 	back := converter.Route(Converter{s}, to, from)
@@ -27,49 +27,49 @@ func (s *Set) Touches(from, to string) (touches []converter.Touch) {
 		if r.oneWay != nil {
 			continue
 		}
-		for _, t := range r.allTouches() {
+		for _, t := range r.allDependencies() {
 			t.Field = back.Path(t.Field)
-			touches = append(touches, t)
+			dependencies = append(dependencies, t)
 		}
 	}
-	return touches
+	return dependencies
 }
 
-// allTouches returns a rule's own touches or, for a block, those of its rules, which also depend on the block's condition.
-func (r *rule) allTouches() (touches []converter.Touch) {
+// allDependencies returns a rule's own dependencies or, for a block, those of its rules, which also depend on the block's condition.
+func (r *rule) allDependencies() (dependencies []converter.Dependency) {
 	if r.verb != "in" && r.verb != "back" {
-		return r.touches()
+		return r.dependencies()
 	}
 	for _, inner := range r.block {
-		for _, t := range inner.allTouches() {
+		for _, t := range inner.allDependencies() {
 			if r.verb == "in" {
-				condition := r.touches()[0]
+				condition := r.dependencies()[0]
 				t.Conditional = true
 				t.Limit = ""
-				t.Reads = slices.Concat(t.Reads, condition.Reads, condition.Own)
+				t.Reads = slices.Concat(t.Reads, condition.Reads, condition.OwnReads)
 				t.Tests = slices.Concat(t.Tests, condition.Tests)
 			}
-			touches = append(touches, t)
+			dependencies = append(dependencies, t)
 		}
 	}
-	return touches
+	return dependencies
 }
 
-// isIdle reports whether the rule's condition is false for each item of an object.
-func (r *rule) isIdle(obj *jsontree.Value) bool {
-	idle := true
+// isInactive reports whether the rule's condition is false for each item of an object.
+func (r *rule) isInactive(obj *jsontree.Value) bool {
+	inactive := true
 	whole := wholeObject(obj)
 	obj.Update(r.oneWay.items, func(item *jsontree.Value) *jsontree.Value {
 		holds, err := visit{rule: r, object: obj, celObject: whole.celObject, item: item, field: r.field[len(r.oneWay.items):]}.condition()
-		idle = idle && !holds && err == nil
+		inactive = inactive && !holds && err == nil
 		return item
 	})
-	return idle
+	return inactive
 }
 
-// touches describes the rule that has just been built, given the fields that it names.
-func (b *builder) touches(named []jsontree.Path) func() []converter.Touch {
-	t := converter.Touch{Conditional: b.get("when") != nil, Action: b.action(), Values: b.get("is").Items()}
+// dependencies describes the rule that has just been built, given the fields that it names.
+func (b *builder) dependencies(named []jsontree.Path) func() []converter.Dependency {
+	t := converter.Dependency{Conditional: b.get("when") != nil, Action: b.action(), Values: b.get("is").Items()}
 	t.TakesPlaceholders = b.flag(nil, "takesPlaceholders")
 	t.IfEmpty = b.rule.verb == "dropEmpty"
 	var own []jsontree.Path
@@ -80,7 +80,7 @@ func (b *builder) touches(named []jsontree.Path) func() []converter.Touch {
 		named = nil
 	}
 	expressions, items, moves, message := b.expressions, b.items(), b.version.Moves, b.get("message").Text()
-	return sync.OnceValue(func() (touches []converter.Touch) {
+	return sync.OnceValue(func() (dependencies []converter.Dependency) {
 		for _, e := range expressions {
 			for _, r := range e.reads() {
 				if r.variable == "self" {
@@ -97,18 +97,18 @@ func (b *builder) touches(named []jsontree.Path) func() []converter.Touch {
 				}
 			}
 		}
-		if t.Action == converter.Refuses && t.Conditional && !t.TakesPlaceholders && len(t.Reads)+len(t.Tests) == 0 {
+		if t.Action == converter.Rejects && t.Conditional && !t.TakesPlaceholders && len(t.Reads)+len(t.Tests) == 0 {
 			t.Limit = message
 		}
 		for _, field := range named {
 			t.Field = field
-			t.Own = nil
+			t.OwnReads = nil
 			for _, part := range own {
-				t.Own = append(t.Own, field.Child(part...))
+				t.OwnReads = append(t.OwnReads, field.Child(part...))
 			}
-			touches = append(touches, t)
+			dependencies = append(dependencies, t)
 		}
-		return touches
+		return dependencies
 	})
 }
 
@@ -119,7 +119,7 @@ func (b *builder) action() converter.Action {
 	case verb == "require":
 		return converter.Requires
 	case verb == "manual":
-		return converter.Refuses
+		return converter.Rejects
 	case verb == "move" && b.rule.oneWay == nil:
 		return converter.Moves
 	case verb == "drop" && b.certainty() == unconditional && b.get("is") == nil:
