@@ -19,7 +19,7 @@ import (
 func onBackup(ctx context.Context, c *cli.Context, builtIn *conversion.Registry, setTarget func(*loader, *cli.Context) error,
 	work func(*velero.Archive, context.Context, *conversion.Registry) (*finding.Report, error),
 ) (*finding.Report, error) {
-	if err := refuseFlags(c, "is for a cluster's objects, so give --cluster and no paths", "namespace", "selector"); err != nil {
+	if err := rejectFlags(c, "is for a cluster's objects, so give --cluster and no paths", "namespace", "selector"); err != nil {
 		return nil, err
 	}
 	l, err := newOfflineLoader(c)
@@ -50,7 +50,7 @@ func onBackup(ctx context.Context, c *cli.Context, builtIn *conversion.Registry,
 	l.warnings = slices.DeleteFunc(l.warnings, func(f finding.Finding) bool {
 		return f.Code == finding.UnknownVersion && f.File == c.Args().First()
 	})
-	l.qualify(r)
+	l.addSourceFindings(r)
 	return r, nil
 }
 
@@ -107,7 +107,7 @@ func checkBackup(c *cli.Context, builtIn *conversion.Registry) (*finding.Report,
 }
 
 func convertArchive(c *cli.Context, builtIn *conversion.Registry) error {
-	if err := refuseFlags(c, "is for manifests; a backup goes to --out", "write", "diff", "output"); err != nil {
+	if err := rejectFlags(c, "is for manifests; a backup goes to --out", "write", "diff", "output"); err != nil {
 		return err
 	}
 	loss := conversion.RefuseLoss

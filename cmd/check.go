@@ -46,7 +46,7 @@ func check(c *cli.Context, builtIn *conversion.Registry) (*finding.Report, error
 	if isOffline(c) {
 		return checkOffline(c, builtIn)
 	}
-	if err := refuseFlags(c, "is for a backup or a snapshot", "webhook", "ca-file", "server-name"); err != nil {
+	if err := rejectFlags(c, "is for a backup or a snapshot", "webhook", "ca-file", "server-name"); err != nil {
 		return nil, err
 	}
 	l, err := newLoader(c)
@@ -58,7 +58,7 @@ func check(c *cli.Context, builtIn *conversion.Registry) (*finding.Report, error
 		return nil, err
 	}
 	if c.Args().Present() || !wantsCluster(c) {
-		if err := refuseFlags(c, "is for a cluster's objects, so give --cluster and no paths", "namespace", "selector"); err != nil {
+		if err := rejectFlags(c, "is for a cluster's objects, so give --cluster and no paths", "namespace", "selector"); err != nil {
 			return nil, err
 		}
 	}

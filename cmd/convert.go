@@ -85,7 +85,7 @@ func convert(c *cli.Context, registry *conversion.Registry) error {
 		switch hasTarget := c.IsSet("to") || c.IsSet("for"); {
 		case err != nil:
 		case !hasTarget:
-			err = mentionPacks(l, r)
+			err = suggestPacks(l, r)
 		case len(r.Summary.Changed) == 0:
 			explainNoMatch(c, r)
 		}
@@ -128,5 +128,5 @@ func convertOptions(c *cli.Context) (files.Options, error) {
 	case syntax == "json":
 		o.Output = files.PrintJSON
 	}
-	return o, refuseFlags(c, "is for a backup's .tar.gz; manifests go to standard output, or back with -w", "out")
+	return o, rejectFlags(c, "is for a backup's .tar.gz; manifests go to standard output, or back with -w", "out")
 }

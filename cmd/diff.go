@@ -66,7 +66,7 @@ func diff(c *cli.Context, registry *conversion.Registry) (*finding.Report, strin
 		}
 	}
 	if len(s.objects) > 0 || s.stored != nil {
-		if err := s.judgeObjects(c, r); err != nil {
+		if err := s.checkObjects(c, r); err != nil {
 			return nil, "", err
 		}
 		headline += ", checked " + report.Count(r.Summary.Objects, "object")
@@ -94,14 +94,14 @@ func writeRules(path string, diffs []*crddiff.Diff) error {
 	return errors.Join(err, file.Close())
 }
 
-// judgeObjects adds the manifests and the stored objects that the changes would hurt.
-func (s *comparison) judgeObjects(c *cli.Context, r *finding.Report) error {
-	judges := map[schema.GroupKind]*crddiff.Judge{}
+// checkObjects adds the manifests and the stored objects that the changes would hurt.
+func (s *comparison) checkObjects(c *cli.Context, r *finding.Report) error {
+	checkers := map[schema.GroupKind]*crddiff.ObjectChecker{}
 	inspect := func(subject strict.Subject) func([]byte) ([]finding.Finding, error) {
 		return func(object []byte) ([]finding.Finding, error) {
 			obj, err := jsontree.Parse(object)
-			if judge := judges[kube.Type(obj).GroupKind()]; judge != nil {
-				return judge.Object(obj, subject), err
+			if checker := checkers[kube.Type(obj).GroupKind()]; checker != nil {
+				return checker.Object(obj, subject), err
 			}
 			return nil, conversion.ErrNoSchema // which counts it as skipped
 		}
@@ -110,14 +110,14 @@ func (s *comparison) judgeObjects(c *cli.Context, r *finding.Report) error {
 		if d.Old == nil {
 			continue
 		}
-		judge, err := d.NewJudge()
+		checker, err := d.NewObjectChecker()
 		if err != nil {
 			return err
 		}
-		judges[d.Old.Defines()] = judge
+		checkers[d.Old.Defines()] = checker
 		objects := 0 // each version shows the same ones
-		for i := 0; s.stored != nil && i < len(judge.Versions()); i++ {
-			found, err := s.stored(c.Context, d.Name(), judge.Versions()[i], inspect(strict.Stored))
+		for i := 0; s.stored != nil && i < len(checker.Versions()); i++ {
+			found, err := s.stored(c.Context, d.Name(), checker.Versions()[i], inspect(strict.Stored))
 			if err != nil {
 				return err
 			}

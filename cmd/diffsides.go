@@ -31,7 +31,7 @@ type comparison struct {
 
 	objects []string // the paths of manifests
 	// stored inspects the objects of a cluster or a snapshot, and is nil with neither.
-	stored    func(ctx context.Context, crd, version string, judge func([]byte) ([]finding.Finding, error)) (*finding.Report, error)
+	stored    func(ctx context.Context, crd, version string, checker func([]byte) ([]finding.Finding, error)) (*finding.Report, error)
 	installed *catalog.Catalog
 	snapshot  *snapshot.Snapshot
 }
@@ -215,8 +215,8 @@ func (s *comparison) openSnapshot(c *cli.Context, l *loader, builtIn *conversion
 	if s.snapshot, err = snapshot.Open(c.Context, path); err != nil {
 		return err
 	}
-	s.stored = func(ctx context.Context, crd, version string, judge func([]byte) ([]finding.Finding, error)) (*finding.Report, error) {
-		return s.snapshot.Inspect(ctx, registry, crd, version, judge)
+	s.stored = func(ctx context.Context, crd, version string, checker func([]byte) ([]finding.Finding, error)) (*finding.Report, error) {
+		return s.snapshot.Inspect(ctx, registry, crd, version, checker)
 	}
 	return l.addCluster(s.snapshot.CRDs())
 }

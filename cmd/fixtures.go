@@ -16,8 +16,8 @@ import (
 	"github.com/crdshift/crdshift/internal/text/report"
 )
 
-// usualFuzz is for the runs whose point is the generated objects.
-const usualFuzz = 200
+// defaultFuzz is for the runs whose point is the generated objects.
+const defaultFuzz = 200
 
 func fixturesCommand(registry *conversion.Registry) *cli.Command {
 	return &cli.Command{
@@ -101,7 +101,7 @@ func fixturesOptions(c *cli.Context) (fixtures.Options, error) {
 	}
 	needsNoFolder := c.IsSet("webhook") || c.Bool("compare")
 	if needsNoFolder && !c.IsSet("fuzz") {
-		o.Fuzz = usualFuzz
+		o.Fuzz = defaultFuzz
 	}
 	goldenFlags := []string{"update", "scaffold", "coverage", "min-coverage"}
 	switch inRange := o.MinCoverage >= 0 && o.MinCoverage <= 100; {
@@ -120,13 +120,13 @@ func fixturesOptions(c *cli.Context) (fixtures.Options, error) {
 	case c.Bool("compare") && c.IsSet("webhook") && c.IsSet("rules") && c.IsSet("for"):
 		return o, usage(c, "--compare takes two of --webhook, --rules and --for")
 	case c.Bool("compare"):
-		return o, refuseFlags(c, "is for golden files, which --compare does not use", goldenFlags...)
+		return o, rejectFlags(c, "is for golden files, which --compare does not use", goldenFlags...)
 	case c.IsSet("for"):
 		return o, usage(c, "--for needs --compare")
 	case c.IsSet("webhook") && c.IsSet("rules"):
 		return o, usage(c, "--webhook and --rules are two converters; give one, or --compare")
 	case c.NArg() == 0:
-		return o, refuseFlags(c, "needs a folder", goldenFlags...)
+		return o, rejectFlags(c, "needs a folder", goldenFlags...)
 	}
 	return o, nil
 }

@@ -43,8 +43,8 @@ func choiceFlag(name, purpose, preset string, choices ...string) *cli.StringFlag
 	}}
 }
 
-// refuseFlags fails if one of them is set, since it would mean nothing.
-func refuseFlags(c *cli.Context, why string, names ...string) error {
+// rejectFlags fails if one of them is set, since it would mean nothing.
+func rejectFlags(c *cli.Context, why string, names ...string) error {
 	if i := slices.IndexFunc(names, c.IsSet); i >= 0 {
 		return usage(c, "--%s %s", names[i], why)
 	}

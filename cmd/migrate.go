@@ -57,7 +57,7 @@ func migrateCommand(registry *conversion.Registry) *cli.Command {
 
 func migrate(c *cli.Context, registry *conversion.Registry) error {
 	if !c.IsSet("for") {
-		if err := refuseFlags(c, "needs --for", "set-storage", "rewrite", "ignore", "answer", "helm-release"); err != nil {
+		if err := rejectFlags(c, "needs --for", "set-storage", "rewrite", "ignore", "answer", "helm-release"); err != nil {
 			return err
 		}
 	}
@@ -137,7 +137,7 @@ func migrateOptions(c *cli.Context) (cluster.Options, error) {
 	if o.Settle, err = settleOf(c); err != nil {
 		return o, err
 	}
-	return o, refuseFlags(c, "needs --snapshot", "out", "to", "webhook", "ca-file", "server-name")
+	return o, rejectFlags(c, "needs --snapshot", "out", "to", "webhook", "ca-file", "server-name")
 }
 
 func settleFlag() cli.Flag {

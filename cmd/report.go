@@ -55,7 +55,7 @@ func interruptible(c *cli.Context, consequence string, work func(context.Context
 func reported(c *cli.Context, out io.Writer, work func() (*finding.Report, string, error)) (err error) {
 	var file *os.File
 	if path := c.String("report"); path != "" {
-		if holdsInput(path) {
+		if isInputFile(path) {
 			return usage(c, "--report would overwrite the input %s", path)
 		}
 		if c.IsSet("out") && filepath.Clean(path) == filepath.Clean(c.String("out")) {
@@ -140,8 +140,8 @@ func ignore(r *finding.Report, codes []string) {
 	r.Findings = kept.Findings
 }
 
-// holdsInput reports whether a file has a manifest, rules, a snapshot or a backup, which no report does.
-func holdsInput(path string) bool {
+// isInputFile reports whether a file has a manifest, rules, a snapshot or a backup, which no report does.
+func isInputFile(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}

@@ -143,7 +143,7 @@ func (s *serving) findSchemas(c *cli.Context, registry *conversion.Registry) err
 // withPacks returns the registry that serve starts from: the packs that --for names, in place of the built-in kinds.
 func withPacks(c *cli.Context, l *loader, builtIn *conversion.Registry) (*conversion.Registry, error) {
 	if !c.IsSet("for") {
-		return builtIn, refuseFlags(c, "needs --for", "answer")
+		return builtIn, rejectFlags(c, "needs --for", "answer")
 	}
 	if !wantsCluster(c) && !c.IsSet("crd") {
 		return nil, usage(c, "--for needs the installed schemas: give --cluster, or the CRDs with --crd")

@@ -14,8 +14,8 @@ import (
 	"github.com/crdshift/crdshift/migrate/snapshot"
 )
 
-// takeSnapshot makes a snapshot that is given as a path the value of --snapshot. It fails if anything else is to be examined too.
-func takeSnapshot(c *cli.Context) error {
+// resolveSnapshotFlag makes a snapshot that is given as a path the value of --snapshot. It fails if anything else is to be examined too.
+func resolveSnapshotFlag(c *cli.Context) error {
 	namesCluster := wantsCluster(c) || slices.Contains(c.StringSlice("for"), theCluster)
 	hasOtherPath := c.NArg() > 1 || (c.IsSet("snapshot") && c.Args().Present())
 	if namesCluster || hasOtherPath {
@@ -32,7 +32,7 @@ func snapshotStatus(c *cli.Context, builtIn *conversion.Registry) (*finding.Repo
 	if err != nil {
 		return nil, "", err
 	}
-	if err := cmp.Or(takeSnapshot(c), refuseFlags(c, "is for files", "exclude")); err != nil {
+	if err := cmp.Or(resolveSnapshotFlag(c), rejectFlags(c, "is for files", "exclude")); err != nil {
 		return nil, "", err
 	}
 	return planSnapshot(c.Context, c, builtIn, func(ctx context.Context, s *snapshot.Snapshot, registry *conversion.Registry) (*finding.Report, error) {
@@ -42,7 +42,7 @@ func snapshotStatus(c *cli.Context, builtIn *conversion.Registry) (*finding.Repo
 
 // planSnapshot does the work of status or of migrate --for, which both end in a verdict on an upgrade.
 func planSnapshot(ctx context.Context, c *cli.Context, builtIn *conversion.Registry, work func(context.Context, *snapshot.Snapshot, *conversion.Registry) (*finding.Report, error)) (*finding.Report, string, error) {
-	if err := refuseBlindness(c); err != nil {
+	if err := checkIgnoredInUpgrade(c); err != nil {
 		return nil, "", err
 	}
 	l, err := newOfflineLoader(c)
@@ -68,8 +68,8 @@ func planSnapshot(ctx context.Context, c *cli.Context, builtIn *conversion.Regis
 	if err != nil {
 		return nil, "", err
 	}
-	l.qualify(r)
-	advise(c, r)
+	l.addSourceFindings(r)
+	addNextCommand(c, r)
 	return r, "examined " + report.Count(r.Summary.Objects, "object"), nil
 }
 
@@ -78,10 +78,10 @@ func checkSnapshot(c *cli.Context, builtIn *conversion.Registry) (*finding.Repor
 		return nil, usage(c, "give either --snapshot or paths")
 	}
 	err := cmp.Or(
-		refuseFlags(c, "does not go with --snapshot, which has its own CRDs; diff --snapshot tries a new one", "cluster", "kubeconfig", "context", "crd", "reference-crd", "exclude"),
-		refuseFlags(c, "is for manifests or a backup; status --snapshot says what blocks an upgrade", "for", "answer"),
-		refuseFlags(c, "is for a cluster's objects, so give --cluster and no paths", "namespace", "selector"),
-		takeSnapshot(c))
+		rejectFlags(c, "does not go with --snapshot, which has its own CRDs; diff --snapshot tries a new one", "cluster", "kubeconfig", "context", "crd", "reference-crd", "exclude"),
+		rejectFlags(c, "is for manifests or a backup; status --snapshot says what blocks an upgrade", "for", "answer"),
+		rejectFlags(c, "is for a cluster's objects, so give --cluster and no paths", "namespace", "selector"),
+		resolveSnapshotFlag(c))
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func checkSnapshot(c *cli.Context, builtIn *conversion.Registry) (*finding.Repor
 }
 
 func migrateSnapshot(c *cli.Context, builtIn *conversion.Registry) error {
-	err := refuseFlags(c, "is for a cluster, not for --snapshot",
+	err := rejectFlags(c, "is for a cluster, not for --snapshot",
 		"no-verify", "backup", "no-backup", "helm-release", "settle", "shard", "workers", "qps", "page-size", "kubeconfig", "context", "patience")
 	if err != nil {
 		return err
@@ -148,7 +148,7 @@ func upgradeSnapshot(c *cli.Context, builtIn *conversion.Registry, out string) e
 	if c.Bool("all") || c.Args().Present() || c.IsSet("to") {
 		return usage(c, "--for chooses the CRDs and their versions, so give no names, no --all and no --to")
 	}
-	if err := takeSnapshot(c); err != nil {
+	if err := resolveSnapshotFlag(c); err != nil {
 		return err
 	}
 	o := snapshot.UpgradeOptions{Out: out, SetStorage: c.Bool("set-storage"), Rewrite: c.Bool("rewrite"), AllowLoss: c.Bool("allow-loss")}

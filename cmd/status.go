@@ -42,7 +42,7 @@ func status(c *cli.Context, builtIn *conversion.Registry) (*finding.Report, stri
 	if isOffline(c) {
 		return statusOffline(c, builtIn)
 	}
-	if err := refuseFlags(c, "is for a backup or a snapshot", "webhook", "ca-file", "server-name"); err != nil {
+	if err := rejectFlags(c, "is for a backup or a snapshot", "webhook", "ca-file", "server-name"); err != nil {
 		return nil, "", err
 	}
 	l, err := newLoader(c)
@@ -52,7 +52,7 @@ func status(c *cli.Context, builtIn *conversion.Registry) (*finding.Report, stri
 	if wantsCluster(c) && !c.Args().Present() {
 		return clusterStatus(c, l, builtIn)
 	}
-	if err := refuseFlags(c, "is for a cluster's objects, so give --cluster and no paths", "namespace", "selector"); err != nil {
+	if err := rejectFlags(c, "is for a cluster's objects, so give --cluster and no paths", "namespace", "selector"); err != nil {
 		return nil, "", err
 	}
 	set, err := openFiles(c, l)

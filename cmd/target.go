@@ -120,8 +120,8 @@ func explainNoMatch(c *cli.Context, r *finding.Report) {
 	r.Add(finding.Finding{Severity: finding.Note, Code: finding.NothingMatched, Message: message, Hint: hint})
 }
 
-// mentionPacks notes the objects that a command passed over although a pack, if it were named, would convert them.
-func mentionPacks(l *loader, r *finding.Report) error {
+// suggestPacks notes the objects that a command passed over although a pack, if it were named, would convert them.
+func suggestPacks(l *loader, r *finding.Report) error {
 	groups := map[string]bool{}
 	for t := range r.SkippedTypes {
 		if strings.Contains(t.APIVersion, "alpha") || strings.Contains(t.APIVersion, "beta") {

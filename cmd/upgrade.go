@@ -19,10 +19,10 @@ func clusterStatus(c *cli.Context, l *loader, builtIn *conversion.Registry) (*fi
 	if err != nil {
 		return nil, "", err
 	}
-	if err := refuseFlags(c, "is for files", "exclude"); err != nil {
+	if err := rejectFlags(c, "is for files", "exclude"); err != nil {
 		return nil, "", err
 	}
-	if err := refuseBlindness(c); err != nil {
+	if err := checkIgnoredInUpgrade(c); err != nil {
 		return nil, "", err
 	}
 	client, err := openCluster(c, l)
@@ -38,13 +38,13 @@ func clusterStatus(c *cli.Context, l *loader, builtIn *conversion.Registry) (*fi
 	}
 	l.forgetTargetFiles()
 	r, err := client.Status(c.Context, registry, scope)
-	l.qualify(r)
-	advise(c, r)
+	l.addSourceFindings(r)
+	addNextCommand(c, r)
 	return r, "examined " + report.Count(r.Summary.Objects, "object"), err
 }
 
-// refuseBlindness fails if --ignore names a finding that ends the checks of some kinds, since the verdict would then call those clean.
-func refuseBlindness(c *cli.Context) error {
+// checkIgnoredInUpgrade fails if --ignore names a finding that ends the checks of some kinds, since the verdict would then call those clean.
+func checkIgnoredInUpgrade(c *cli.Context) error {
 	for _, code := range []finding.Code{finding.NoCommonVersion, finding.UnknownVersion, finding.Unconvertible} {
 		if slices.Contains(c.StringSlice("ignore"), string(code)) {
 			return usage(c, "--ignore %s would pass off as clean what that keeps from being checked; fix the finding, or give --for only the other CRDs", code)
@@ -53,8 +53,8 @@ func refuseBlindness(c *cli.Context) error {
 	return nil
 }
 
-// qualify adds to an upgrade's report what is in doubt about the sources. A CRD that the target may have unseen leaves the verdict unknown.
-func (l *loader) qualify(r *finding.Report) {
+// addSourceFindings adds to an upgrade's report what is in doubt about the sources. A CRD that the target may have unseen leaves the verdict unknown.
+func (l *loader) addSourceFindings(r *finding.Report) {
 	r.Add(l.warnings...)
 	for _, gap := range l.targetGaps {
 		r.Add(finding.Finding{
@@ -88,7 +88,7 @@ func openCluster(c *cli.Context, l *loader) (*cluster.Client, error) {
 
 // upgrade is migrate --for.
 func upgrade(c *cli.Context, builtIn *conversion.Registry, options cluster.Options) error {
-	if err := refuseBlindness(c); err != nil {
+	if err := checkIgnoredInUpgrade(c); err != nil {
 		return err
 	}
 	l, err := newLoader(c)
@@ -112,8 +112,8 @@ func upgrade(c *cli.Context, builtIn *conversion.Registry, options cluster.Optio
 		defer progress.Clear()
 		options.Progress = progress.Update
 		r, err := client.Upgrade(ctx, registry, cluster.UpgradeOptions{Options: options, SetStorage: c.Bool("set-storage"), Rewrite: c.Bool("rewrite"), HelmRelease: c.String("helm-release")})
-		l.qualify(r)
-		advise(c, r)
+		l.addSourceFindings(r)
+		addNextCommand(c, r)
 		if r.Summary.Upgrade == nil {
 			return r, migrationHeadline(c, r), err
 		}

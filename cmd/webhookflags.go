@@ -24,7 +24,7 @@ func webhookFlags(purpose string) []cli.Flag {
 // webhookClient returns a client for --webhook, or nil if that is not given. It opens no connection.
 func webhookClient(c *cli.Context) (*remote.Client, error) {
 	if !c.IsSet("webhook") {
-		return nil, refuseFlags(c, "needs --webhook", "ca-file", "server-name")
+		return nil, rejectFlags(c, "needs --webhook", "ca-file", "server-name")
 	}
 	endpoint := remote.Endpoint{URL: c.String("webhook"), ServerName: c.String("server-name")}
 	if c.IsSet("ca-file") {

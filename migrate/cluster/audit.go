@@ -53,7 +53,7 @@ func (c *Client) AuditIn(ctx context.Context, registry *conversion.Registry, sco
 
 func (c *Client) audit(ctx context.Context, crd *definition, k *engine.Kind, scope finding.Scope, report *finding.Report) error {
 	before := report.Summary.Objects
-	if err := c.judgeEach(ctx, crd, crd.Storage(), scope, k.Audit, report); err != nil || report.Summary.Objects == before {
+	if err := c.checkEach(ctx, crd, crd.Storage(), scope, k.Audit, report); err != nil || report.Summary.Objects == before {
 		return err
 	}
 	// With no webhook, that list was pruned. What an object is about to lose shows only in its own version.
@@ -70,7 +70,7 @@ func (c *Client) audit(ctx context.Context, crd *definition, k *engine.Kind, sco
 				"serve it again, or check a snapshot"))
 		default:
 			again := &finding.Report{} // of the same objects
-			if err := c.judgeEach(ctx, crd, version, scope, pruned, again); err != nil {
+			if err := c.checkEach(ctx, crd, version, scope, pruned, again); err != nil {
 				return err
 			}
 			report.Add(again.Findings...)
@@ -81,7 +81,7 @@ func (c *Client) audit(ctx context.Context, crd *definition, k *engine.Kind, sco
 
 // Inspect gives each stored object of a CRD, as JSON in a version, to judge, which must be safe for
 // concurrent use. The report is empty if the cluster lacks the CRD or does not serve that version.
-func (c *Client) Inspect(ctx context.Context, name, version string, judge func(object []byte) ([]finding.Finding, error)) (*finding.Report, error) {
+func (c *Client) Inspect(ctx context.Context, name, version string, check func(object []byte) ([]finding.Finding, error)) (*finding.Report, error) {
 	report := &finding.Report{}
 	crd, err := c.definition(ctx, name)
 	switch {
@@ -91,22 +91,22 @@ func (c *Client) Inspect(ctx context.Context, name, version string, judge func(o
 		return report, err
 	case crd.isEstablished():
 		asJSON := func(obj *jsontree.Value) ([]kube.Finding, error) {
-			findings, err := judge(obj.Append(nil))
+			findings, err := check(obj.Append(nil))
 			return kube.Resolve(obj, findings...), err
 		}
-		return report, orInterrupt(ctx, c.judgeEach(ctx, crd, version, finding.Scope{}, asJSON, report))
+		return report, orInterrupt(ctx, c.checkEach(ctx, crd, version, finding.Scope{}, asJSON, report))
 	case version == crd.Served(crd.Storage())[0]: // once, for a caller that asks for each version
 		report.Add(crd.notEstablished(finding.Warning))
 	}
 	return report, nil
 }
 
-// judgeEach adds to a report what judge finds in each of a CRD's objects, as the server shows them in one version. It uses every core.
-func (c *Client) judgeEach(ctx context.Context, crd *definition, version string, scope finding.Scope, judge func(*jsontree.Value) ([]kube.Finding, error), report *finding.Report) error {
+// checkEach adds to a report what judge finds in each of a CRD's objects, as the server shows them in one version. It uses every core.
+func (c *Client) checkEach(ctx context.Context, crd *definition, version string, scope finding.Scope, check func(*jsontree.Value) ([]kube.Finding, error), report *finding.Report) error {
 	pages := &lister{Client: c, resource: crd.resource(), scope: scope, versions: crd.Served(version), size: defaultPageSize}
 	work := func(item *jsontree.Value) []finding.Finding {
 		obj := item.Parsed()
-		findings, err := judge(obj)
+		findings, err := check(obj)
 		if err != nil {
 			findings = append(findings, kube.NewFinding(finding.Error, finding.Unreadable, jsontree.Keys("kind"), err.Error(), "correct the CRD"))
 		}
@@ -126,8 +126,8 @@ func (c *Client) judgeEach(ctx context.Context, crd *definition, version string,
 		if err != nil {
 			return err
 		}
-		if p.blocker != "" {
-			report.Add(pages.blockerFinding(p))
+		if p.unlistable != "" {
+			report.Add(pages.unlistableFinding(p))
 		}
 		if err := ordered.Stream(ctx, slices.Values(p.items), work, add); err != nil {
 			return err

@@ -124,11 +124,11 @@ func lastOwnEdit(obj *jsontree.Value) (last string) {
 //
 // A second run finds objects that the first has rewritten, perhaps with a loss.
 // So the first object that was saved of each generation is never replaced.
-func saveBackup(dir, crd string, obj *jsontree.Value, sort write, expected ...*jsontree.Value) (*backup, error) {
+func saveBackup(dir, crd string, obj *jsontree.Value, kind write, expected ...*jsontree.Value) (*backup, error) {
 	namespace, name := keyOf(obj).split()
 	file := fmt.Sprintf("%.150s_%s_%d", name, metadata(obj, "uid").Text(), revisionOf(obj).Generation)
 	fresh := &backup{Format: 1, CRD: crd, Object: obj.Append(nil), object: obj}
-	if sort == convertedInPlace {
+	if kind == convertedInPlace {
 		file += "_converted"
 		fresh.Format = backupFormat
 		fresh.Converted = true
@@ -137,7 +137,7 @@ func saveBackup(dir, crd string, obj *jsontree.Value, sort write, expected ...*j
 
 	b, err := readBackup(path)
 	// A conversion that met a conflict has written nothing. If the spec is the same, the newer status is the one to keep.
-	isRetry := err == nil && sort == convertedInPlace && jsontree.Equal(kube.Body(obj).With("status", nil), kube.Body(b.object).With("status", nil))
+	isRetry := err == nil && kind == convertedInPlace && jsontree.Equal(kube.Body(obj).With("status", nil), kube.Body(b.object).With("status", nil))
 	if errors.Is(err, fs.ErrNotExist) || isRetry {
 		b = fresh
 		b.path = path

@@ -20,20 +20,20 @@ import (
 	"github.com/crdshift/crdshift/migrate/internal/upgrade"
 )
 
-// changeSort says what a [change] is a change of. The names are in backups.
-type changeSort string
+// changeType says what a [change] is a change of. The names are in backups.
+type changeType string
 
 const (
-	storageChange     changeSort = "storage-version" // the names of the version
-	ownerChange       changeSort = "owner-reference" // one item of ownerReferences
-	lastAppliedChange changeSort = "last-applied"    // the annotation's text
-	releaseChange     changeSort = "helm-revision"   // the numbers of the revisions that were deployed, and of those added
+	storageChange     changeType = "storage-version" // the names of the version
+	ownerChange       changeType = "owner-reference" // one item of ownerReferences
+	lastAppliedChange changeType = "last-applied"    // the annotation's text
+	releaseChange     changeType = "helm-revision"   // the numbers of the revisions that were deployed, and of those added
 )
 
 // change is the backup of a write that leaves the rest of an object alone. It is complete before
 // the write is sent: whether that arrived shows in which of the two values the object has.
 type change struct {
-	Sort changeSort `json:"sort"`
+	Type changeType `json:"sort"`
 	// Resource is a plural, like secrets. For a Helm release, Object has the release's name, and there is no UID.
 	Resource string          `json:"resource"`
 	Object   finding.Object  `json:"object"`
@@ -45,8 +45,8 @@ type change struct {
 	Needs []finding.Object `json:"needs,omitempty"`
 }
 
-func newChange(sort changeSort, r resource, version string, obj *jsontree.Value) *change {
-	return &change{Sort: sort, Resource: r.Resource, Object: r.object(version, keyOf(obj)), UID: metadata(obj, "uid").Text()}
+func newChange(kind changeType, r resource, version string, obj *jsontree.Value) *change {
+	return &change{Type: kind, Resource: r.Resource, Object: r.object(version, keyOf(obj)), UID: metadata(obj, "uid").Text()}
 }
 
 func (c *change) set(before, after *jsontree.Value) {
@@ -70,7 +70,7 @@ func (c *change) resource() resource {
 
 // isValid is for a change from a file, which must not lead to another address. It takes nil.
 func (c *change) isValid() bool {
-	if c == nil || !slices.Contains([]changeSort{storageChange, ownerChange, lastAppliedChange, releaseChange}, c.Sort) {
+	if c == nil || !slices.Contains([]changeType{storageChange, ownerChange, lastAppliedChange, releaseChange}, c.Type) {
 		return false
 	}
 	group := c.groupVersion().Group
@@ -97,7 +97,7 @@ func (u *upgrader) saveChange(c *change) error {
 	}
 	c.Time = u.serverTime().UTC()
 	sum := sha256.Sum256(slices.Concat([]byte(c.UID), c.Before, c.After))
-	file := fmt.Sprintf("%.60s_%s_%x.json", c.Object.Name, c.Sort, sum[:8])
+	file := fmt.Sprintf("%.60s_%s_%x.json", c.Object.Name, c.Type, sum[:8])
 	b := &backup{Format: backupFormat, Change: c}
 	b.path = filepath.Join(u.Backup, c.resource().String(), url.PathEscape(c.Object.Namespace), url.PathEscape(file))
 	if err := atomicfile.MkdirAll(filepath.Dir(b.path)); err != nil {
@@ -108,7 +108,7 @@ func (u *upgrader) saveChange(c *change) error {
 
 // field returns where in an object the change is, or nil if that is gone.
 func (c *change) field(obj *jsontree.Value) jsontree.Path {
-	if c.Sort == lastAppliedChange {
+	if c.Type == lastAppliedChange {
 		return ownership.LastAppliedPath()
 	}
 	for i, reference := range obj.At(upgrade.OwnerReferencesPath()).Items() {

@@ -22,8 +22,8 @@ func TestFrozenBackupFormat2(t *testing.T) {
 		}
 		c := b.Change
 		got := fmt.Sprint(c.resource().path(c.version(), keyFor(c.Object), ""), " ", c.before(), " ", c.after(), " ", c.Needs)
-		if string(c.Sort) != file || !strings.HasPrefix(got, want) || c.Time.IsZero() {
-			t.Errorf("%s is read as %s %s", file, c.Sort, got)
+		if string(c.Type) != file || !strings.HasPrefix(got, want) || c.Time.IsZero() {
+			t.Errorf("%s is read as %s %s", file, c.Type, got)
 		}
 	}
 	b, err := readBackup(filepath.Join("testdata", "backup-format-2", "converted.json"))

@@ -78,7 +78,7 @@ func (s *sweep) put(crd *definition, at checkpoint) error {
 	at.Failed = sets.List(s.retry.Union(sets.KeySet(s.failed)))
 	at.Unnamed += max(len(at.Failed)-maxFailedKeys, 0)
 	at.Failed = at.Failed[:min(len(at.Failed), maxFailedKeys)]
-	at.Earlier = s.tally.Objects() - s.tally.Failed
+	at.Earlier = s.counts.Objects() - s.counts.Failed
 
 	message, err := json.Marshal(at)
 	condition := apiextensionsv1.CustomResourceDefinitionCondition{
@@ -113,7 +113,7 @@ func (s *sweep) finish(ctx context.Context, at checkpoint) error {
 
 // conclude changes the status of crd as the end of this shard's sweep calls for.
 func (s *sweep) conclude(crd *definition, at checkpoint) error {
-	s.tally.WaitingFor = nil
+	s.counts.WaitingFor = nil
 	if len(s.failed) > 0 || at.Unnamed > 0 {
 		removeConditions(crd, func(name string) bool { return name == string(conditionType(s.Shard)) })
 		return nil
@@ -123,10 +123,10 @@ func (s *sweep) conclude(crd *definition, at checkpoint) error {
 			continue
 		}
 		if other, ok := s.checkpointOf(crd, Shard{i, s.Shard.Count}); !ok || !other.isDone() {
-			s.tally.WaitingFor = append(s.tally.WaitingFor, i)
+			s.counts.WaitingFor = append(s.counts.WaitingFor, i)
 		}
 	}
-	if s.tally.WaitingFor != nil {
+	if s.counts.WaitingFor != nil {
 		return s.put(crd, at)
 	}
 	removeConditions(crd, func(name string) bool { return strings.HasPrefix(name, conditionPrefix) })
@@ -159,7 +159,7 @@ func (s *sweep) updateStatus(ctx context.Context, change func(*definition) error
 		if _, err := s.do(ctx, request{method: http.MethodPatch, path: crdsPath + "/" + crd.Name + "/status", body: patch}); err != nil {
 			return fmt.Errorf("writing the CRD's status: %w", err)
 		}
-		s.tally.StoredVersions = crd.Status.StoredVersions
+		s.counts.StoredVersions = crd.Status.StoredVersions
 		return nil
 	})
 }

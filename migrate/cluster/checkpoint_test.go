@@ -58,7 +58,7 @@ func TestOnlyTheLastShardTrims(t *testing.T) {
 		crd := halfway(c.other)
 		s := &sweep{Options: Options{Shard: Shard{0, 2}}, storage: "v2", failed: c.failed}
 		err := s.conclude(crd, checkpoint{Format: checkpointFormat, Generation: 2, Listed: true, Unnamed: c.unnamed})
-		got := fmt.Sprintf("%v, waiting for %v, with %d conditions", crd.Status.StoredVersions, s.tally.WaitingFor, len(crd.Status.Conditions))
+		got := fmt.Sprintf("%v, waiting for %v, with %d conditions", crd.Status.StoredVersions, s.counts.WaitingFor, len(crd.Status.Conditions))
 		if err != nil || got != c.want {
 			t.Errorf("%s: got %s, want %s; error %v", c.why, got, c.want, err)
 		}

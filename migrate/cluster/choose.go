@@ -66,27 +66,27 @@ func chooseBackup(files []string) (*backup, error) {
 		return cmp.Or(cmp.Compare(x.Generation, y.Generation),
 			cmp.Compare(len(x.ResourceVersion), len(y.ResourceVersion)), cmp.Compare(x.ResourceVersion, y.ResourceVersion))
 	})
-	chosen := backups[0]
+	selected := backups[0]
 	for _, next := range backups[1:] {
 		switch {
-		case chosen.specUnedited(next.object):
+		case selected.specUnedited(next.object):
 			last := next.lastKnown()
-			if chosen.statusUnedited(next.object) {
-				chosen.AlsoExpected = slices.Concat(chosen.AlsoExpected, []string{digest(next.object), next.Expected}, next.AlsoExpected)
+			if selected.statusUnedited(next.object) {
+				selected.AlsoExpected = slices.Concat(selected.AlsoExpected, []string{digest(next.object), next.Expected}, next.AlsoExpected)
 			} else {
 				last.ResourceVersion = ""
 			}
-			chosen.Rewritten = last
-			chosen.Converted = chosen.Converted || next.Converted
-		case revisionOf(next.object).Generation > chosen.lastKnown().Generation && !chosen.holdsLossOf(next.object):
-			chosen = next
+			selected.Rewritten = last
+			selected.Converted = selected.Converted || next.Converted
+		case revisionOf(next.object).Generation > selected.lastKnown().Generation && !selected.hasFieldsLostIn(next.object):
+			selected = next
 		}
 	}
-	return chosen, nil
+	return selected, nil
 }
 
-// holdsLossOf reports whether the backup may have something that a later object lost to the migration.
-func (b *backup) holdsLossOf(later *jsontree.Value) bool {
+// hasFieldsLostIn reports whether the backup may have something that a later object lost to the migration.
+func (b *backup) hasFieldsLostIn(later *jsontree.Value) bool {
 	if b.Expected == digest(b.object) || kube.Version(b.object) != kube.Version(later) {
 		return false
 	}

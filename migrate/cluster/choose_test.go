@@ -31,7 +31,7 @@ func TestChooseBackup(t *testing.T) {
 		why                 string
 		expected, rewritten *jsontree.Value
 		next                *jsontree.Value
-		chosen, lastKnown   int64
+		selected, lastKnown int64
 	}{
 		{"a second run", widget(t, 1, damaged), widget(t, 2, damaged), widget(t, 2, damaged), 1, 2},
 		{"an answer that never came", widget(t, 1, damaged), nil, widget(t, 2, damaged), 1, 2},
@@ -68,8 +68,8 @@ func TestChooseBackup(t *testing.T) {
 			}
 			got, err := chooseBackup(objects[0])
 			check(err)
-			if revisionOf(got.object).Generation != c.chosen || got.lastKnown().Generation != c.lastKnown {
-				t.Errorf("chose %s, unedited up to generation %d; want %d, up to %d", filepath.Base(got.path), got.lastKnown().Generation, c.chosen, c.lastKnown)
+			if revisionOf(got.object).Generation != c.selected || got.lastKnown().Generation != c.lastKnown {
+				t.Errorf("chose %s, unedited up to generation %d; want %d, up to %d", filepath.Base(got.path), got.lastKnown().Generation, c.selected, c.lastKnown)
 			}
 		})
 	}

@@ -128,7 +128,7 @@ func (c *Client) send(ctx context.Context, r request) (*jsontree.Value, error) {
 	}
 	result := call.Do(ctx)
 	if err := result.Error(); err != nil {
-		return nil, upgrade.WithMissingRight(err)
+		return nil, upgrade.WithMissingPermission(err)
 	}
 	data, _ := result.Raw()
 	var opaque jsontree.Path

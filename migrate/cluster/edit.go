@@ -8,8 +8,8 @@ import (
 	"github.com/crdshift/crdshift/internal/kube/ownership"
 )
 
-// guardOf returns a merge patch that changes nothing, and that applies only to this revision of this object.
-func guardOf(obj *jsontree.Value) *jsontree.Value {
+// preconditionPatch returns a merge patch that changes nothing, and that applies only to this revision of this object.
+func preconditionPatch(obj *jsontree.Value) *jsontree.Value {
 	return jsontree.NewObject().With("metadata", jsontree.NewObject().With("uid", metadata(obj, "uid")).With("resourceVersion", metadata(obj, "resourceVersion")))
 }
 
@@ -19,17 +19,17 @@ func (c *Client) edit(ctx context.Context, address string, obj *jsontree.Value, 
 	if !field.Last().IsKey() {
 		sent = field.Parent() // a merge patch replaces a list whole
 	}
-	patch := guardOf(obj).Set(sent, obj.Set(field, value).At(sent))
+	patch := preconditionPatch(obj).Set(sent, obj.Set(field, value).At(sent))
 	edited, err := c.do(ctx, request{method: http.MethodPatch, path: address, query: mode.queryAs(ownership.Deputy(obj, []jsontree.Path{field})), body: patch})
 	if err != nil || mode == dryRun {
 		return err
 	}
-	return c.handBack(ctx, address, edited, nil)
+	return c.returnOwnership(ctx, address, edited, nil)
 }
 
-// handBack ends an edit, also one that an earlier run began. obj is the object as it was last seen.
+// returnOwnership ends an edit, also one that an earlier run began. obj is the object as it was last seen.
 // Fields that are left with no owner go to the managers that claim them. claims may be nil.
-func (c *Client) handBack(ctx context.Context, address string, obj, claims *jsontree.Value) error {
+func (c *Client) returnOwnership(ctx context.Context, address string, obj, claims *jsontree.Value) error {
 	return untilNoConflict(ctx, func() (err error) {
 		if obj == nil {
 			if obj, err = c.do(ctx, request{path: address}); err != nil {
@@ -37,7 +37,7 @@ func (c *Client) handBack(ctx context.Context, address string, obj, claims *json
 			}
 		}
 		entries := ownership.Reclaim(managedFields(obj), claims)
-		patch := guardOf(obj).Set(managedFieldsPath(), entries)
+		patch := preconditionPatch(obj).Set(managedFieldsPath(), entries)
 		obj = nil // after a conflict it is out of date
 		if entries != nil {
 			_, err = c.do(ctx, request{method: http.MethodPatch, path: address, query: persist.query(), body: patch})

@@ -17,42 +17,42 @@ import (
 	"github.com/crdshift/crdshift/migrate/internal/upgrade"
 )
 
-// isJudged reports whether the judge stands in for the rehearsal. With no webhook, the schemas tell all that the server will do.
+// usesFieldChecker reports whether the judge stands in for the rehearsal. With no webhook, the schemas tell all that the server will do.
 // Before a switch of the storage version, the judge speaks of another write than the sweep's.
-func (s *sweep) isJudged() bool {
-	return s.judge != nil && s.judge.Storage() == s.storage && !s.crd.HasWebhook()
+func (s *sweep) usesFieldChecker() bool {
+	return s.checker != nil && s.checker.Storage() == s.storage && !s.crd.HasWebhook()
 }
 
 // verdict judges the object. It also makes a.object the view that shows most of what a write would erase, for the backup.
 func (a *attempt) verdict(ctx context.Context) (upgrade.Verdict, error) {
 	stored, err := a.in(ctx, a.storage)
 	if err != nil || a.crd.HasWebhook() {
-		return a.judge.Object(stored, nil), err
+		return a.checker.Object(stored, nil), err
 	}
 	views := map[string]*jsontree.Value{}
-	var extras *upgrade.Extras
-	for _, version := range a.judge.Views {
+	var oldFields *upgrade.OldFields
+	for _, version := range a.checker.Views {
 		if views[version], err = a.in(ctx, version); err != nil {
 			return upgrade.Verdict{}, err
 		}
 		if !sameRevision(views[version], stored) {
-			return upgrade.Verdict{}, writtenMeanwhile(a.crd.resource(), a.key)
+			return upgrade.Verdict{}, newConflict(a.crd.resource(), a.key)
 		}
-		extras = a.judge.AddExtras(extras, views[version])
+		oldFields = a.checker.AddOldFields(oldFields, views[version])
 	}
 	if !sameRevision(a.object, stored) {
-		return upgrade.Verdict{}, writtenMeanwhile(a.crd.resource(), a.key)
+		return upgrade.Verdict{}, newConflict(a.crd.resource(), a.key)
 	}
-	if extras != nil {
-		a.object = views[extras.Version]
+	if oldFields != nil {
+		a.object = views[oldFields.Version]
 	}
-	return a.judge.Object(stored, extras), nil
+	return a.checker.Object(stored, oldFields), nil
 }
 
-// judgeFields holds an object back if storing it again would harm it.
-func (a *attempt) judgeFields(ctx context.Context) error {
+// checkFields holds an object back if storing it again would harm it.
+func (a *attempt) checkFields(ctx context.Context) error {
 	v, err := a.verdict(ctx)
-	if err != nil || !v.Storing {
+	if err != nil || !v.AtMigration {
 		return err
 	}
 	for _, f := range kube.About(a.object, v.Findings) {
@@ -85,7 +85,7 @@ func (a *attempt) convertFields(ctx context.Context) (err error) {
 		return err
 	}
 	a.rewritten = true
-	a.add(kube.About(a.object, slices.DeleteFunc(v.Remarks, func(f kube.Finding) bool { return f.Severity == finding.Error }))...)
+	a.add(kube.About(a.object, slices.DeleteFunc(v.Notes, func(f kube.Finding) bool { return f.Severity == finding.Error }))...)
 	return nil
 }
 
@@ -99,7 +99,7 @@ func (a *attempt) replace(ctx context.Context, stored *jsontree.Value, v upgrade
 	if managed, _, _ := move.Apply(managedFields(stored)); managed != nil { // noForms cannot fail
 		want = want.Set(managedFieldsPath(), managed)
 	}
-	states, err := a.rehearseConverted(ctx, want)
+	states, err := a.dryRunConverted(ctx, want)
 	if err != nil || a.DryRun {
 		return err
 	}
@@ -126,25 +126,25 @@ func (a *attempt) replace(ctx context.Context, stored *jsontree.Value, v upgrade
 			return err
 		}
 	}
-	return a.handBack(ctx, a.crd.path(a.storage, a.key, ""), written, move.Claims(managedFields(stored), a.object, written))
+	return a.returnOwnership(ctx, a.crd.path(a.storage, a.key, ""), written, move.Claims(managedFields(stored), a.object, written))
 }
 
-// rehearseConverted returns the object, in the backup's version, as each of the writes would leave it.
-func (a *attempt) rehearseConverted(ctx context.Context, want *jsontree.Value) ([]*jsontree.Value, error) {
-	rehearsed, err := a.put(ctx, "", want, dryRun)
+// dryRunConverted returns the object, in the backup's version, as each of the writes would leave it.
+func (a *attempt) dryRunConverted(ctx context.Context, want *jsontree.Value) ([]*jsontree.Value, error) {
+	preview, err := a.put(ctx, "", want, dryRun)
 	if err != nil {
 		return nil, err
 	}
-	if lost := loss.OfData(kube.Body(want).With("status", nil), rehearsed); len(lost) > 0 {
+	if lost := loss.OfData(kube.Body(want).With("status", nil), preview); len(lost) > 0 {
 		return nil, fmt.Errorf("the server would not keep %s as it is converted; an admission webhook may change it", lost[0].Path)
 	}
-	states := []*jsontree.Value{rehearsed}
-	if lacksStatus(rehearsed, want) {
+	states := []*jsontree.Value{preview}
+	if lacksStatus(preview, want) {
 		withStatus, err := a.put(ctx, "status", want, dryRun)
 		if err != nil {
 			return nil, err
 		}
-		states = append(states, rehearsed.With("status", withStatus.Get("status")))
+		states = append(states, preview.With("status", withStatus.Get("status")))
 	}
 	for i, state := range states {
 		states[i], _ = a.crd.shape(kube.Version(a.object)).PruneUnknown(state)
@@ -171,7 +171,7 @@ func (a *attempt) put(ctx context.Context, subresource string, obj *jsontree.Val
 	return a.do(ctx, request{method: http.MethodPut, path: a.crd.path(a.storage, a.key, subresource), query: query, body: obj})
 }
 
-// writtenMeanwhile is the conflict that the server would give for a write that rests on two revisions.
-func writtenMeanwhile(r resource, k key) error {
+// newConflict is the conflict that the server would give for a write that rests on two revisions.
+func newConflict(r resource, k key) error {
 	return apierrors.NewConflict(r.GroupResource, string(k), errors.New("it was written while it was read"))
 }

@@ -28,15 +28,15 @@ import (
 // registry. It sends only GET requests. What it may not read is an error finding, so that it never counts as clean.
 func (c *Client) Status(ctx context.Context, registry *conversion.Registry, scope finding.Scope) (*finding.Report, error) {
 	known := (*catalog.Catalog)(registry)
-	plan, err := upgrade.Scan(ctx, live{c, known.ClusterCRDs()}, known, upgrade.Options{Scope: scope})
+	plan, err := upgrade.Scan(ctx, liveSource{c, known.ClusterCRDs()}, known, upgrade.Options{Scope: scope})
 	if err != nil {
 		return &finding.Report{}, orInterrupt(ctx, err)
 	}
 	return plan.Report(), nil
 }
 
-// live is the [upgrade.Source] of a cluster.
-type live struct {
+// liveSource is the [upgrade.Source] of a cluster.
+type liveSource struct {
 	*Client
 	crds []*crd.CRD // if there are none, they are listed
 }
@@ -47,7 +47,7 @@ const (
 	scanPageSize = 250
 )
 
-func (l live) Inventory(ctx context.Context) (*upgrade.Inventory, error) {
+func (l liveSource) Inventory(ctx context.Context) (*upgrade.Inventory, error) {
 	inventory := &upgrade.Inventory{Context: l.Context, Requested: l.deprecatedRequests}
 	definitions, err := l.installed(ctx)
 	if apierrors.IsForbidden(err) {
@@ -96,7 +96,7 @@ func isCollectable(r metav1.APIResource) bool {
 	return slices.Contains(r.Verbs, "list") && slices.Contains(r.Verbs, "delete") && !strings.Contains(r.Name, "/")
 }
 
-func (l live) installed(ctx context.Context) (all []*definition, _ error) {
+func (l liveSource) installed(ctx context.Context) (all []*definition, _ error) {
 	if len(l.crds) == 0 {
 		return l.definitions(ctx)
 	}
@@ -149,7 +149,7 @@ func servedVersions(lists []*metav1.APIResourceList) map[schema.GroupKind][]stri
 
 func resourceOf(r *upgrade.Resource) resource { return resource{r.GroupResource(), r.Kind} }
 
-func (l live) List(ctx context.Context, q upgrade.Query, visit func(*jsontree.Value)) error {
+func (l liveSource) List(ctx context.Context, q upgrade.Query, visit func(*jsontree.Value)) error {
 	pages := &lister{Client: l.Client, resource: resourceOf(q.Resource), scope: q.Scope, versions: []string{q.Version}, size: scanPageSize}
 	if q.Resource.CRD != nil {
 		pages.versions = q.Resource.CRD.Served(q.Version)
@@ -166,8 +166,8 @@ func (l live) List(ctx context.Context, q upgrade.Query, visit func(*jsontree.Va
 		if err != nil {
 			return l.classify(ctx, err)
 		}
-		if p.blocker != "" {
-			unlisted = append(unlisted, fmt.Errorf("no served version can show %s: %w", p.blocker, p.fault))
+		if p.unlistable != "" {
+			unlisted = append(unlisted, fmt.Errorf("no served version can show %s: %w", p.unlistable, p.failure))
 		}
 		for _, item := range p.items {
 			obj, _ := jsontree.ParseExcept(item.Append(nil), fieldSets) // it came out of a parsed list
@@ -180,7 +180,7 @@ func (l live) List(ctx context.Context, q upgrade.Query, visit func(*jsontree.Va
 	return errors.Join(unlisted...)
 }
 
-func (l live) Get(ctx context.Context, r *upgrade.Resource, version, namespace, name string) (*jsontree.Value, error) {
+func (l liveSource) Get(ctx context.Context, r *upgrade.Resource, version, namespace, name string) (*jsontree.Value, error) {
 	obj, err := l.do(ctx, request{path: resourceOf(r).path(version, key(path.Join(namespace, name)), "")})
 	if isDeleted(err) {
 		return nil, nil
@@ -189,7 +189,7 @@ func (l live) Get(ctx context.Context, r *upgrade.Resource, version, namespace, 
 }
 
 // classify tells an outage of the whole server from that of a webhook, or of an aggregated API.
-func (l live) classify(ctx context.Context, err error) error {
+func (l liveSource) classify(ctx context.Context, err error) error {
 	switch {
 	case apierrors.IsUnauthorized(err):
 	case !errors.Is(err, errOutage):

@@ -42,9 +42,9 @@ type page struct {
 	items     []*jsontree.Value
 	remaining int
 	next      string
-	// blocker is an object that no served version can show, and fault is why.
-	blocker key
-	fault   error
+	// unlistable is an object that no served version can show, and fault is why.
+	unlistable key
+	failure    error
 }
 
 func (l *lister) next(ctx context.Context) (*page, error) {
@@ -106,7 +106,7 @@ func (l *lister) one(ctx context.Context, token string) (p *page, err error) {
 // can start at any key, and fails only if the first object from there does.
 // So the key can be spelt out letter by letter. Of several such objects side by
 // side it finds the last.
-func (l *lister) skip(ctx context.Context, fault error) (*page, error) {
+func (l *lister) skip(ctx context.Context, failure error) (*page, error) {
 	const (
 		letters  = "-./0123456789abcdefghijklmnopqrstuvwxyz"
 		afterAll = "~"
@@ -116,7 +116,7 @@ func (l *lister) skip(ctx context.Context, fault error) (*page, error) {
 	var err error
 	if l.token != "" {
 		if start, _, err = storage.DecodeContinue(l.token, "/"); err != nil {
-			return nil, fault
+			return nil, failure
 		}
 		start = strings.TrimPrefix(start, "/")
 	}
@@ -143,17 +143,17 @@ func (l *lister) skip(ctx context.Context, fault error) (*page, error) {
 	for name == "" || !listable(name+"\x00") {
 		i := strings.IndexFunc(letters, func(letter rune) bool { return listable(name + string(letter) + afterAll) })
 		if i < 0 || len(name) > maxKey {
-			return nil, errors.Join(fault, err)
+			return nil, errors.Join(failure, err)
 		}
 		name += letters[i : i+1]
 	}
-	return &page{blocker: key(name), fault: fault, next: tokenAt(name + "\x00")}, nil
+	return &page{unlistable: key(name), failure: failure, next: tokenAt(name + "\x00")}, nil
 }
 
-func (l *lister) blockerFinding(p *page) finding.Finding {
+func (l *lister) unlistableFinding(p *page) finding.Finding {
 	return finding.Finding{
-		Severity: finding.Error, Code: finding.Unreadable, Object: l.resource.object(l.versions[0], p.blocker),
-		Message: "no served version can show it, so it breaks every list: " + p.fault.Error(),
+		Severity: finding.Error, Code: finding.Unreadable, Object: l.resource.object(l.versions[0], p.unlistable),
+		Message: "no served version can show it, so it breaks every list: " + p.failure.Error(),
 		Hint:    "serve the version that it is stored in, and run again; more such objects may lie just before it",
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 // updateMetadata moves ownerReferences and last-applied annotations, in objects of any kind.
 func (u *upgrader) updateMetadata(ctx context.Context) error {
-	return u.forEach(ctx, upgrade.MendMetadata, "metadata", func(ctx context.Context, p *upgrade.Problem) (outcome, error) {
+	return u.forEach(ctx, upgrade.UpdateMetadata, "metadata", func(ctx context.Context, p *upgrade.Problem) (outcome, error) {
 		version := p.Resource.Version
 		var prepared outcome
 		if p.Resource.CRD != nil {
@@ -26,12 +26,12 @@ func (u *upgrader) updateMetadata(ctx context.Context) error {
 			}
 			version = s.storage
 		}
-		var refusals []finding.Finding
+		var rejections []finding.Finding
 		err := untilNoConflict(ctx, func() (err error) {
-			refusals, err = u.updateObjectMetadata(ctx, resourceOf(p.Resource), version, keyFor(p.Object))
+			rejections, err = u.updateObjectMetadata(ctx, resourceOf(p.Resource), version, keyFor(p.Object))
 			return err
 		})
-		return outcome{findings: append(prepared.findings, refusals...)}, err
+		return outcome{findings: append(prepared.findings, rejections...)}, err
 	})
 }
 
@@ -48,7 +48,7 @@ func (a *attempt) prepareForEdit(ctx context.Context) (err error) {
 }
 
 // updateObjectMetadata gives each field a write of its own, since each may have another manager.
-func (u *upgrader) updateObjectMetadata(ctx context.Context, r resource, version string, k key) (refusals []finding.Finding, _ error) {
+func (u *upgrader) updateObjectMetadata(ctx context.Context, r resource, version string, k key) (rejections []finding.Finding, _ error) {
 	address := r.path(version, k, "")
 	obj, err := u.do(ctx, request{path: address})
 	if err != nil {
@@ -56,15 +56,15 @@ func (u *upgrader) updateObjectMetadata(ctx context.Context, r resource, version
 	}
 	isCurrent := u.DryRun || ownership.HandBack(managedFields(obj)) == nil
 	if !isCurrent {
-		if err := u.handBack(ctx, address, obj, nil); err != nil {
+		if err := u.returnOwnership(ctx, address, obj, nil); err != nil {
 			return nil, err
 		}
 	}
 	for _, e := range u.plan.MetadataEdits(obj) {
-		if refusal, err := u.plan.WouldBeCollected(ctx, obj, e); err != nil {
+		if rejection, err := u.plan.CheckGarbageCollection(ctx, obj, e); err != nil {
 			return nil, err
-		} else if refusal != nil {
-			refusals = append(refusals, *refusal)
+		} else if rejection != nil {
+			rejections = append(rejections, *rejection)
 			continue
 		}
 		was := obj.At(e.Path)
@@ -75,7 +75,7 @@ func (u *upgrader) updateObjectMetadata(ctx context.Context, r resource, version
 			}
 		}
 		if !jsontree.Equal(now.At(e.Path), was) {
-			return nil, writtenMeanwhile(r, k)
+			return nil, newConflict(r, k)
 		}
 		if err := u.saveChange(changeOf(e, r, version, now)); err != nil {
 			return nil, err
@@ -85,13 +85,13 @@ func (u *upgrader) updateObjectMetadata(ctx context.Context, r resource, version
 		}
 		isCurrent = false
 	}
-	return refusals, nil
+	return rejections, nil
 }
 
 func changeOf(e upgrade.Edit, r resource, version string, obj *jsontree.Value) *change {
 	c := newChange(lastAppliedChange, r, version, obj)
 	if e.IsOwner() {
-		c.Sort = ownerChange
+		c.Type = ownerChange
 	}
 	c.set(obj.At(e.Path), e.Value)
 	c.Needs = []finding.Object{{APIVersion: e.Was.Get("apiVersion").Text(), Kind: e.Was.Get("kind").Text()}}

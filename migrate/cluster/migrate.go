@@ -103,7 +103,7 @@ func (c *Client) Migrate(ctx context.Context, registry *conversion.Registry, o O
 	if err := o.complete(); err != nil {
 		return report, err
 	}
-	crds, err := c.chosen(ctx, o.CRDs)
+	crds, err := c.selected(ctx, o.CRDs)
 	if err != nil {
 		return report, err
 	}
@@ -112,23 +112,23 @@ func (c *Client) Migrate(ctx context.Context, registry *conversion.Registry, o O
 	}
 	defer engine.CountStranded(report)
 	start := func(crd *definition) (*sweep, error) { return newSweep(c, registry, crd, o) }
-	var faults []error
+	var errs []error
 	for _, crd := range crds {
 		report.Subjects = append(report.Subjects, crd.Name)
 		if !crd.isEstablished() {
 			report.Add(crd.notEstablished(finding.Error))
 		} else if err := c.migrate(ctx, start, crd, report); err != nil {
-			faults = append(faults, fmt.Errorf("%s: %w", crd.Name, err))
+			errs = append(errs, fmt.Errorf("%s: %w", crd.Name, err))
 		}
 		if ctx.Err() != nil {
-			return report, errors.Join(append(faults, context.Cause(ctx))...)
+			return report, errors.Join(append(errs, context.Cause(ctx))...)
 		}
 	}
-	return report, errors.Join(faults...)
+	return report, errors.Join(errs...)
 }
 
-// chosen reads all the CRDs first, so that a wrong name stops the run before any write.
-func (c *Client) chosen(ctx context.Context, names []string) (crds []*definition, err error) {
+// selected reads all the CRDs first, so that a wrong name stops the run before any write.
+func (c *Client) selected(ctx context.Context, names []string) (crds []*definition, err error) {
 	for _, name := range names {
 		crd, err := c.definition(ctx, name)
 		if isDeleted(err) {
@@ -169,7 +169,7 @@ func (c *Client) migrate(ctx context.Context, start func(*definition) (*sweep, e
 			s.findings = append(s.findings, crd.finding(finding.Error, finding.CRDChanged,
 				fmt.Sprintf("it changed during the migration to %s, and its storage version is now %s", s.storage, changed.now.Storage()),
 				"find what changes it, such as an operator or a GitOps tool, and run again"))
-			s.tally.StoredVersions = changed.now.Status.StoredVersions
+			s.counts.StoredVersions = changed.now.Status.StoredVersions
 			err = nil
 		}
 		s.addTo(report)

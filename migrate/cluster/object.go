@@ -51,12 +51,12 @@ func (s *sweep) try(ctx context.Context, k key, listed *jsontree.Value, work fun
 	case isDeleted(err):
 		return outcome{deleted: true}, nil
 	default:
-		a.refused(err)
+		a.addFailure(err)
 	}
 	return a.outcome, nil
 }
 
-func (a *attempt) refused(err error) {
+func (a *attempt) addFailure(err error) {
 	f := finding.Finding{Severity: finding.Error, Code: finding.Unwritable, Message: err.Error(), Hint: "remove the cause, and run again"}
 	switch {
 	case isNamespaceGone(err):
@@ -105,10 +105,10 @@ func (a *attempt) run(ctx context.Context) (err error) {
 	a.addLoss(a.unservedFields()...)
 	switch {
 	case a.converted.Has(a.key):
-	case a.isJudged(): // which is no rehearsal, so NoVerify does not skip it
-		err = a.judgeFields(ctx)
+	case a.usesFieldChecker(): // which is no rehearsal, so NoVerify does not skip it
+		err = a.checkFields(ctx)
 	case !a.NoVerify:
-		err = a.rehearse(ctx)
+		err = a.dryRunRoundTrip(ctx)
 	}
 	if err != nil || hasError(a.outcome.findings) {
 		return err
@@ -123,7 +123,7 @@ func (a *attempt) run(ctx context.Context) (err error) {
 func (a *attempt) rewriteWithBackup(ctx context.Context) (err error) {
 	if a.expected == nil {
 		// The backup can do without it, so a refusal is left for the real write to meet.
-		if a.expected, err = a.touch(ctx, kube.Version(a.object), dryRun); isFatal(ctx, err) {
+		if a.expected, err = a.writeUnchanged(ctx, kube.Version(a.object), dryRun); isFatal(ctx, err) {
 			return err
 		}
 	}
@@ -164,8 +164,8 @@ func isIncomplete(obj *jsontree.Value) bool {
 	return metadata(obj, "labels").Get(conversion.IncompleteLabel) != nil
 }
 
-// rehearse has the server take the object from each old version to storage and back.
-func (a *attempt) rehearse(ctx context.Context) error {
+// dryRunRoundTrip has the server take the object from each old version to storage and back.
+func (a *attempt) dryRunRoundTrip(ctx context.Context) error {
 	for _, version := range a.old {
 		before, err := a.in(ctx, version)
 		if isUnconvertible(err) || isIncomplete(before) {
@@ -174,7 +174,7 @@ func (a *attempt) rehearse(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		after, err := a.touch(ctx, version, dryRun)
+		after, err := a.writeUnchanged(ctx, version, dryRun)
 		if err != nil {
 			return err
 		}

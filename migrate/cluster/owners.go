@@ -33,12 +33,12 @@ func (a *attempt) planOwnership(ctx context.Context) (*jsontree.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !a.isJudged() { // else the plan has spoken of these fields, which are gone
+	if !a.usesFieldChecker() { // else the plan has spoken of these fields, which are gone
 		for _, d := range dropped {
 			a.add(d.Finding(a.storage))
 		}
 	}
-	if a.judge == nil { // an upgrade converts the annotation
+	if a.checker == nil { // an upgrade converts the annotation
 		var warnings []finding.Finding
 		warnings, err = move.CheckLastApplied(a.object)
 		a.add(warnings...)

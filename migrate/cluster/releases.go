@@ -26,7 +26,7 @@ func (r release) path(name string) string {
 
 // history is empty if the release is gone.
 func (r release) history(ctx context.Context) (helm.History, error) {
-	histories, err := upgrade.Histories(ctx, live{Client: r.Client}, r.store, finding.Scope{Namespace: r.Namespace, Selector: "name=" + r.Name})
+	histories, err := upgrade.Histories(ctx, liveSource{Client: r.Client}, r.store, finding.Scope{Namespace: r.Namespace, Selector: "name=" + r.Name})
 	return histories[r.ReleaseName], err
 }
 
@@ -87,7 +87,7 @@ func (u *upgrader) addRevisions(ctx context.Context, r release, repair upgrade.R
 		added = append(added, revision)
 	}
 	saved := &change{
-		Sort: releaseChange, Resource: r.store.Resource, Needs: repair.Was,
+		Type: releaseChange, Resource: r.store.Resource, Needs: repair.Was,
 		Object: finding.Object{APIVersion: r.store.Version, Kind: r.store.Kind, Namespace: r.Namespace, Name: r.Name},
 	}
 	saved.set(numbers(repair.Superseded), numbers(added))
@@ -97,7 +97,7 @@ func (u *upgrader) addRevisions(ctx context.Context, r release, repair upgrade.R
 	for _, obj := range objects {
 		_, err := u.do(ctx, request{method: http.MethodPost, path: r.path(""), query: u.mode().query(), body: obj})
 		if apierrors.IsAlreadyExists(err) {
-			return writtenMeanwhile(resourceOf(r.store), keyOf(obj))
+			return newConflict(resourceOf(r.store), keyOf(obj))
 		} else if err != nil {
 			return err
 		}
@@ -139,13 +139,13 @@ func (u *undoer) undoRelease(ctx context.Context, b *backup) (changed bool, _ er
 	if len(added) == 0 || !u.isStillServed(b) {
 		return false, nil
 	}
-	if !slices.Contains(added, history.Last()) && !u.wouldRemove.Has(r.path(history.Last().Name())) {
-		u.refuse(b, finding.LaterEdit, "the release has a later revision than the migration's, so it is left as it is", "helm rollback takes it back to an earlier one")
+	if !slices.Contains(added, history.Last()) && !u.removedRevisions.Has(r.path(history.Last().Name())) {
+		u.addError(b, finding.LaterEdit, "the release has a later revision than the migration's, so it is left as it is", "helm rollback takes it back to an earlier one")
 		return false, nil
 	}
 	superseded := slices.DeleteFunc(slices.Clone(history), func(revision helm.Revision) bool { return !isIn(c.before(), revision) })
 	if len(added) == len(history) || len(superseded) < len(c.before().Items()) {
-		u.refuse(b, finding.LaterEdit, "the revision that the migration replaced has been deleted, so the release is left as it is", "helm upgrade with the earlier chart takes it back")
+		u.addError(b, finding.LaterEdit, "the revision that the migration replaced has been deleted, so the release is left as it is", "helm upgrade with the earlier chart takes it back")
 		return false, nil
 	}
 	for _, revision := range superseded {
@@ -157,7 +157,7 @@ func (u *undoer) undoRelease(ctx context.Context, b *backup) (changed bool, _ er
 		if _, err := u.do(ctx, request{method: http.MethodDelete, path: r.path(revision.Name()), query: u.mode().query()}); err != nil {
 			return true, err
 		}
-		u.wouldRemove.Insert(r.path(revision.Name()))
+		u.removedRevisions.Insert(r.path(revision.Name()))
 	}
 	return true, nil
 }

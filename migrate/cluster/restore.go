@@ -50,7 +50,7 @@ func (c *Client) Restore(ctx context.Context, registry *conversion.Registry, o R
 	if err := u.restoreObjects(ctx, objects); err != nil {
 		return report, orInterrupt(ctx, err)
 	}
-	if err := u.sweepBack(ctx); err != nil {
+	if err := u.sweepUndoneVersions(ctx); err != nil {
 		return report, orInterrupt(ctx, err)
 	}
 	return report, nil
@@ -112,13 +112,13 @@ func (u *undoer) newSweep(crd *definition) (*sweep, error) {
 		return nil, err
 	}
 	s.undone = u.undone[crd.Name]
-	s.leaving = sets.List(s.undone)
+	s.removedVersions = sets.List(s.undone)
 	return s, nil
 }
 
-// sweepBack takes each storage version that was undone out of storedVersions, where it would keep the
+// sweepUndoneVersions takes each storage version that was undone out of storedVersions, where it would keep the
 // earlier release's CRD from being installed. That covers the objects which have no backup too.
-func (u *undoer) sweepBack(ctx context.Context) error {
+func (u *undoer) sweepUndoneVersions(ctx context.Context) error {
 	if u.DryRun {
 		return nil // the server cannot rehearse a write to a version that it does not store yet
 	}

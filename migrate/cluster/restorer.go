@@ -102,7 +102,7 @@ func (r *restorer) put(ctx context.Context, p part, now, want *jsontree.Value) (
 		r.changed = true // the server cannot rehearse it before the storage version is switched back
 		return now, nil
 	}
-	if fits, err := r.rehearse(ctx, p, want); err != nil || !fits {
+	if fits, err := r.dryRunRoundTrip(ctx, p, want); err != nil || !fits {
 		return now, err
 	}
 	if r.DryRun {
@@ -132,25 +132,25 @@ func (r *restorer) replace(ctx context.Context, p part, want *jsontree.Value, mo
 	return r.do(ctx, request{method: http.MethodPut, path: r.crd.path(kube.Version(want), keyOf(want), p.subresource), query: mode.query(), body: want})
 }
 
-// rehearse reports whether the server would keep all of want. If not, the write would take away the object's
+// dryRunRoundTrip reports whether the server would keep all of want. If not, the write would take away the object's
 // converted fields, and give nothing back. A server takes a moment to follow a change of the storage version.
-func (r *restorer) rehearse(ctx context.Context, p part, want *jsontree.Value) (bool, error) {
+func (r *restorer) dryRunRoundTrip(ctx context.Context, p part, want *jsontree.Value) (bool, error) {
 	const (
 		pause    = 100 * time.Millisecond
 		maxTries = 50
 	)
 	version := kube.Version(want)
 	for tries := 1; ; tries++ {
-		rehearsed, err := r.replace(ctx, p, want, dryRun)
+		preview, err := r.replace(ctx, p, want, dryRun)
 		if err != nil {
 			return false, err
 		}
-		lost := losses(want, rehearsed, r.crd.Storage())
+		lost := losses(want, preview, r.crd.Storage())
 		if len(lost) == 0 {
 			return true, nil
 		}
 		if r.storage[r.crd.Name] != version || tries == maxTries {
-			r.reportUnkept(p, lost[0], version)
+			r.reportNotRestored(p, lost[0], version)
 			return false, nil
 		}
 		if err := sleep(ctx, pause); err != nil {
@@ -159,7 +159,7 @@ func (r *restorer) rehearse(ctx context.Context, p part, want *jsontree.Value) (
 	}
 }
 
-func (r *restorer) reportUnkept(p part, lost finding.Finding, version string) {
+func (r *restorer) reportNotRestored(p part, lost finding.Finding, version string) {
 	severity := finding.Error
 	hint := "make " + version + " the storage version, and run again"
 	switch {
@@ -220,10 +220,10 @@ func (r *restorer) restoreOwners(ctx context.Context, saved, now *jsontree.Value
 		return nil
 	}
 	a := r.attemptOn(now)
-	var fault error
+	var failure error
 	moved := func(entries *jsontree.Value, version string) *jsontree.Value {
 		out, _, err := a.move(ctx, version).Apply(entries)
-		fault = cmp.Or(fault, err)
+		failure = cmp.Or(failure, err)
 		return cmp.Or(out, entries)
 	}
 	earlier := cmp.Or(ownership.HandBack(managedFields(r.backup.object)), managedFields(r.backup.object))
@@ -233,11 +233,11 @@ func (r *restorer) restoreOwners(ctx context.Context, saved, now *jsontree.Value
 	if managedFields(now) == nil {
 		entries = cmp.Or(entries, current)
 	}
-	if fault != nil || entries == nil {
-		return fault
+	if failure != nil || entries == nil {
+		return failure
 	}
 	if !r.changed { // nothing has shown yet that storing the object again is harmless
-		if err := a.rehearse(ctx); err != nil {
+		if err := a.dryRunRoundTrip(ctx); err != nil {
 			return err
 		}
 		if lost := a.outcome.findings; len(lost) > 0 {

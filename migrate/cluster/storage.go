@@ -27,7 +27,7 @@ func (u *upgrader) switchStorage(ctx context.Context) error {
 		switch err := untilNoConflict(ctx, func() error { return u.setStorage(ctx, r) }); {
 		case isFatal(ctx, err):
 			return err
-		case errors.Is(err, errHeldBack): // the last scan names the objects
+		case errors.Is(err, errObjectsNotReady): // the last scan names the objects
 		case err != nil:
 			u.report.Add((&definition{r.Resource.CRD}).finding(finding.Error, finding.Unwritable, "switching its storage version: "+err.Error(), "remove the cause, and run again"))
 		default:
@@ -38,11 +38,11 @@ func (u *upgrader) switchStorage(ctx context.Context) error {
 }
 
 func (u *upgrader) preventsSwitch(p *upgrade.Problem) bool {
-	rehearsed := p.Remedy == upgrade.RewriteFields && u.permits(p) && u.converted[p.Resource.Name()].Has(keyFor(p.Object))
-	return u.plan.PreventsSwitch(p) && !rehearsed
+	preview := p.Remedy == upgrade.RewriteFields && u.permits(p) && u.converted[p.Resource.Name()].Has(keyFor(p.Object))
+	return u.plan.PreventsSwitch(p) && !preview
 }
 
-var errHeldBack = errors.New("some object is not ready for another storage version")
+var errObjectsNotReady = errors.New("some object is not ready for another storage version")
 
 func (u *upgrader) setStorage(ctx context.Context, r *upgrade.Route) error {
 	planned := r.Resource.CRD
@@ -58,7 +58,7 @@ func (u *upgrader) setStorage(ctx context.Context, r *upgrade.Route) error {
 	case now.Storage() == r.Storage:
 		return nil // another shard was first
 	case slices.ContainsFunc(problems, func(p upgrade.Problem) bool { return u.preventsSwitch(&p) }):
-		return errHeldBack
+		return errObjectsNotReady
 	case now.UID != planned.UID || !jsontree.Equal(now.Tree().At(versionsPath()), planned.Tree().At(versionsPath())):
 		return fmt.Errorf("the versions of %s have changed since they were checked", planned.Name)
 	}
@@ -88,7 +88,7 @@ func (u *upgrader) sweepCRDs(ctx context.Context) error {
 		// The server can neither make nor rehearse a write to a version that it does not store yet.
 		isSwitched := slices.Contains(u.switched, r) && !u.DryRun
 		awaitsSwitch := r.SwitchesStorage() && !isSwitched
-		if awaitsSwitch || u.plan.IsBlindTo(r) {
+		if awaitsSwitch || u.plan.HasReadFailure(r) {
 			continue
 		}
 		crd, err := u.definition(ctx, r.Resource.Name())
@@ -118,8 +118,8 @@ func (u *upgrader) newSweep(crd *definition) (*sweep, error) {
 	}
 	s.converted = u.converted[crd.Name].Clone()
 	if r := u.plan.Route(crd.Defines()); r != nil && crd.Version(r.Storage) != nil {
-		s.leaving = r.LostVersions()
-		s.judge, err = r.NewJudge(crd.CRD, s.storedIn())
+		s.removedVersions = r.RemovedVersions()
+		s.checker, err = r.NewFieldChecker(crd.CRD, s.storedIn())
 	}
 	return s, err
 }

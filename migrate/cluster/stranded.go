@@ -35,7 +35,7 @@ func (a *attempt) placeStranded(ctx context.Context, stored *jsontree.Value) err
 		}
 		if !sameRevision(written, stored) {
 			a.rewritten = true
-			return writtenMeanwhile(a.crd.resource(), a.key)
+			return newConflict(a.crd.resource(), a.key)
 		}
 	}
 	return nil
@@ -51,5 +51,5 @@ func (a *attempt) reportStranded(stored *jsontree.Value) {
 			stored = placed
 		}
 	}
-	a.addLoss(kube.About(stored, a.kind.Stranded(stored, a.storage, a.leaving))...)
+	a.addLoss(kube.About(stored, a.kind.Stranded(stored, a.storage, a.removedVersions))...)
 }

@@ -34,21 +34,21 @@ type sweep struct {
 	storage string
 	shape   *shape.Node // of the storage version
 	old     []string    // the served versions in which objects may be stored
-	// judge is set for an upgrade. It knows which fields are retired, and which would have to be rewritten.
-	judge *upgrade.Judge
+	// checker is set for an upgrade. It knows which fields are retired, and which would have to be rewritten.
+	checker *upgrade.FieldChecker
 	// converted has the objects whose fields a dry run has left as they are, though a real one would have converted them.
 	converted sets.Set[key]
 	// undone has the storage versions that a restore has switched away from.
 	undone sets.Set[string]
-	// leaving has the versions that the sweep prepares the removal of.
-	leaving []string
+	// removedVersions has the versions that the sweep prepares the removal of.
+	removedVersions []string
 	// unserved has the versions in which objects may be stored, but cannot be read.
 	unserved []string
 	// canary is an object that the webhook has been seen to convert.
 	canary atomic.Pointer[key]
 
 	mu       sync.Mutex
-	tally    finding.Migration
+	counts   finding.Migration
 	findings []finding.Finding
 	failed   map[key][]finding.Finding
 	retry    sets.Set[key] // failed objects that are worth another try
@@ -57,7 +57,7 @@ type sweep struct {
 
 func newSweep(c *Client, registry *conversion.Registry, crd *definition, o Options) (*sweep, error) {
 	s := &sweep{Client: c, Options: o, crd: crd, storage: crd.Storage(), failed: map[key][]finding.Finding{}, retry: sets.Set[key]{}}
-	s.tally = finding.Migration{CRD: crd.Name, StorageVersion: s.storage, StoredVersions: crd.Status.StoredVersions, DryRun: o.DryRun}
+	s.counts = finding.Migration{CRD: crd.Name, StorageVersion: s.storage, StoredVersions: crd.Status.StoredVersions, DryRun: o.DryRun}
 	if !crd.Serves(s.storage) {
 		return nil, fmt.Errorf("its storage version %s must be served: a write through any other could lose fields", s.storage)
 	}
@@ -76,7 +76,7 @@ func newSweep(c *Client, registry *conversion.Registry, crd *definition, o Optio
 			s.unserved = append(s.unserved, version)
 		}
 	}
-	s.leaving = slices.DeleteFunc(slices.Concat(s.old, s.unserved), func(version string) bool { return catalog.CompareVersions(version, s.storage) > 0 })
+	s.removedVersions = slices.DeleteFunc(slices.Concat(s.old, s.unserved), func(version string) bool { return catalog.CompareVersions(version, s.storage) > 0 })
 	var err error
 	s.kind, err = (*catalog.Catalog)(registry).Installed(crd.CRD)
 	// The converter stands in for the server's own conversion. One that a target gave the kind does not do what the server does.
@@ -127,10 +127,10 @@ func (s *sweep) run(ctx context.Context) error {
 		if err != nil {
 			return s.explain(ctx, err)
 		}
-		if p.blocker != "" {
-			s.record(p.blocker, outcome{findings: []finding.Finding{l.blockerFinding(p)}})
+		if p.unlistable != "" {
+			s.record(p.unlistable, outcome{findings: []finding.Finding{l.unlistableFinding(p)}})
 		}
-		s.total = s.tally.Objects() + (len(p.items)+p.remaining)/s.Shard.Count
+		s.total = s.counts.Objects() + (len(p.items)+p.remaining)/s.Shard.Count
 		if err := s.each(ctx, len(p.items), func(i int) (key, *jsontree.Value) {
 			obj, _ := jsontree.Parse(p.items[i].Append(nil)) // it came out of a parsed list
 			return keyOf(obj), obj
@@ -171,7 +171,7 @@ func (s *sweep) preflight(ctx context.Context, l *lister) error {
 func (s *sweep) start(ctx context.Context) (checkpoint, error) {
 	if at, ok := s.checkpointOf(s.crd, s.Shard); ok {
 		s.log().InfoContext(ctx, "resuming from a checkpoint", "crd", s.crd.Name, "objects", at.Earlier)
-		s.tally.Earlier = at.Earlier
+		s.counts.Earlier = at.Earlier
 		s.retry.Insert(at.Failed...)
 		return at, nil
 	}
@@ -231,16 +231,16 @@ func (s *sweep) record(k key, o outcome) {
 			s.retry.Insert(k)
 		}
 	case o.deleted:
-		s.tally.Deleted++
+		s.counts.Deleted++
 	case o.rewritten:
-		s.tally.Rewritten++
+		s.counts.Rewritten++
 	default:
-		s.tally.Unchanged++
+		s.counts.Unchanged++
 	}
-	s.tally.Failed = len(s.failed)
+	s.counts.Failed = len(s.failed)
 	s.findings = append(s.findings, o.findings...)
 	if s.Progress != nil {
-		s.Progress(s.crd.Name, s.tally.Objects(), max(s.total, s.tally.Objects()))
+		s.Progress(s.crd.Name, s.counts.Objects(), max(s.total, s.counts.Objects()))
 	}
 }
 
@@ -249,8 +249,8 @@ func (s *sweep) inherit(previous *sweep) {
 	if previous == nil || s.DryRun {
 		return
 	}
-	s.tally.Rewritten += previous.tally.Rewritten
-	s.tally.Unchanged = max(s.tally.Unchanged-previous.tally.Rewritten, 0)
+	s.counts.Rewritten += previous.counts.Rewritten
+	s.counts.Unchanged = max(s.counts.Unchanged-previous.counts.Rewritten, 0)
 	seen := sets.New(s.findings...)
 	s.findings = append(s.findings, slices.DeleteFunc(previous.findings, seen.Has)...)
 }
@@ -271,9 +271,9 @@ func (s *sweep) addTo(report *finding.Report) {
 		return cmp.Or(strings.Compare(a.Object.Namespace, b.Object.Namespace), strings.Compare(a.Object.Name, b.Object.Name))
 	})
 	report.Add(findings...)
-	report.Summary.Objects += s.tally.Objects()
-	report.Summary.Converted += s.tally.Rewritten
-	report.Summary.Migrations = append(report.Summary.Migrations, s.tally)
+	report.Summary.Objects += s.counts.Objects()
+	report.Summary.Converted += s.counts.Rewritten
+	report.Summary.Migrations = append(report.Summary.Migrations, s.counts)
 }
 
 func hasError(findings []finding.Finding) bool {

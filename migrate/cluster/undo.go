@@ -31,8 +31,8 @@ type undoer struct {
 	// undone has the versions that a migration switched a CRD to, and that this run or an earlier one has switched away from.
 	undone map[string]sets.Set[string]
 	served map[schema.GroupKind][]string
-	// wouldRemove has the addresses of the revisions that are deleted, or would be but for a dry run.
-	wouldRemove sets.Set[string]
+	// removedRevisions has the addresses of the revisions that are deleted, or would be but for a dry run.
+	removedRevisions sets.Set[string]
 	// earlier has, for a change, the values that its field had before any earlier one.
 	earlier map[*backup][]*jsontree.Value
 }
@@ -47,32 +47,32 @@ func (u *undoer) undoAll(ctx context.Context, changes []*backup) error {
 		return err
 	}
 	u.served = servedVersions(lists)
-	u.wouldRemove = sets.Set[string]{}
+	u.removedRevisions = sets.Set[string]{}
 	u.earlier = map[*backup][]*jsontree.Value{}
 	slices.SortStableFunc(changes, func(a, b *backup) int { return a.Change.Time.Compare(b.Change.Time) })
 	// The server's clock is known only to the second, so it cannot tell that a switch came before the other changes.
-	isSwitch := func(b *backup) bool { return b.Change.Sort == storageChange }
+	isSwitch := func(b *backup) bool { return b.Change.Type == storageChange }
 	isOther := func(b *backup) bool { return !isSwitch(b) }
 	changes = slices.Concat(slices.DeleteFunc(slices.Clone(changes), isOther), slices.DeleteFunc(changes, isSwitch))
 	values := map[string][]*jsontree.Value{} // by field
 	for _, b := range changes {
-		field := fmt.Sprintln(b.Change.Sort, b.Change.UID, b.Change.before().Get("uid"))
+		field := fmt.Sprintln(b.Change.Type, b.Change.UID, b.Change.before().Get("uid"))
 		values[field] = append(values[field], b.Change.before())
 		u.earlier[b] = values[field]
 	}
-	undo := map[changeSort]func(context.Context, *backup) (bool, error){
+	undo := map[changeType]func(context.Context, *backup) (bool, error){
 		storageChange: u.undoStorage, ownerChange: u.undoEdit, lastAppliedChange: u.undoEdit, releaseChange: u.undoRelease,
 	}
 	for _, b := range slices.Backward(changes) {
 		changed := false
 		err := untilNoConflict(ctx, func() (err error) {
-			changed, err = undo[b.Change.Sort](ctx, b)
+			changed, err = undo[b.Change.Type](ctx, b)
 			return err
 		})
 		if isFatal(ctx, err) {
 			return err
 		} else if err != nil && !isDeleted(err) {
-			u.refuse(b, finding.Unwritable, err.Error(), "remove the cause, and run again")
+			u.addError(b, finding.Unwritable, err.Error(), "remove the cause, and run again")
 		}
 		u.report.Subjects = append(u.report.Subjects, b.path)
 		u.report.Summary.Objects++
@@ -83,7 +83,7 @@ func (u *undoer) undoAll(ctx context.Context, changes []*backup) error {
 	return nil
 }
 
-func (u *undoer) refuse(b *backup, code finding.Code, message, hint string) {
+func (u *undoer) addError(b *backup, code finding.Code, message, hint string) {
 	object := b.Change.Object
 	u.report.Add(finding.Finding{Severity: finding.Error, Code: code, Message: object.String() + ": " + message, Hint: hint, File: b.path, Object: object})
 }
@@ -92,7 +92,7 @@ func (u *undoer) refuse(b *backup, code finding.Code, message, hint string) {
 func (u *undoer) isStillServed(b *backup) bool {
 	for _, needed := range b.Change.Needs {
 		if gvk := schema.FromAPIVersionAndKind(needed.APIVersion, needed.Kind); !slices.Contains(u.served[gvk.GroupKind()], gvk.Version) {
-			u.refuse(b, finding.RemovedVersion, fmt.Sprintf("its %s is left as it is, since %s %s is no longer served", b.Change.Sort, needed.APIVersion, needed.Kind),
+			u.addError(b, finding.RemovedVersion, fmt.Sprintf("its %s is left as it is, since %s %s is no longer served", b.Change.Type, needed.APIVersion, needed.Kind),
 				"install the earlier CRDs first, and run again")
 			return false
 		}
@@ -100,13 +100,13 @@ func (u *undoer) isStillServed(b *backup) bool {
 	return true
 }
 
-// isDue reports whether a field that now has this value is to be put back, and says so if someone else has changed it.
-func (u *undoer) isDue(b *backup, now *jsontree.Value) bool {
+// needsUndo reports whether a field that now has this value is to be put back, and says so if someone else has changed it.
+func (u *undoer) needsUndo(b *backup, now *jsontree.Value) bool {
 	switch {
 	case slices.ContainsFunc(u.earlier[b], func(v *jsontree.Value) bool { return jsontree.Equal(v, now) }):
 		return false
 	case !jsontree.Equal(now, b.Change.after()) && !u.Force:
-		u.refuse(b, finding.LaterEdit, fmt.Sprintf("its %s was changed after the migration", b.Change.Sort), "--force overwrites that")
+		u.addError(b, finding.LaterEdit, fmt.Sprintf("its %s was changed after the migration", b.Change.Type), "--force overwrites that")
 		return false
 	}
 	return u.isStillServed(b)
@@ -134,7 +134,7 @@ func (u *undoer) undoEdit(ctx context.Context, b *backup) (changed bool, _ error
 	// What has been removed or made anew since names no version that the migration chose.
 	field := c.field(now)
 	isGone := metadata(now, "uid").Text() != c.UID || field == nil || now.At(field) == nil
-	if isGone || !u.isDue(b, now.At(field)) {
+	if isGone || !u.needsUndo(b, now.At(field)) {
 		return false, u.finishEdit(ctx, address, now)
 	}
 	return true, u.edit(ctx, address, now, field, c.before(), u.mode())
@@ -145,7 +145,7 @@ func (u *undoer) finishEdit(ctx context.Context, address string, obj *jsontree.V
 	if u.DryRun || !slices.ContainsFunc(managedFields(obj).Items(), ownership.IsDeputy) {
 		return nil
 	}
-	return u.handBack(ctx, address, obj, nil)
+	return u.returnOwnership(ctx, address, obj, nil)
 }
 
 func (u *undoer) undoStorage(ctx context.Context, b *backup) (changed bool, _ error) {
@@ -156,7 +156,7 @@ func (u *undoer) undoStorage(ctx context.Context, b *backup) (changed bool, _ er
 	version := b.Change.before().Text()
 	now := cmp.Or(u.storage[crd.Name], crd.Storage())
 	b.Change.Needs = []finding.Object{crd.object(version, "")}
-	if !u.isDue(b, jsontree.NewString(now)) {
+	if !u.needsUndo(b, jsontree.NewString(now)) {
 		if slices.ContainsFunc(u.earlier[b], func(v *jsontree.Value) bool { return v.Text() == now }) {
 			u.markUndone(crd.Name, b.Change.after().Text(), now)
 		}
@@ -166,7 +166,7 @@ func (u *undoer) undoStorage(ctx context.Context, b *backup) (changed bool, _ er
 		if lost, err := u.firstErased(ctx, crd, now, version); err != nil {
 			return false, err
 		} else if lost != "" {
-			u.refuse(b, finding.DroppedField, fmt.Sprintf("its storage version is left as it is, since with %s the next write would erase %s", version, lost),
+			u.addError(b, finding.DroppedField, fmt.Sprintf("its storage version is left as it is, since with %s the next write would erase %s", version, lost),
 				"remove the fields that only "+now+" has, and run again; --force switches it anyway")
 			return false, nil
 		}
@@ -191,7 +191,7 @@ func (c *Client) firstErased(ctx context.Context, crd *definition, from, to stri
 	if pruned, err := crd.PrunedField(from, to); err != nil || pruned == nil {
 		return "", err
 	}
-	err := live{Client: c}.List(ctx, upgrade.Query{Resource: upgrade.ResourceOf(crd.CRD), Version: from}, func(obj *jsontree.Value) {
+	err := liveSource{Client: c}.List(ctx, upgrade.Query{Resource: upgrade.ResourceOf(crd.CRD), Version: from}, func(obj *jsontree.Value) {
 		body := kube.Body(obj).With("status", nil)
 		kept, _ := crd.shape(to).PruneUnknown(body)
 		if fields := loss.OfData(body, crd.shape(from).WithDefaults(kept)); len(fields) > 0 {

@@ -49,7 +49,7 @@ func (c *Client) Upgrade(ctx context.Context, registry *conversion.Registry, o U
 		return u.report, err
 	}
 	var err error
-	if u.plan, err = u.scan(ctx, live{c, known.ClusterCRDs()}); err != nil {
+	if u.plan, err = u.scan(ctx, liveSource{c, known.ClusterCRDs()}); err != nil {
 		return u.report, orInterrupt(ctx, err)
 	}
 	// Fields come first, since after a switch any write erases those that the new version lacks. So does a write to metadata.
@@ -79,7 +79,7 @@ type upgrader struct {
 	sweeps map[string]*sweep
 }
 
-func (u *upgrader) scan(ctx context.Context, source live) (*upgrade.Plan, error) {
+func (u *upgrader) scan(ctx context.Context, source liveSource) (*upgrade.Plan, error) {
 	var o upgrade.Options
 	o.HookOf.Namespace, o.HookOf.Name = key(u.HelmRelease).split()
 	if u.AllowLoss {
@@ -89,10 +89,10 @@ func (u *upgrader) scan(ctx context.Context, source live) (*upgrade.Plan, error)
 }
 
 // permits reports whether the options have every flag that a problem's remedy needs.
-func (u *upgrader) permits(p *upgrade.Problem) bool { return u.permissions().Permits(p) }
+func (u *upgrader) permits(p *upgrade.Problem) bool { return u.optIns().Permits(p) }
 
-func (u *upgrader) permissions() upgrade.Permissions {
-	return upgrade.Permissions{SetStorage: u.SetStorage, Rewrite: u.Rewrite}
+func (u *upgrader) optIns() upgrade.OptIns {
+	return upgrade.OptIns{SetStorage: u.SetStorage, Rewrite: u.Rewrite}
 }
 
 // owns reports whether a problem is this shard's to clear.

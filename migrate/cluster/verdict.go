@@ -24,21 +24,21 @@ func (u *upgrader) conclude(ctx context.Context) error {
 	mayHaveWritten := u.AllowLoss || slices.ContainsFunc(u.plan.Problems, isWork) || len(u.report.Summary.Migrations) > 0
 	if mayHaveWritten && !u.DryRun {
 		var err error
-		if after, err = u.scan(ctx, live{Client: u.Client}); err != nil {
+		if after, err = u.scan(ctx, liveSource{Client: u.Client}); err != nil {
 			return err
 		}
 	}
 	remaining := after.Problems
 	if u.DryRun {
-		refused := upgrade.RefusedIn(u.report)
-		remaining = slices.DeleteFunc(slices.Clone(remaining), func(p upgrade.Problem) bool { return u.wouldClear(&p, refused) })
+		failed := upgrade.FailedObjectsIn(u.report)
+		remaining = slices.DeleteFunc(slices.Clone(remaining), func(p upgrade.Problem) bool { return u.wouldClear(&p, failed) })
 		var err error
-		if remaining, err = u.rehearseCRDUpdates(ctx, remaining); err != nil {
+		if remaining, err = u.dryRunCRDUpdates(ctx, remaining); err != nil {
 			return err
 		}
 	}
 	isOurs := func(p *upgrade.Problem) bool { return u.owns(p) && !u.awaitsOtherShards(p) }
-	u.plan.Conclude(u.report, upgrade.Outcome{Permissions: u.permissions(), DryRun: u.DryRun, After: after, Remaining: remaining, Covers: isOurs})
+	u.plan.Conclude(u.report, upgrade.Outcome{OptIns: u.optIns(), DryRun: u.DryRun, After: after, Remaining: remaining, Covers: isOurs})
 	if u.Shard.Count > 1 {
 		u.report.Summary.Upgrade.Shard = fmt.Sprintf("%d/%d", u.Shard.Index, u.Shard.Count)
 	}
@@ -46,13 +46,13 @@ func (u *upgrader) conclude(ctx context.Context) error {
 }
 
 // wouldClear reports whether a dry run has found nothing in the way of a problem's remedy.
-func (u *upgrader) wouldClear(p *upgrade.Problem, refused upgrade.Refused) bool {
+func (u *upgrader) wouldClear(p *upgrade.Problem, failed upgrade.FailedObjects) bool {
 	switch {
-	case refused.Has(p.Object):
+	case failed.Has(p.Object):
 		return false
 	case p.NeedsSweep() && p.Resource != nil && !p.Route.SwitchesStorage():
-		return !u.plan.IsBlindTo(p.Route) // one object needs no other to be ready
-	case p.NeedsSweep(), u.AllowLoss && p.HoldsBack() && !u.permits(p):
+		return !u.plan.HasReadFailure(p.Route) // one object needs no other to be ready
+	case p.NeedsSweep(), u.AllowLoss && p.BlocksWrite() && !u.permits(p):
 		return u.wouldSweep(p.Route)
 	}
 	return u.permits(p)
@@ -72,34 +72,34 @@ func (u *upgrader) awaitsOtherShards(p *upgrade.Problem) bool {
 	})
 }
 
-// rehearseCRDUpdates has the server itself try each of the target's CRDs, in the way that the installed one was
+// dryRunCRDUpdates has the server itself try each of the target's CRDs, in the way that the installed one was
 // applied, and adds what it refuses to the problems. Unlike a scan, that meets admission, and the server's own release.
-func (u *upgrader) rehearseCRDUpdates(ctx context.Context, problems []upgrade.Problem) ([]upgrade.Problem, error) {
+func (u *upgrader) dryRunCRDUpdates(ctx context.Context, problems []upgrade.Problem) ([]upgrade.Problem, error) {
 	for _, r := range u.plan.Routes() {
 		update := r.CRDUpdate()
 		if update == nil {
 			continue
 		}
-		err := u.rehearseCRDUpdate(ctx, r.Resource.Name(), update)
+		err := u.dryRunCRDUpdate(ctx, r.Resource.Name(), update)
 		if isFatal(ctx, err) {
 			return nil, err
 		}
-		if errors.As(err, new(*upgrade.MissingRightError)) {
+		if errors.As(err, new(*upgrade.MissingPermissionError)) {
 			u.report.Add(crd.Finding(r.Resource.Name(), finding.Warning, finding.NotRehearsed, "the server has not tried the target's CRD: "+err.Error(), ""))
 			continue
 		}
-		for _, refusal := range refusalsOf(update, err) {
-			if i := slices.IndexFunc(problems, func(p upgrade.Problem) bool { return p.ID() == refusal.ID() }); i >= 0 {
+		for _, rejection := range rejectionsOf(update, err) {
+			if i := slices.IndexFunc(problems, func(p upgrade.Problem) bool { return p.ID() == rejection.ID() }); i >= 0 {
 				problems[i].Severity = finding.Error
 			} else {
-				problems = append(problems, refusal)
+				problems = append(problems, rejection)
 			}
 		}
 	}
 	return problems, nil
 }
 
-func (u *upgrader) rehearseCRDUpdate(ctx context.Context, name string, update *upgrade.CRDUpdate) (err error) {
+func (u *upgrader) dryRunCRDUpdate(ctx context.Context, name string, update *upgrade.CRDUpdate) (err error) {
 	r := request{method: http.MethodPatch, path: path.Join(crdsPath, name), query: dryRun.queryAs(update.Manager)}
 	if update.ServerSide {
 		r.patch, r.body = types.ApplyYAMLPatchType, update.Manifest()
@@ -111,20 +111,20 @@ func (u *upgrader) rehearseCRDUpdate(ctx context.Context, name string, update *u
 	return err
 }
 
-// refusalsOf leaves out storedVersions, which a real run would have trimmed.
-func refusalsOf(update *upgrade.CRDUpdate, err error) (refusals []upgrade.Problem) {
+// rejectionsOf leaves out storedVersions, which a real run would have trimmed.
+func rejectionsOf(update *upgrade.CRDUpdate, err error) (rejections []upgrade.Problem) {
 	const how = "the apply"
 	if err == nil {
 		return nil
 	}
 	status, _ := errors.AsType[*apierrors.StatusError](err)
 	if !failsValidation(err) {
-		return []upgrade.Problem{update.Refusal(how, "admission", err.Error())}
+		return []upgrade.Problem{update.Rejection(how, "admission", err.Error())}
 	}
 	for _, cause := range status.ErrStatus.Details.Causes {
-		if !strings.HasPrefix(cause.Field, "status.") && !update.LeavesToChart(cause.Field, cause.Type) {
-			refusals = append(refusals, update.Refusal(how, cause.Field, fmt.Sprintf("%.300s", cause.Message)))
+		if !strings.HasPrefix(cause.Field, "status.") && !update.IsFilledInByChart(cause.Field, cause.Type) {
+			rejections = append(rejections, update.Rejection(how, cause.Field, fmt.Sprintf("%.300s", cause.Message)))
 		}
 	}
-	return refusals
+	return rejections
 }

@@ -52,14 +52,14 @@ func (a *attempt) rewrite(ctx context.Context) (*jsontree.Value, error) {
 // already migrated would be converted down and up again, and could lose fields.
 func (a *attempt) store(ctx context.Context, managed *jsontree.Value) (stored *jsontree.Value, err error) {
 	stored = a.object
-	touches := managed == nil
-	if !touches {
-		if touches, err = a.storesDefaultsFirst(ctx); err != nil {
+	writesUnchanged := managed == nil
+	if !writesUnchanged {
+		if writesUnchanged, err = a.storesDefaultsFirst(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if touches {
-		if stored, err = a.touch(ctx, a.storage, a.mode()); err != nil {
+	if writesUnchanged {
+		if stored, err = a.writeUnchanged(ctx, a.storage, a.mode()); err != nil {
 			return nil, err
 		}
 		a.rewritten = !sameRevision(stored, a.object)
@@ -88,8 +88,8 @@ func (a *attempt) storesDefaultsFirst(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	// Kubernetes 1.34 erases all managedFields if the version of some entry lacks the default's field.
-	rehearsed, err := a.touch(ctx, a.storage, dryRun)
-	return len(managedFields(rehearsed).Items()) > 0, err
+	preview, err := a.writeUnchanged(ctx, a.storage, dryRun)
+	return len(managedFields(preview).Items()) > 0, err
 }
 
 // beforeAdmission returns the object as a write that nothing interferes with would store it, or nil if that is not known.
@@ -99,7 +99,7 @@ func (a *attempt) beforeAdmission(ctx context.Context) (*jsontree.Value, error) 
 	}
 	before, err := a.in(ctx, a.storage)
 	if err == nil && !sameRevision(before, a.object) {
-		return nil, writtenMeanwhile(a.crd.resource(), a.key)
+		return nil, newConflict(a.crd.resource(), a.key)
 	}
 	return before, err
 }
@@ -134,10 +134,10 @@ func sameRevision(a, b *jsontree.Value) bool {
 	return jsontree.Equal(metadata(a, "resourceVersion"), metadata(b, "resourceVersion"))
 }
 
-// touch stores the object again, unchanged. It prefers a status subresource, which
+// writeUnchanged stores the object again, unchanged. It prefers a status subresource, which
 // fewer rules and admission webhooks judge. But Kubernetes 1.30 has no validation
 // ratcheting there, and takes a status that has become invalid only through the main resource.
-func (a *attempt) touch(ctx context.Context, version string, mode writeMode) (*jsontree.Value, error) {
+func (a *attempt) writeUnchanged(ctx context.Context, version string, mode writeMode) (*jsontree.Value, error) {
 	status := a.crd.statusOf(version)
 	stored, err := a.patch(ctx, a.crd.path(version, a.key, status), a.object, nil, mode)
 	if status != "" && failsValidation(err) {
@@ -151,6 +151,6 @@ func (a *attempt) touch(ctx context.Context, version string, mode writeMode) (*j
 func (a *attempt) patch(ctx context.Context, path string, guard, managed *jsontree.Value, mode writeMode) (*jsontree.Value, error) {
 	return a.do(ctx, request{
 		method: http.MethodPatch, path: path, query: mode.query(),
-		body: guardOf(guard).Set(managedFieldsPath(), managed), webhookIsUp: a.webhookIsUp,
+		body: preconditionPatch(guard).Set(managedFieldsPath(), managed), webhookIsUp: a.webhookIsUp,
 	})
 }

@@ -21,10 +21,10 @@ import (
 // runs [conversion.Registry.Audit] on each object, by the snapshot's own schemas. It fails only if ctx ends.
 func (s *Snapshot) Audit(ctx context.Context, registry *conversion.Registry) (*finding.Report, error) {
 	report := &finding.Report{}
-	report.Add(s.faults...)
+	report.Add(s.unreadableCRDs...)
 	for _, r := range s.resources {
 		storage := finding.Storage{CRD: r.Name, StorageVersion: r.Storage(), StoredVersions: append([]string{}, r.Status.StoredVersions...)}
-		storage.Objects, storage.Unreadable = r.census()
+		storage.Objects, storage.Unreadable = r.countByVersion()
 		report.Subjects = append(report.Subjects, r.Name)
 		report.Summary.Storage = append(report.Summary.Storage, storage)
 		report.Add(checkStoredVersions(storage)...)
@@ -63,7 +63,7 @@ func checkStoredVersions(s finding.Storage) (findings []finding.Finding) {
 
 // Inspect gives each object of a CRD, as JSON in a version, to judge, which must be safe for concurrent
 // use. An object that the registry cannot convert to that version is a finding, and so is a CRD that cannot be read.
-func (s *Snapshot) Inspect(ctx context.Context, registry *conversion.Registry, name, version string, judge func(object []byte) ([]finding.Finding, error)) (*finding.Report, error) {
+func (s *Snapshot) Inspect(ctx context.Context, registry *conversion.Registry, name, version string, check func(object []byte) ([]finding.Finding, error)) (*finding.Report, error) {
 	report := &finding.Report{}
 	report.Add(s.Unreadable(name)...)
 	task := runner.Check(nil, func(k *engine.Kind, obj *jsontree.Value) ([]kube.Finding, error) {
@@ -74,7 +74,7 @@ func (s *Snapshot) Inspect(ctx context.Context, registry *conversion.Registry, n
 			return []kube.Finding{kube.NewFinding(finding.Warning, finding.Unconvertible, nil,
 				"it cannot be converted to "+version+" here, so it is not checked in that version", "give --rules, or use --cluster")}, nil
 		}
-		return runner.JSONJudge(judge)(k, obj)
+		return runner.JSONJudge(check)(k, obj)
 	})
 	for _, r := range s.resources {
 		if r.Name != name || r.Version(version) == nil {

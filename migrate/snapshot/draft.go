@@ -59,11 +59,11 @@ func (s *Snapshot) newDraft(ctx context.Context, known *catalog.Catalog) (*draft
 
 func (d *draft) Inventory(context.Context) (*upgrade.Inventory, error) {
 	inventory := &upgrade.Inventory{Resources: slices.Collect(maps.Keys(d.builtIn))}
-	for _, f := range d.snapshot.faults {
+	for _, f := range d.snapshot.unreadableCRDs {
 		inventory.Unchecked = append(inventory.Unchecked, upgrade.Unchecked{What: f.Object.Name, Cause: errors.New(f.Message)})
 	}
 	for _, r := range d.crds {
-		definition, err := crd.Parse(r.asFound())
+		definition, err := crd.Parse(r.withFoundVersions())
 		switch {
 		case err != nil:
 			return nil, err
@@ -158,15 +158,15 @@ func (d *draft) reader(r *upgrade.Resource, version string, depth upgrade.Depth)
 		if obj == nil {
 			return nil, err
 		}
-		if obj, err = shown(r.CRD, obj); err != nil || remote == nil {
+		if obj, err = asServed(r.CRD, obj); err != nil || remote == nil {
 			return obj, err
 		}
 		return stored.Show(remote, obj, version), nil
 	}, nil
 }
 
-// shown returns a custom resource with its defaults, and without the fields that its own schema hides. check --snapshot reports those.
-func shown(definition *crd.CRD, obj *jsontree.Value) (*jsontree.Value, error) {
+// asServed returns a custom resource with its defaults, and without the fields that its own schema hides. check --snapshot reports those.
+func asServed(definition *crd.CRD, obj *jsontree.Value) (*jsontree.Value, error) {
 	own := definition.Version(kube.Version(obj))
 	if own == nil {
 		return obj, nil

@@ -47,7 +47,7 @@ func (s *Snapshot) Migrate(ctx context.Context, registry *conversion.Registry, o
 	}
 	report := &finding.Report{}
 	report.Add(s.Unreadable(o.CRDs...)...)
-	report.Add(s.passedOver(plans, o)...)
+	report.Add(s.skippedCRDs(plans, o)...)
 	run := func(put func(etcdfile.Record) error) error {
 		m := &migration{Snapshot: s, plans: plans, put: put}
 		if err := runner.Run(ctx, m, runner.Migrate(nil, nil, options), report); err != nil {

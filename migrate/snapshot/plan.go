@@ -46,7 +46,7 @@ func (s *Snapshot) choose(registry *conversion.Registry, o Options) (map[*resour
 		case named && o.Version != "":
 			return nil, fmt.Errorf("the CRD %s has no version %q; it has %s", r.Name, o.Version, strings.Join(r.VersionNames(), ", "))
 		}
-		inUse := slices.Concat(r.Status.StoredVersions, r.found(), []string{r.Storage()})
+		inUse := slices.Concat(r.Status.StoredVersions, r.foundVersions(), []string{r.Storage()})
 		if !named && !slices.ContainsFunc(inUse, func(version string) bool { return version != storage }) {
 			continue
 		}
@@ -63,8 +63,8 @@ func (s *Snapshot) choose(registry *conversion.Registry, o Options) (map[*resour
 	return plans, nil
 }
 
-// passedOver reports the CRDs that a user may expect to be migrated, and that are not.
-func (s *Snapshot) passedOver(plans map[*resource]*plan, o Options) (findings []finding.Finding) {
+// skippedCRDs reports the CRDs that a user may expect to be migrated, and that are not.
+func (s *Snapshot) skippedCRDs(plans map[*resource]*plan, o Options) (findings []finding.Finding) {
 	if len(o.CRDs) > 0 {
 		return nil
 	}
@@ -88,8 +88,8 @@ func (s *Snapshot) passedOver(plans map[*resource]*plan, o Options) (findings []
 
 func newPlan(r *resource, k *engine.Kind) *plan {
 	p := &plan{Migration: finding.Migration{CRD: r.Name, StorageVersion: k.Storage, StoredVersions: r.Status.StoredVersions}, asked: k.Storage, kind: k}
-	counts, _ := r.census()
-	for _, version := range r.found() {
+	counts, _ := r.countByVersion()
+	for _, version := range r.foundVersions() {
 		switch {
 		case version == k.Storage:
 		case !stored.Reaches(k, version, k.Storage):

@@ -57,8 +57,8 @@ func newResource(record etcdfile.Record, cluster string) (*resource, error) {
 	return &resource{CRD: definition, revision: record.Revision, folder: folder{prefix: prefix, objects: map[string]entry{}}}, nil
 }
 
-// census counts the objects by the version that they are stored in, and those that cannot be read.
-func (r *resource) census() (counts map[string]int, unreadable int) {
+// countByVersion counts the objects by the version that they are stored in, and those that cannot be read.
+func (r *resource) countByVersion() (counts map[string]int, unreadable int) {
 	counts = map[string]int{}
 	for _, e := range r.objects {
 		counts[e.version.Value()]++
@@ -68,9 +68,9 @@ func (r *resource) census() (counts map[string]int, unreadable int) {
 	return counts, unreadable
 }
 
-// found lists the versions that objects are stored in.
-func (r *resource) found() []string {
-	counts, _ := r.census()
+// foundVersions lists the versions that objects are stored in.
+func (r *resource) foundVersions() []string {
+	counts, _ := r.countByVersion()
 	return slices.Sorted(maps.Keys(counts))
 }
 
@@ -78,16 +78,16 @@ func (r *resource) found() []string {
 // A version that has objects counts as served, so that they are judged.
 func (r *resource) kind(registry *conversion.Registry, storage string) (*engine.Kind, error) {
 	definition := r.WithVersions(r.Versions, cmp.Or(storage, r.Storage()))
-	found := r.found()
+	foundVersions := r.foundVersions()
 	for _, v := range definition.Versions {
-		v.Served = v.Served || slices.Contains(found, v.Name)
+		v.Served = v.Served || slices.Contains(foundVersions, v.Name)
 	}
 	return (*catalog.Catalog)(registry).Installed(definition)
 }
 
-// asFound returns the CRD's JSON. Its storedVersions also has any version that an object is found in.
-func (r *resource) asFound() []byte {
-	versions := slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.Status.StoredVersions, r.found()))))
+// withFoundVersions returns the CRD's JSON. Its storedVersions also has any version that an object is found in.
+func (r *resource) withFoundVersions() []byte {
+	versions := slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.Status.StoredVersions, r.foundVersions()))))
 	return withStoredVersions(r.Tree(), versions).Append(nil)
 }
 

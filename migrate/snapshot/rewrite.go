@@ -41,9 +41,9 @@ func (u *upgrader) rewriteFields(context.Context) error {
 // rewriter converts the fields of one CRD's objects in place.
 type rewriter struct {
 	*stored.Rewriter
-	route *upgrade.Route
-	kind  *engine.Kind
-	judge *upgrade.Judge
+	route   *upgrade.Route
+	kind    *engine.Kind
+	checker *upgrade.FieldChecker
 }
 
 func (u *upgrader) newRewriter(route *upgrade.Route) (_ *rewriter, err error) {
@@ -51,7 +51,7 @@ func (u *upgrader) newRewriter(route *upgrade.Route) (_ *rewriter, err error) {
 	if r.kind, err = u.draft.crd(route.Resource).kind(u.registry, ""); err != nil {
 		return nil, err
 	}
-	if r.judge, err = route.NewJudge(route.Resource.CRD, route.Resource.CRD.Status.StoredVersions); err != nil {
+	if r.checker, err = route.NewFieldChecker(route.Resource.CRD, route.Resource.CRD.Status.StoredVersions); err != nil {
 		return nil, err
 	}
 	r.Rewriter, err = stored.NewRewriter(r.kind)
@@ -65,11 +65,11 @@ func (r *rewriter) rewrite(obj *jsontree.Value) (_ *jsontree.Value, findings []k
 			return nil, findings, nil
 		}
 	}
-	view, err := shown(r.route.Resource.CRD, obj)
+	view, err := asServed(r.route.Resource.CRD, obj)
 	if err != nil {
 		return nil, nil, err
 	}
-	verdict := r.judge.Object(view, r.judge.AddExtras(nil, view))
+	verdict := r.checker.Object(view, r.checker.AddOldFields(nil, view))
 	if verdict.Rewritten == nil {
 		return nil, nil, nil // the last scan reports why
 	}
@@ -77,6 +77,6 @@ func (r *rewriter) rewrite(obj *jsontree.Value) (_ *jsontree.Value, findings []k
 	if out == nil {
 		return nil, written, nil
 	}
-	remarks := slices.DeleteFunc(verdict.Remarks, func(f kube.Finding) bool { return f.Severity == finding.Error })
-	return out, slices.Concat(findings, written, remarks), nil
+	notes := slices.DeleteFunc(verdict.Notes, func(f kube.Finding) bool { return f.Severity == finding.Error })
+	return out, slices.Concat(findings, written, notes), nil
 }

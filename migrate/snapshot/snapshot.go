@@ -30,8 +30,8 @@ type Snapshot struct {
 	byPrefix map[string]*resource
 	// prefixes has that of each cluster's keys.
 	prefixes []string
-	// faults are about the CRDs that cannot be read.
-	faults []finding.Finding
+	// unreadableCRDs are about the CRDs that cannot be read.
+	unreadableCRDs []finding.Finding
 }
 
 // Open checks a snapshot's hash, and finds its CRDs and their objects under any key prefix.
@@ -73,7 +73,7 @@ func (s *Snapshot) index(ctx context.Context) error {
 		s.prefixes = slices.Compact(append(s.prefixes, prefix))
 		r, err := newResource(s.file.Get(crds[key]), prefix)
 		if err != nil {
-			s.faults = append(s.faults, crd.Finding(path.Base(key), finding.Error, finding.Unreadable, err.Error()+", so its objects are left out", hintFor(err)))
+			s.unreadableCRDs = append(s.unreadableCRDs, crd.Finding(path.Base(key), finding.Error, finding.Unreadable, err.Error()+", so its objects are left out", hintFor(err)))
 			continue
 		}
 		s.byPrefix[r.prefix] = r
@@ -110,7 +110,7 @@ func (s *Snapshot) resourceOf(record etcdfile.Record) (*resource, string) {
 // CRDs returns the JSON of each CRD that can be read. Its storedVersions also has any version that an object is found in.
 func (s *Snapshot) CRDs() (crds [][]byte, _ error) {
 	for _, r := range s.resources {
-		crds = append(crds, r.asFound())
+		crds = append(crds, r.withFoundVersions())
 	}
 	return crds, nil
 }
@@ -118,7 +118,7 @@ func (s *Snapshot) CRDs() (crds [][]byte, _ error) {
 // Unreadable returns an error for each of the named CRDs, or with no names for each of all,
 // that the snapshot has but cannot show, such as one that is encrypted.
 func (s *Snapshot) Unreadable(names ...string) (findings []finding.Finding) {
-	for _, f := range s.faults {
+	for _, f := range s.unreadableCRDs {
 		if len(names) == 0 || slices.Contains(names, f.Object.Name) {
 			findings = append(findings, f)
 		}

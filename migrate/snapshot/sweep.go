@@ -22,7 +22,7 @@ import (
 
 func (u *upgrader) sweepCRDs(ctx context.Context) error {
 	for _, route := range u.plan.RoutesToSweep() {
-		if u.plan.IsBlindTo(route) || (route.SwitchesStorage() && !u.SetStorage) {
+		if u.plan.HasReadFailure(route) || (route.SwitchesStorage() && !u.SetStorage) {
 			continue
 		}
 		if err := u.sweep(ctx, route); err != nil {
@@ -48,7 +48,7 @@ func (u *upgrader) sweep(ctx context.Context, route *upgrade.Route) error {
 		return err
 	}
 	p := &plan{kind: k, Migration: finding.Migration{CRD: r.Name, StorageVersion: route.Storage, StoredVersions: r.Status.StoredVersions, DryRun: u.out == ""}}
-	objects, records := u.moveObjects(ctx, r, k, u.sweepTask(route.LostVersions()), u.holdBack(problems))
+	objects, records := u.moveObjects(ctx, r, k, u.sweepTask(route.RemovedVersions()), u.reportBlocked(problems))
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -74,11 +74,11 @@ func (u *upgrader) sweep(ctx context.Context, route *upgrade.Route) error {
 	return u.draft.trim(r, route.Storage)
 }
 
-// holdBack reports the harm that storing each object again would do, and returns the keys of those that must stay as they are.
-func (u *upgrader) holdBack(problems []upgrade.Problem) sets.Set[string] {
-	held := sets.Set[string]{}
+// reportBlocked reports the harm that storing each object again would do, and returns the keys of those that must stay as they are.
+func (u *upgrader) reportBlocked(problems []upgrade.Problem) sets.Set[string] {
+	blocked := sets.Set[string]{}
 	for _, p := range problems {
-		if !p.HoldsBack() {
+		if !p.BlocksWrite() {
 			continue
 		}
 		if u.plan.Loss == engine.AllowLoss {
@@ -86,15 +86,15 @@ func (u *upgrader) holdBack(problems []upgrade.Problem) sets.Set[string] {
 			p.Hint = ""
 		} else {
 			p.Severity = finding.Error
-			held.Insert(path.Join(p.Object.Namespace, p.Object.Name))
+			blocked.Insert(path.Join(p.Object.Namespace, p.Object.Name))
 		}
 		u.report.Add(p.Finding)
 	}
-	return held
+	return blocked
 }
 
 // moveObjects returns each object with its result, and its new record. It does not change the draft.
-func (u *upgrader) moveObjects(ctx context.Context, r *resource, k *engine.Kind, task runner.Task, held sets.Set[string]) ([]*object, []etcdfile.Record) {
+func (u *upgrader) moveObjects(ctx context.Context, r *resource, k *engine.Kind, task runner.Task, blocked sets.Set[string]) ([]*object, []etcdfile.Record) {
 	keys := r.keys()
 	objects := make([]*object, len(keys))
 	records := make([]etcdfile.Record, len(keys))
@@ -102,7 +102,7 @@ func (u *upgrader) moveObjects(ctx context.Context, r *resource, k *engine.Kind,
 	group.SetLimit(remote.MaxObjects) // enough to fill a request to a webhook
 	for i, key := range keys {
 		objects[i] = &object{Record: u.draft.record(r.objects[key].revision), resource: r, kind: k, key: key}
-		if !held.Has(key) && ctx.Err() == nil {
+		if !blocked.Has(key) && ctx.Err() == nil {
 			group.Go(func() error {
 				records[i] = objects[i].migrated(ctx, task)
 				return nil
@@ -113,9 +113,9 @@ func (u *upgrader) moveObjects(ctx context.Context, r *resource, k *engine.Kind,
 	return objects, records
 }
 
-func (u *upgrader) sweepTask(leaving []string) runner.Task {
+func (u *upgrader) sweepTask(removedVersions []string) runner.Task {
 	return runner.Transform(func(k *engine.Kind, obj *jsontree.Value) (*jsontree.Value, []kube.Finding, error) {
-		out, findings := stored.Sweep(k, obj, leaving, u.plan.Loss)
+		out, findings := stored.Sweep(k, obj, removedVersions, u.plan.Loss)
 		return out, findings, nil
 	})
 }

@@ -35,8 +35,8 @@ func (s *Snapshot) Upgrade(ctx context.Context, registry *conversion.Registry, o
 		return nil, err
 	}
 	u := &upgrader{
-		Permissions: upgrade.Permissions{SetStorage: o.SetStorage, Rewrite: o.Rewrite},
-		draft:       d, registry: registry, out: o.Out, report: &finding.Report{}, swept: map[string]*plan{},
+		OptIns: upgrade.OptIns{SetStorage: o.SetStorage, Rewrite: o.Rewrite},
+		draft:  d, registry: registry, out: o.Out, report: &finding.Report{}, swept: map[string]*plan{},
 	}
 	var options upgrade.Options
 	if o.AllowLoss {
@@ -56,7 +56,7 @@ func (s *Snapshot) Upgrade(ctx context.Context, registry *conversion.Registry, o
 
 // upgrader carries out a plan on a draft. A dry run differs only in that it does not write the draft.
 type upgrader struct {
-	upgrade.Permissions
+	upgrade.OptIns
 	draft    *draft
 	registry *conversion.Registry
 	// plan is what the first scan found, and after what the last one did.
@@ -123,7 +123,7 @@ func (u *upgrader) conclude() {
 		}
 	}
 	u.plan.Conclude(u.report, upgrade.Outcome{
-		Permissions: u.Permissions, DryRun: u.out == "", After: u.after, Remaining: u.after.Problems,
+		OptIns: u.OptIns, DryRun: u.out == "", After: u.after, Remaining: u.after.Problems,
 		Covers: func(*upgrade.Problem) bool { return true },
 	})
 }

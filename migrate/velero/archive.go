@@ -148,9 +148,9 @@ func (a *Archive) CRDs() (crds [][]byte) {
 	return crds
 }
 
-// leadsOut reports whether an entry's name would, on any system, lead out of the folder that it
+// escapesArchive reports whether an entry's name would, on any system, lead out of the folder that it
 // is unpacked in. A backslash alone does not: the name of a role, such as CORP\alice, may have one.
-func leadsOut(name string) bool {
+func escapesArchive(name string) bool {
 	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))
 	return !fs.ValidPath(name) || len(name) > 1 && name[1] == ':'
 }
@@ -180,7 +180,7 @@ func (a *Archive) each(ctx context.Context, use func(*tar.Header, entry, []byte)
 		switch {
 		case err != nil:
 			return damaged(err)
-		case leadsOut(header.Name) || header.Typeflag != tar.TypeReg && header.Typeflag != tar.TypeDir:
+		case escapesArchive(header.Name) || header.Typeflag != tar.TypeReg && header.Typeflag != tar.TypeDir:
 			return fmt.Errorf("%s: %q is a link or a special file, or leads out of the archive; Velero writes no such entry, so do not restore it", a.path, header.Name)
 		case header.Size > manifest.MaxBytes:
 			return fmt.Errorf("%s: %q is larger than %d MiB, which no object is; do not restore it", a.path, header.Name, manifest.MaxBytes>>20)

@@ -72,7 +72,7 @@ type converter struct {
 	out    *tar.Writer
 	warned map[string]bool // by resource
 	failed map[entry]bool  // by the object's entry in the folder ""
-	tally
+	conversionState
 }
 
 func (a *Archive) newConverter(ctx context.Context, registry *conversion.Registry, version string) (_ *converter, err error) {
@@ -96,7 +96,7 @@ func (c *converter) moveReferences(ctx context.Context, report *finding.Report) 
 		return err
 	}
 	c.draft = d
-	if err := stored.MoveReferences(ctx, plan, d, upgrade.Permissions{}.Permits, report); err != nil {
+	if err := stored.MoveReferences(ctx, plan, d, upgrade.OptIns{}.Permits, report); err != nil {
 		return err
 	}
 	if c.changed = len(d.changed) > 0; c.changed {
@@ -105,8 +105,8 @@ func (c *converter) moveReferences(ctx context.Context, report *finding.Report) 
 		}
 	}
 	for _, p := range references(plan) {
-		if !p.CanWait() {
-			report.Add(c.placed(p))
+		if !p.IsOnlyDeprecated() {
+			report.Add(c.findingOf(p))
 		}
 	}
 	return nil
@@ -120,7 +120,7 @@ func (c *converter) run(ctx context.Context, report *finding.Report) error {
 	if c.blocked {
 		return errUnconverted
 	}
-	if c.isFutile() {
+	if c.isPointless() {
 		report.Add(finding.Finding{
 			Severity: finding.Error, Code: finding.NothingMatched, File: c.path,
 			Message: "nothing in the backup can be converted to this target",

@@ -89,8 +89,8 @@ func (a *Archive) isOnlyStoredVersion(e entry) bool {
 	return definition != nil && definition.IsMigrated() && definition.Storage() == e.version()
 }
 
-// prunedAway reports an object that may have been stored with fields which no copy in the backup has.
-func (f *file) prunedAway() []kube.Finding {
+// checkPruned reports an object that may have been stored with fields which no copy in the backup has.
+func (f *file) checkPruned() []kube.Finding {
 	a, e, obj := f.archive, f.entry, f.value
 	definition := a.crds[e.resource]
 	version := kube.Version(obj)

@@ -75,8 +75,8 @@ func references(plan *upgrade.Plan) []upgrade.Problem {
 	})
 }
 
-// placed returns a problem's finding, with the name of its entry.
-func (a *Archive) placed(p upgrade.Problem) finding.Finding {
+// findingOf returns a problem's finding, with the name of its entry.
+func (a *Archive) findingOf(p upgrade.Problem) finding.Finding {
 	p.File = a.path
 	if p.Resource != nil {
 		p.File += "/" + entryOf(p.Resource, p.Object.Namespace, p.Object.Name).String()

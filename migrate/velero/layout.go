@@ -124,7 +124,7 @@ func (r *rewrite) countSkipped(report *finding.Report) bool {
 func (r *rewrite) Write(_ context.Context, report *finding.Report) error {
 	c := r.converter
 	if r.countSkipped(report) {
-		c.noteSkipped(report, r.entry)
+		c.reportSkipped(report, r.entry)
 	}
 	if r.kept != "" {
 		if err := c.write(*r.header, r.kept, r.data); err != nil {

@@ -77,7 +77,7 @@ func (f *file) Read(_ context.Context, task runner.Task) {
 		return
 	}
 	f.result = task.Do(f.kind, f.value)
-	pruned := f.prunedAway()
+	pruned := f.checkPruned()
 	f.result.Findings = append(pruned, f.result.Findings...)
 	if kube.HasError(pruned) {
 		f.result.Object, f.result.Skipped = nil, false

@@ -35,7 +35,7 @@ func (a *Archive) status(ctx context.Context, registry *conversion.Registry) (*f
 		return nil, err
 	}
 	report := &finding.Report{}
-	err = runner.Run(ctx, source{a, func(f *file) runner.Batch { return rehearsal{c.prepare(f)} }}, c.task(), report)
+	err = runner.Run(ctx, source{a, func(f *file) runner.Batch { return dryRun{c.prepare(f)} }}, c.task(), report)
 	if err != nil {
 		return nil, err
 	}
@@ -51,15 +51,15 @@ func (a *Archive) status(ctx context.Context, registry *conversion.Registry) (*f
 		if p.Remedy != upgrade.NoRemedy {
 			p.Hint = convertHint
 		}
-		report.Add(a.placed(p))
+		report.Add(a.findingOf(p))
 	}
 	return report, nil
 }
 
-// rehearsal is a [runner.Batch] that reports what converting an entry would do.
-type rehearsal struct{ *rewrite }
+// dryRun is a [runner.Batch] that reports what converting an entry would do.
+type dryRun struct{ *rewrite }
 
-func (r rehearsal) Write(_ context.Context, report *finding.Report) error {
+func (r dryRun) Write(_ context.Context, report *finding.Report) error {
 	if r.kind == nil || r.duplicate {
 		r.countSkipped(report)
 		return nil
@@ -74,7 +74,7 @@ func (r rehearsal) Write(_ context.Context, report *finding.Report) error {
 }
 
 // obstacles returns what keeps the object from being restored as it is.
-func (r rehearsal) obstacles() []kube.Finding {
+func (r dryRun) obstacles() []kube.Finding {
 	goal := r.converter.target[r.kind.GroupKind]
 	version := r.kind.VersionOf(r.value)
 	findings := slices.DeleteFunc(r.result.Findings, func(f kube.Finding) bool {

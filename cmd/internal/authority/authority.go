@@ -85,7 +85,7 @@ func (a *Authority) reconcile(ctx context.Context) (again bool, err error) {
 		return false, nil
 	}
 	crds = slices.DeleteFunc(crds, func(crd *apiextensionsv1.CustomResourceDefinition) bool { return !a.isCalledBy(crd) })
-	admission, faults := a.readAdmission(ctx)
+	admission, errs := a.readAdmission(ctx)
 	s, err := a.load(ctx, crds)
 	if err != nil {
 		return false, err
@@ -98,12 +98,12 @@ func (a *Authority) reconcile(ctx context.Context) (again bool, err error) {
 	trusted := true
 	for _, crd := range crds {
 		err := a.inject(ctx, crd, s.bundle())
-		faults = errors.Join(faults, err)
+		errs = errors.Join(errs, err)
 		trusted = trusted && (err == nil || bytes.Contains(crd.Spec.Conversion.Webhook.ClientConfig.CABundle, certificatesIn(s.Data[currentKey])))
 	}
 	// A fault here holds up a rotation too, but never the first certificate, without which nothing converts.
-	admissionFault := a.injectAdmission(ctx, admission, s.bundle())
-	if !bytes.Equal(a.issuer, ca.Leaf.Raw) && (trusted || a.issuer == nil && !apierrors.IsConflict(faults)) {
+	admissionErr := a.injectAdmission(ctx, admission, s.bundle())
+	if !bytes.Equal(a.issuer, ca.Leaf.Raw) && (trusted || a.issuer == nil && !apierrors.IsConflict(errs)) {
 		certificate, err := issue(ca, a.Hosts)
 		if err != nil {
 			return false, err
@@ -112,8 +112,8 @@ func (a *Authority) reconcile(ctx context.Context) (again bool, err error) {
 		a.issuer = ca.Leaf.Raw
 		a.Log.InfoContext(ctx, "serving a new certificate", "issuer", ca.Leaf.Subject.CommonName, "notAfter", ca.Leaf.NotAfter)
 	}
-	if faults = errors.Join(faults, admissionFault); faults != nil {
-		return false, faults
+	if errs = errors.Join(errs, admissionErr); errs != nil {
+		return false, errs
 	}
 
 	step, err := s.advance(time.Now(), a.Overlap)

@@ -9,15 +9,15 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 )
 
-// Judge names the objects that a change would hurt. It is safe for concurrent use.
-type Judge struct {
+// ObjectChecker names the objects that a change would hurt. It is safe for concurrent use.
+type ObjectChecker struct {
 	diff     *Diff
 	old, new map[string]*strict.Validator
 }
 
-// NewJudge fails if a schema is one that no API server would take.
-func (d *Diff) NewJudge() (*Judge, error) {
-	j := &Judge{diff: d, old: map[string]*strict.Validator{}, new: map[string]*strict.Validator{}}
+// NewObjectChecker fails if a schema is one that no API server would take.
+func (d *Diff) NewObjectChecker() (*ObjectChecker, error) {
+	j := &ObjectChecker{diff: d, old: map[string]*strict.Validator{}, new: map[string]*strict.Validator{}}
 	for _, p := range d.pairs() {
 		var err error
 		if j.old[p.from], err = d.Old.Version(p.from).Validator(); err == nil {
@@ -31,7 +31,7 @@ func (d *Diff) NewJudge() (*Judge, error) {
 }
 
 // Versions lists those in which a cluster's objects need to be seen.
-func (j *Judge) Versions() (versions []string) {
+func (j *ObjectChecker) Versions() (versions []string) {
 	if j.diff.New == nil {
 		return []string{j.diff.Old.Storage()}
 	}
@@ -45,7 +45,7 @@ func (j *Judge) Versions() (versions []string) {
 
 // Object returns the faults that an object has under the new CRD, and did not have under the old. Between
 // two versions that no webhook converts, only its apiVersion changes. A stored object's status counts too.
-func (j *Judge) Object(obj *jsontree.Value, subject strict.Subject) (findings []finding.Finding) {
+func (j *ObjectChecker) Object(obj *jsontree.Value, subject strict.Subject) (findings []finding.Finding) {
 	d := j.diff
 	gvk := kube.Type(obj)
 	report := func(code finding.Code, field, message, hint string) {

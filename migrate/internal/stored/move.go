@@ -45,21 +45,21 @@ func Move(k *engine.Kind, obj *jsontree.Value, to string, o Options) (*jsontree.
 		return nil, nil, err
 	}
 	m := newMove(k, obj, to, o.Loss)
-	m.holdsLosses = true
+	m.savesLosses = true
 	m.checksLastApplied = true
-	m.leaving = slices.DeleteFunc(slices.Concat(k.StoredVersions(), []string{m.from}), func(version string) bool { return catalog.CompareVersions(version, to) >= 0 })
-	out := m.run(obj, m.asWebhookWould())
+	m.removedVersions = slices.DeleteFunc(slices.Concat(k.StoredVersions(), []string{m.from}), func(version string) bool { return catalog.CompareVersions(version, to) >= 0 })
+	out := m.run(obj, m.chooseMethod())
 	return out, m.findings, nil
 }
 
 // Sweep is [Move] for an object that an upgrade's plan has judged. It stores what the API server would: if the CRD has no
 // webhook, the object is only relabelled and pruned, and the plan has already reported what that removes.
 // It stores the object in the kind's storage version. leaving has the versions that the upgrade removes.
-func Sweep(k *engine.Kind, obj *jsontree.Value, leaving []string, policy engine.LossPolicy) (*jsontree.Value, []kube.Finding) {
+func Sweep(k *engine.Kind, obj *jsontree.Value, removedVersions []string, policy engine.LossPolicy) (*jsontree.Value, []kube.Finding) {
 	m := newMove(k, obj, k.Storage, policy)
-	m.leaving = leaving
+	m.removedVersions = removedVersions
 	if k.HasWebhook() {
-		out := m.run(obj, m.asWebhookWould())
+		out := m.run(obj, m.chooseMethod())
 		return out, m.findings
 	}
 	out := m.run(obj, m.prune)
@@ -71,10 +71,10 @@ type move struct {
 	kind     *engine.Kind
 	from, to string
 	policy   engine.LossPolicy
-	// leaving has the versions whose removal this prepares. A value that is stranded in one of them holds the object back.
-	leaving []string
-	// holdsLosses keeps in the remainder the values that the policy allows to be lost.
-	holdsLosses bool
+	// removedVersions has the versions whose removal this prepares. A value that is stranded in one of them holds the object back.
+	removedVersions []string
+	// savesLosses keeps in the remainder the values that the policy allows to be lost.
+	savesLosses bool
 	// checksLastApplied warns about kubectl's annotation. With a target, the plan converts the annotation instead.
 	checksLastApplied bool
 
@@ -90,11 +90,11 @@ func newMove(k *engine.Kind, obj *jsontree.Value, to string, policy engine.LossP
 	return &move{kind: k, from: k.VersionOf(obj), to: to, policy: policy}
 }
 
-// asWebhookWould returns the method that best stands in for the CRD's conversion.
-func (m *move) asWebhookWould() method {
+// chooseMethod returns the method that best stands in for the CRD's conversion.
+func (m *move) chooseMethod() method {
 	switch {
 	case !Reaches(m.kind, m.from, m.to):
-		return m.refuse
+		return m.fail
 	case m.from == m.to:
 		return m.stay
 	case !hasConverter(m.kind, m.from, m.to):
@@ -125,7 +125,7 @@ func (m *move) run(obj *jsontree.Value, convert method) *jsontree.Value {
 
 // reportStranded leaves out the fields that another finding has already said are now in the remainder.
 func (m *move) reportStranded(out *jsontree.Value) {
-	for _, f := range m.kind.Stranded(out, m.to, m.leaving) {
+	for _, f := range m.kind.Stranded(out, m.to, m.removedVersions) {
 		isReported := slices.ContainsFunc(m.findings, func(other kube.Finding) bool {
 			return (other.Code == finding.HiddenField || other.Code == finding.DroppedField) && other.Path.HasPrefix(f.Path)
 		})
@@ -203,8 +203,8 @@ func (m *move) pruneHidden(obj *jsontree.Value) (*jsontree.Value, []shape.Misfit
 	return shown, hidden
 }
 
-// hold returns an object with some values of its old version in the remainder.
-func (m *move) hold(out *jsontree.Value, held []shape.Misfit) (*jsontree.Value, error) {
+// saveInRemainder returns an object with some values of its old version in the remainder.
+func (m *move) saveInRemainder(out *jsontree.Value, held []shape.Misfit) (*jsontree.Value, error) {
 	if len(held) == 0 {
 		return out, nil
 	}
@@ -230,13 +230,13 @@ func (m *move) withLabel(obj *jsontree.Value) *jsontree.Value {
 
 // The methods follow.
 
-func (m *move) refuse(*jsontree.Value) (*jsontree.Value, error) {
+func (m *move) fail(*jsontree.Value) (*jsontree.Value, error) {
 	return nil, fmt.Errorf("nothing here converts %s from %s to %s", m.kind.GroupKind, m.from, m.to)
 }
 
 // stay keeps the version, and stores each stranded value where the converter now puts it.
 func (m *move) stay(obj *jsontree.Value) (*jsontree.Value, error) {
-	out, err := m.hold(m.pruneHidden(obj))
+	out, err := m.saveInRemainder(m.pruneHidden(obj))
 	if err != nil {
 		return nil, err
 	}
@@ -253,7 +253,7 @@ func (m *move) withRemainder(obj *jsontree.Value) (*jsontree.Value, error) {
 func (m *move) prune(obj *jsontree.Value) (*jsontree.Value, error) {
 	shown, hidden := m.pruneHidden(obj)
 	out, _ := m.target.PruneUnknown(m.withLabel(shown))
-	return m.hold(out, hidden)
+	return m.saveInRemainder(out, hidden)
 }
 
 // relabel is [move.prune], but reports what it removes, and holds that in the remainder.
@@ -270,7 +270,7 @@ func (m *move) relabel(obj *jsontree.Value) (*jsontree.Value, error) {
 		m.addLoss(finding.DroppedField, l.Path, fmt.Sprintf("%s has no place in %s, and the CRD has no converter", l.Path, m.to),
 			"give --rules, or pass --allow-loss to leave its value only in an annotation")
 	}
-	return m.hold(out, append(held, pruned...))
+	return m.saveInRemainder(out, append(held, pruned...))
 }
 
 // byPack lets a pack's rules stand in for the operator's webhook. That webhook would never read a remainder, so none is saved.
@@ -285,7 +285,7 @@ func (m *move) byPack(obj *jsontree.Value) (*jsontree.Value, error) {
 		m.addLoss(finding.DroppedField, l.Path, fmt.Sprintf("%s has no place in %s, and the pack has no rule for it", l.Path, m.to),
 			"give the operator's own webhook with --webhook, or pass --allow-loss")
 	}
-	return m.hold(out, hidden)
+	return m.saveInRemainder(out, hidden)
 }
 
 // asManifest converts as convert does for a file, with the same manual steps. It returns nil if a finding prevents that.

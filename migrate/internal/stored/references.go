@@ -26,7 +26,7 @@ type Draft interface {
 // MoveReferences takes the plan's remedies for what names an old version without being in it: ownerReferences, last-applied
 // annotations and Helm releases. An object that cannot be changed is a finding. It fails only if ctx ends.
 func MoveReferences(ctx context.Context, plan *upgrade.Plan, d Draft, due func(*upgrade.Problem) bool, report *finding.Report) error {
-	for _, p := range plan.Tasks(upgrade.MendMetadata, due) {
+	for _, p := range plan.Tasks(upgrade.UpdateMetadata, due) {
 		report.Add(unwritable(p, d.Update(p.Resource, p.Object, upgrade.Metadata, func(obj *jsontree.Value) (*jsontree.Value, error) {
 			return editMetadata(ctx, plan, obj, report)
 		}))...)
@@ -49,11 +49,11 @@ func editMetadata(ctx context.Context, plan *upgrade.Plan, obj *jsontree.Value, 
 		obj = obj.Set(managedFieldsPath(), asStored(entries))
 	}
 	for _, e := range plan.MetadataEdits(obj) {
-		switch refusal, err := plan.WouldBeCollected(ctx, obj, e); {
+		switch rejection, err := plan.CheckGarbageCollection(ctx, obj, e); {
 		case err != nil:
 			return nil, err
-		case refusal != nil:
-			report.Add(*refusal)
+		case rejection != nil:
+			report.Add(*rejection)
 		default:
 			obj = obj.Set(e.Path, e.Value)
 		}

@@ -34,7 +34,7 @@ func ForRestore(k *engine.Kind, goal *catalog.Goal, obj *jsontree.Value, policy 
 		return obj, append(goal.Unmet(obj), *obstacle)
 	}
 	m := newMove(k, obj, Destination(goal, from), policy)
-	m.holdsLosses = goal.Release() == nil || policy == engine.StashLoss
+	m.savesLosses = goal.Release() == nil || policy == engine.StashLoss
 	m.checksLastApplied = goal.Release() == nil
 	out := m.run(obj, m.forRestore(goal))
 	if out == nil {

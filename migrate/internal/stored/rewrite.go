@@ -77,7 +77,7 @@ func (r *Rewriter) rewrite(m *move, obj *jsontree.Value, v upgrade.Verdict) (*js
 	if generation, ok := obj.Get("metadata").Get("generation").Int(); ok && !jsontree.Equal(kube.Body(before), kube.Body(main)) {
 		after = after.Set(jsontree.Keys("metadata", "generation"), jsontree.NewInt(int(generation)+1))
 	}
-	return m.hold(after.Set(managedFieldsPath(), asStored(entries)), hidden)
+	return m.saveInRemainder(after.Set(managedFieldsPath(), asStored(entries)), hidden)
 }
 
 // deputies returns the managers under which to update the main resource and the status subresource.

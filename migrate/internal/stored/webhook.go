@@ -26,14 +26,14 @@ func (m *move) throughWebhook(obj *jsontree.Value) (*jsontree.Value, error) {
 	}
 	for _, l := range loss.OfData(kube.Body(shown), kube.Body(back)) {
 		m.reportLost(l)
-		if m.holdsLosses {
+		if m.savesLosses {
 			held = append(held, shape.Misfit{Path: l.Path, Value: l.Before})
 		}
 	}
 	for _, l := range loss.OfKeys(shown, back) {
 		m.reportLost(l)
 	}
-	return m.hold(out, held)
+	return m.saveInRemainder(out, held)
 }
 
 // reply returns the webhook's answer as the API server takes it.

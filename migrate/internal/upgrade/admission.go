@@ -32,7 +32,7 @@ func (s *scan) checkAdmission(obj *jsontree.Value) {
 			p := r.problem(admissionRule, finding.OldAdmissionRule, version, r.severity(version))
 			p.subject = fmt.Sprintf("%s %s for %s", s.resource.Kind, obj.Get("metadata").Get("name").Text(), p.subject)
 			p.Field = list.Child(jsontree.Index(i)).String()
-			p.Message = fmt.Sprintf("%s matches %s only in %s, %s", p.Field, r.Resource.Name(), version, r.fate(version))
+			p.Message = fmt.Sprintf("%s matches %s only in %s, %s", p.Field, r.Resource.Name(), version, r.removalClause(version))
 			p.Hint = "once it can judge the new version, add that to the rule's apiVersions"
 			s.addAbout(obj, p)
 		}
@@ -59,8 +59,8 @@ func (r *Route) outdatedRule(rules []*jsontree.Value) (index int, version string
 			if r.severity(old) == "" || has(rule, "apiVersions", "*") {
 				continue
 			}
-			for _, asked := range r.requests(rule, old) {
-				if !r.matchesLasting(rules, asked, old) {
+			for _, req := range r.requests(rule, old) {
+				if !r.matchesLasting(rules, req, old) {
 					return i, old
 				}
 			}
@@ -77,8 +77,8 @@ func (r *Route) requests(rule *jsontree.Value, version string) (all []request) {
 			name += "/" + subresource
 		}
 		for _, operation := range []string{"CREATE", "UPDATE", "DELETE"} {
-			if asked := (request{r.groupVersion(version), name, operation}); matches(rule, asked) {
-				all = append(all, asked)
+			if req := (request{r.groupVersion(version), name, operation}); matches(rule, req) {
+				all = append(all, req)
 			}
 		}
 	}
@@ -86,10 +86,10 @@ func (r *Route) requests(rule *jsontree.Value, version string) (all []request) {
 }
 
 // matchesLasting reports whether some rule matches a request in a version that will outlast the old one.
-func (r *Route) matchesLasting(rules []*jsontree.Value, asked request, old string) bool {
+func (r *Route) matchesLasting(rules []*jsontree.Value, req request, old string) bool {
 	for _, version := range slices.Concat(r.goal.Served(), r.served) {
-		asked.GroupVersion = r.groupVersion(version)
-		if r.outlasts(version, old) && slices.ContainsFunc(rules, func(rule *jsontree.Value) bool { return matches(rule, asked) }) {
+		req.GroupVersion = r.groupVersion(version)
+		if r.outlasts(version, old) && slices.ContainsFunc(rules, func(rule *jsontree.Value) bool { return matches(rule, req) }) {
 			return true
 		}
 	}
@@ -108,9 +108,9 @@ func (r *Route) groupVersion(version string) schema.GroupVersion {
 	return schema.FromAPIVersionAndKind(r.Kind.APIVersion(version), "").GroupVersion()
 }
 
-func matches(rule *jsontree.Value, asked request) bool {
-	resource, subresource, _ := strings.Cut(asked.resource, "/")
-	return has(rule, "apiGroups", asked.Group) && has(rule, "apiVersions", asked.Version) && has(rule, "operations", asked.operation) &&
+func matches(rule *jsontree.Value, req request) bool {
+	resource, subresource, _ := strings.Cut(req.resource, "/")
+	return has(rule, "apiGroups", req.Group) && has(rule, "apiVersions", req.Version) && has(rule, "operations", req.operation) &&
 		slices.ContainsFunc(rule.Get("resources").Items(), func(pattern *jsontree.Value) bool {
 			name, sub, _ := strings.Cut(pattern.Text(), "/")
 			return (name == "*" || name == resource) && (sub == "*" || sub == subresource)

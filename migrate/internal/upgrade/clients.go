@@ -36,7 +36,7 @@ func (p Problem) writtenBy(entry *jsontree.Value) Problem {
 	p.LastWrite = intern(entry.Get("time").Text())
 	p.subject = intern(p.subject + " by " + p.Manager)
 	p.Field = "metadata.managedFields"
-	p.Message = fmt.Sprintf("the field manager %q wrote it as %s, %s", p.Manager, p.version, p.Route.fate(p.version))
+	p.Message = fmt.Sprintf("the field manager %q wrote it as %s, %s", p.Manager, p.version, p.Route.removalClause(p.version))
 	if p.LastWrite != "" {
 		p.Message += ", last at " + p.LastWrite
 	}
@@ -50,12 +50,12 @@ func (p Problem) writtenBy(entry *jsontree.Value) Problem {
 // An apply's record is replaced by the next apply, so it tells what is in use today, and blocks. The entry of
 // an update stays for good, even when its client is long gone, so it is a warning.
 func (s *scan) checkWriters(r *Route, obj *jsontree.Value) {
-	problemOf := func(witness *jsontree.Value) (Problem, bool) {
-		version := r.Kind.VersionOf(witness)
+	problemOf := func(record *jsontree.Value) (Problem, bool) {
+		version := r.Kind.VersionOf(record)
 		if r.Kind.Version(version) == nil {
 			return Problem{}, false
 		}
-		hasSuccessor := r.leadsOn(version) && version != r.Common
+		hasSuccessor := r.canMoveFrom(version) && version != r.Common
 		if !r.Serves(version) || !hasSuccessor || r.severity(version) == "" {
 			return Problem{}, false
 		}
@@ -70,7 +70,7 @@ func (s *scan) checkWriters(r *Route, obj *jsontree.Value) {
 	if isApplied {
 		p.subject += " by kubectl apply"
 		p.Field = ownership.LastAppliedPath().String()
-		p.Message = fmt.Sprintf("kubectl's last-applied annotation shows that it was applied as %s, %s", p.version, r.fate(p.version))
+		p.Message = fmt.Sprintf("kubectl's last-applied annotation shows that it was applied as %s, %s", p.version, r.removalClause(p.version))
 		s.addAbout(obj, p)
 	}
 	entries := obj.Get("metadata").Get("managedFields").Items()
@@ -81,7 +81,7 @@ func (s *scan) checkWriters(r *Route, obj *jsontree.Value) {
 		if !isOld || isReported {
 			continue
 		}
-		if isControlPlane(manager) || hasMovedOn(entry, entries) {
+		if isControlPlane(manager) || hasUpgraded(entry, entries) {
 			continue
 		}
 		if entry.Get("operation").Text() != "Apply" {
@@ -99,8 +99,8 @@ func isControlPlane(manager string) bool {
 		strings.HasPrefix(manager, "api-priority-and-fairness-")
 }
 
-// hasMovedOn reports whether an entry's manager has since written through a newer version.
-func hasMovedOn(entry *jsontree.Value, entries []*jsontree.Value) bool {
+// hasUpgraded reports whether an entry's manager has since written through a newer version.
+func hasUpgraded(entry *jsontree.Value, entries []*jsontree.Value) bool {
 	return slices.ContainsFunc(entries, func(other *jsontree.Value) bool {
 		return jsontree.Equal(other.Get("manager"), entry.Get("manager")) && other.Get("time").Text() >= entry.Get("time").Text() &&
 			catalog.CompareVersions(kube.Version(other), kube.Version(entry)) > 0
@@ -115,7 +115,7 @@ func (p *Plan) checkRequests(ctx context.Context) {
 	}
 	requested, err := p.inventory.Requested(ctx)
 	if err != nil {
-		p.unseen = append(p.unseen, "clients that only read an old version (that needs get on the nonResourceURL /metrics)")
+		p.notCovered = append(p.notCovered, "clients that only read an old version (that needs get on the nonResourceURL /metrics)")
 		return
 	}
 	for _, gvr := range requested {
@@ -128,7 +128,7 @@ func (p *Plan) checkRequests(ctx context.Context) {
 			continue
 		}
 		problem := r.problem(oldRequests, finding.DeprecatedVersion, version, finding.Warning)
-		problem.Message = fmt.Sprintf("since the API server started, some client has asked for %s, %s", r.describe(version), r.fate(version))
+		problem.Message = fmt.Sprintf("since the API server started, some client has asked for %s, %s", r.describe(version), r.removalClause(version))
 		problem.Hint = "the audit log names the client, in events with the annotation k8s.io/deprecated"
 		p.Problems = append(p.Problems, problem)
 	}

@@ -27,36 +27,36 @@ func (p *Plan) Rescan(ctx context.Context, r *Route) ([]Problem, error) {
 // customResources reads the objects of a CRD that the target is about.
 func (s *scan) customResources(ctx context.Context, r *Route) error {
 	for _, version := range r.crd().Status.StoredVersions {
-		if r.losesWebhook() && version != r.Storage && !r.isGoing(version) {
+		if r.losesWebhook() && version != r.Storage && !r.isRemovedByTarget(version) {
 			s.add(Problem{Route: r, cause: lostWebhook, subject: r.describe(version), Finding: crd.Finding(r.crd().Name, finding.Error, finding.StoredVersionRemoved,
 				fmt.Sprintf("storedVersions lists %s, and %s has no webhook to convert the objects that are stored in it", version, r.goal.Release().Name), "")})
 		} else if severity := r.storedSeverity(version); severity != "" {
 			p := r.problem(storedVersions, finding.StoredVersionRemoved, version, severity)
-			p.Finding = crd.Finding(r.crd().Name, severity, p.Code, fmt.Sprintf("storedVersions lists %s, %s", version, r.fate(version)), p.Hint)
+			p.Finding = crd.Finding(r.crd().Name, severity, p.Code, fmt.Sprintf("storedVersions lists %s, %s", version, r.removalClause(version)), p.Hint)
 			s.add(p)
 		}
 	}
-	err := s.unlessWebhookIsDead(r, func() error { return s.objectsOf(ctx, r) })
-	if err := s.absorb(ctx, err); err != nil {
+	err := s.readOrReportWebhook(r, func() error { return s.objectsOf(ctx, r) })
+	if err := s.reportOrFail(ctx, err); err != nil {
 		return err
 	}
-	s.prescribeSweep(r)
+	s.assignSweepRemedy(r)
 	return nil
 }
 
-// prescribeSweep gives the stored versions and the field managers their remedy, which depends on what the objects need first.
-func (s *scan) prescribeSweep(r *Route) {
+// assignSweepRemedy gives the stored versions and the field managers their remedy, which depends on what the objects need first.
+func (s *scan) assignSweepRemedy(r *Route) {
 	var flags []string
-	blind := false
-	held := sets.Set[finding.Object]{}
+	hasReadFailure := false
+	blocked := sets.Set[finding.Object]{}
 	for i, p := range s.problems {
 		switch {
-		case p.IsBlind():
+		case p.IsReadFailure():
 			s.problems[i].Route = r
-			blind = true
-		case p.HoldsBack() && p.Remedy == NoRemedy:
-			held.Insert(p.ID().object)
-		case p.HoldsBack():
+			hasReadFailure = true
+		case p.BlocksWrite() && p.Remedy == NoRemedy:
+			blocked.Insert(p.ID().object)
+		case p.BlocksWrite():
 			flags = p.Flags
 		}
 	}
@@ -68,10 +68,10 @@ func (s *scan) prescribeSweep(r *Route) {
 	anyWriteHarms := !r.crd().IsMigrated() && s.Loss != engine.AllowLoss // an object that is held back, even a write to its metadata
 	for i := range s.problems {
 		switch p := &s.problems[i]; {
-		case p.Remedy == MendMetadata && held.Has(p.ID().object) && anyWriteHarms:
+		case p.Remedy == UpdateMetadata && blocked.Has(p.ID().object) && anyWriteHarms:
 			*p = p.WithoutRemedy(later)
 		case !p.NeedsSweep():
-		case blind, held.Has(p.ID().object), len(held) > 0 && (p.Resource == nil || r.SwitchesStorage()):
+		case hasReadFailure, blocked.Has(p.ID().object), len(blocked) > 0 && (p.Resource == nil || r.SwitchesStorage()):
 			p.Hint = later
 		default:
 			p.Remedy = Sweep
@@ -81,10 +81,10 @@ func (s *scan) prescribeSweep(r *Route) {
 	}
 }
 
-// unlessWebhookIsDead runs read, and makes a problem of a webhook that does not answer. It waits only once for one that several CRDs share.
-func (s *scan) unlessWebhookIsDead(r *Route, read func() error) error {
+// readOrReportWebhook runs read, and makes a problem of a webhook that does not answer. It waits only once for one that several CRDs share.
+func (s *scan) readOrReportWebhook(r *Route, read func() error) error {
 	address := webhookAddress(r.crd())
-	known, _ := s.deadWebhooks.Load(address)
+	known, _ := s.failedWebhooks.Load(address)
 	err, isDead := known.(error)
 	if !isDead || len(r.crd().Versions) == 1 {
 		err = read()
@@ -92,8 +92,8 @@ func (s *scan) unlessWebhookIsDead(r *Route, read func() error) error {
 	if !errors.Is(err, ErrWebhook) {
 		return err
 	}
-	s.deadWebhooks.Store(address, err)
-	s.add(Problem{Route: r, cause: deadWebhook, subject: address, Finding: crd.Finding(r.crd().Name, finding.Error, finding.Unconvertible,
+	s.failedWebhooks.Store(address, err)
+	s.add(Problem{Route: r, cause: webhookDown, subject: address, Finding: crd.Finding(r.crd().Name, finding.Error, finding.Unconvertible,
 		"its objects are not checked, since "+err.Error(), "bring the webhook back, and do not set the strategy to None while objects are stored in two versions")})
 	return nil
 }
@@ -129,9 +129,9 @@ func (s *scan) probeWebhook(ctx context.Context, r *Route, object finding.Object
 func (s *scan) objectsOf(ctx context.Context, r *Route) error {
 	stored := sets.New(r.crd().Status.StoredVersions...)
 	if !r.crd().HasWebhook() && s.inventory.Served != nil { // one more list shows what a wrong storedVersions hides
-		stored.Insert(slices.DeleteFunc(r.LostVersions(), func(version string) bool { return !r.Serves(version) })...)
+		stored.Insert(slices.DeleteFunc(r.RemovedVersions(), func(version string) bool { return !r.Serves(version) })...)
 	}
-	judge, err := r.NewJudge(r.crd(), sets.List(stored))
+	checker, err := r.NewFieldChecker(r.crd(), sets.List(stored))
 	if err != nil {
 		return err
 	}
@@ -144,19 +144,19 @@ func (s *scan) objectsOf(ctx context.Context, r *Route) error {
 		s.checkStranded(r, obj)
 	}
 	switch {
-	case judge.isIdle() && r.crd().HasWebhook() && len(r.LostVersions()) > 0:
+	case checker.hasNothingToCheck() && r.crd().HasWebhook() && len(r.RemovedVersions()) > 0:
 		err = s.each(ctx, s.resource.Version, Whole, visit)
-	case judge.isIdle():
+	case checker.hasNothingToCheck():
 		err = s.each(ctx, s.resource.Version, Metadata, visit)
 	case r.crd().HasWebhook():
-		err = s.convertedObjects(ctx, judge, visit)
+		err = s.convertedObjects(ctx, checker, visit)
 	default:
-		err = s.relabelledObjects(ctx, judge, visit)
+		err = s.relabelledObjects(ctx, checker, visit)
 	}
 	if err != nil {
 		return err
 	}
-	for _, version := range judge.hidden {
+	for _, version := range checker.hidden {
 		if s.inventory.Served != nil && s.objects > 0 {
 			s.add(notChecked("objects of "+r.crd().Name+" that are stored as "+version, fmt.Errorf("they may have fields that %s lacks, and %s is not served", r.crd().Storage(), version),
 				"serve that version again, or use status --snapshot"))
@@ -170,7 +170,7 @@ func (s *scan) checkStranded(r *Route, obj *jsontree.Value) {
 	if !r.crd().HasWebhook() {
 		return
 	}
-	for _, f := range r.Kind.Stranded(obj, r.Storage, r.LostVersions()) {
+	for _, f := range r.Kind.Stranded(obj, r.Storage, r.RemovedVersions()) {
 		if f.Code != finding.StrandedValue {
 			continue // that the object does not convert is the judge's to say
 		}
@@ -182,12 +182,12 @@ func (s *scan) checkStranded(r *Route, obj *jsontree.Value) {
 }
 
 // relabelledObjects judges the objects of a CRD with the strategy None.
-func (s *scan) relabelledObjects(ctx context.Context, judge *Judge, visit func(*jsontree.Value)) error {
-	extras := map[string]*Extras{} // by uid
-	for _, version := range judge.Views {
+func (s *scan) relabelledObjects(ctx context.Context, checker *FieldChecker, visit func(*jsontree.Value)) error {
+	oldFields := map[string]*OldFields{} // by uid
+	for _, version := range checker.Views {
 		err := s.list(ctx, version, Whole, func(obj *jsontree.Value) {
-			if found := judge.AddExtras(extras[uidOf(obj)], obj); found != nil {
-				extras[intern(uidOf(obj))] = found
+			if found := checker.AddOldFields(oldFields[uidOf(obj)], obj); found != nil {
+				oldFields[intern(uidOf(obj))] = found
 			}
 		})
 		if err != nil {
@@ -196,24 +196,24 @@ func (s *scan) relabelledObjects(ctx context.Context, judge *Judge, visit func(*
 	}
 	return s.each(ctx, s.resource.Version, Whole, func(obj *jsontree.Value) {
 		visit(obj)
-		s.addVerdict(obj, judge, judge.Object(obj, judge.AddExtras(extras[uidOf(obj)], obj)))
+		s.addVerdict(obj, checker, checker.Object(obj, checker.AddOldFields(oldFields[uidOf(obj)], obj)))
 	})
 }
 
 func uidOf(obj *jsontree.Value) string { return obj.Get("metadata").Get("uid").Text() }
 
 // addVerdict makes a problem of each finding.
-func (s *scan) addVerdict(obj *jsontree.Value, judge *Judge, v Verdict) {
+func (s *scan) addVerdict(obj *jsontree.Value, checker *FieldChecker, v Verdict) {
 	causes := map[finding.Code]cause{finding.DroppedField: lostField, finding.InvalidValue: invalidObject, finding.RetiredField: retiredField}
 	for _, f := range v.Findings {
-		p := Problem{Route: judge.route, cause: manualStep, Finding: f.About(obj), holdsBack: v.Storing && f.Code != finding.RetiredField}
+		p := Problem{Route: checker.route, cause: manualStep, Finding: f.About(obj), blocksWrite: v.AtMigration && f.Code != finding.RetiredField}
 		if c, ok := causes[f.Code]; ok {
 			p.cause = c
 		} else {
 			p.Code = finding.ManualStep
 		}
-		p.subject = judge.route.Kind.Kind + " " + f.Path.WithItems(jsontree.Any()).String()
-		if v.Rewritten != nil && !judge.route.noTarget {
+		p.subject = checker.route.Kind.Kind + " " + f.Path.WithItems(jsontree.Any()).String()
+		if v.Rewritten != nil && !checker.route.noTarget {
 			p = p.withRemedy(RewriteFields, "converts the object in place", FlagRewrite)
 		}
 		s.addAbout(obj, p)

@@ -23,8 +23,8 @@ func (s *scan) removedObjects(ctx context.Context, r *Route) error {
 	return s.each(ctx, s.resource.Version, Metadata, func(obj *jsontree.Value) {
 		if severity := r.severity(s.version); severity != "" {
 			p := r.problem(manualStep, finding.ManualStep, s.version, severity)
-			p.Message = fmt.Sprintf("it is a %s, %s, and no migration takes it to another version", r.describe(s.version), r.fate(s.version))
-			p.Hint = r.noWayOut(s.version)
+			p.Message = fmt.Sprintf("it is a %s, %s, and no migration takes it to another version", r.describe(s.version), r.removalClause(s.version))
+			p.Hint = r.manualStepHint(s.version)
 			s.addAbout(obj, p)
 		}
 	})
@@ -42,7 +42,7 @@ func (s *scan) recreatedObjects(ctx context.Context, r *Route) error {
 	if s.objects == 0 && s.Scope == (finding.Scope{}) {
 		hint = r.Kind.Kind + " has no objects, so delete its CRD before the upgrade: kubectl delete crd " + r.crd().Name
 	}
-	p := r.tooFar(hint)
+	p := r.noCommonVersion(hint)
 	p.subject += "; " + report.Count(s.objects, "object") // the summary shows only the first CRD's hint
 	s.add(p)
 	return nil

@@ -30,7 +30,7 @@ func (e Edit) IsOwner() bool { return e.Path.HasPrefix(OwnerReferencesPath()) }
 // MetadataEdits returns what moves an object's ownerReferences and its last-applied annotation off the versions that are going.
 func (p *Plan) MetadataEdits(obj *jsontree.Value) (edits []Edit) {
 	for i, reference := range obj.At(OwnerReferencesPath()).Items() {
-		if r, version := p.RouteOf(reference); r != nil && r.isGoing(version) && r.leadsOn(version) {
+		if r, version := p.RouteOf(reference); r != nil && r.isRemovedByTarget(version) && r.canMoveFrom(version) {
 			edits = append(edits, Edit{Path: OwnerReferencesPath().Child(jsontree.Index(i)), Value: r.relabel(reference, r.Common), Was: reference})
 		}
 	}
@@ -51,21 +51,21 @@ func (s *scan) checkMetadata(obj *jsontree.Value) {
 		p := r.problem(ownerReference, finding.OldOwnerReference, version, r.severity(version))
 		p.subject = s.resource.Kind + " owned by " + p.subject
 		p.Field = OwnerReferencesPath().Child(jsontree.Index(i)).String()
-		p.Message = fmt.Sprintf("its owner %q is named as %s, %s", reference.Get("name").Text(), r.describe(version), r.fate(version))
-		if r.isGoing(version) && !r.leadsOn(version) {
-			p.Hint = r.noWayOut(version)
-		} else if r.isGoing(version) {
-			p = p.withRemedy(MendMetadata, "changes it to "+r.Common)
+		p.Message = fmt.Sprintf("its owner %q is named as %s, %s", reference.Get("name").Text(), r.describe(version), r.removalClause(version))
+		if r.isRemovedByTarget(version) && !r.canMoveFrom(version) {
+			p.Hint = r.manualStepHint(version)
+		} else if r.isRemovedByTarget(version) {
+			p = p.withRemedy(UpdateMetadata, "changes it to "+r.Common)
 		}
 		s.addAbout(obj, p)
 	}
 	s.checkLastApplied(obj)
-	if slices.ContainsFunc(obj.Get("metadata").Get("managedFields").Items(), ownership.IsDeputy) && s.concerns(obj) {
+	if slices.ContainsFunc(obj.Get("metadata").Get("managedFields").Items(), ownership.IsDeputy) && s.mayHaveEdited(obj) {
 		p := Problem{cause: unfinishedEdit, subject: s.resource.Kind, Finding: finding.Finding{
 			Severity: finding.Warning, Code: finding.OldOwner, Field: "metadata.managedFields",
 			Message: "a migration was interrupted before it handed an edited field back to its manager, whose next apply may meet a conflict",
 		}}
-		s.addAbout(obj, p.withRemedy(MendMetadata, "hands it back"))
+		s.addAbout(obj, p.withRemedy(UpdateMetadata, "hands it back"))
 	}
 }
 
@@ -84,8 +84,8 @@ func (s *scan) checkOwnerIsServed(obj *jsontree.Value, i int, reference *jsontre
 	s.addAbout(obj, p)
 }
 
-// concerns reports whether a migration to this target may have edited an object: it has a route, or its owner has, or it is such a kind's CRD.
-func (p *Plan) concerns(obj *jsontree.Value) bool {
+// mayHaveEdited reports whether a migration to this target may have edited an object: it has a route, or its owner has, or it is such a kind's CRD.
+func (p *Plan) mayHaveEdited(obj *jsontree.Value) bool {
 	hasRoute := func(named *jsontree.Value) bool {
 		r, _ := p.RouteOf(named)
 		return r != nil
@@ -106,7 +106,7 @@ func (s *scan) checkLastApplied(obj *jsontree.Value) {
 		path.Base(version), moved, r.Common)
 	p.Hint = "convert its manifest, and kubectl apply that once, otherwise unchanged, before removing a field"
 	if converted != nil {
-		p = p.withRemedy(MendMetadata, "converts the annotation")
+		p = p.withRemedy(UpdateMetadata, "converts the annotation")
 	}
 	s.addAbout(obj, p)
 }
@@ -123,16 +123,16 @@ func (p *Plan) convertLastApplied(obj *jsontree.Value) (r *Route, converted *jso
 	if own.isBuiltIn() && own.Serves(version) {
 		return nil, nil, nil // it is the only sign of a client that still applies that version
 	}
-	if r != own || !r.leadsOn(version) {
+	if r != own || !r.canMoveFrom(version) {
 		return nil, nil, nil
 	}
 	willGo := r.noTarget && r.severity(version) != "" && version != r.Common
-	if !r.isGoing(version) && !willGo {
+	if !r.isRemovedByTarget(version) && !willGo {
 		return nil, nil, nil
 	}
-	converted, refusal := r.convertManifest(applied, engine.RefuseLoss)
-	if refusal != nil {
-		return r, nil, append(jsontree.Path{}, refusal.Path...)
+	converted, rejection := r.convertManifest(applied, engine.RefuseLoss)
+	if rejection != nil {
+		return r, nil, append(jsontree.Path{}, rejection.Path...)
 	}
 	for _, field := range jsontree.Differences(kube.Body(applied), kube.Body(converted)) {
 		if applied.At(field) != nil && r.noTarget {

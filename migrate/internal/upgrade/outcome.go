@@ -12,7 +12,7 @@ import (
 
 // Outcome is what a migration knows once its steps are done.
 type Outcome struct {
-	Permissions
+	OptIns
 	DryRun bool
 	// After is a scan that follows the last write.
 	After *Plan
@@ -24,21 +24,21 @@ type Outcome struct {
 
 // Conclude adds the verdict to a report that has the findings of the steps: which of the plan's problems were cleared, and what is left.
 func (p *Plan) Conclude(report *finding.Report, o Outcome) {
-	refused := RefusedIn(report)
+	failed := FailedObjectsIn(report)
 	var left, cleared []Problem
 	stays := sets.Set[ID]{}
 	for _, problem := range o.Remaining {
 		stays.Insert(problem.ID())
-		if o.Covers(&problem) && !problem.CanWait() {
-			left = append(left, o.explain(problem, refused))
+		if o.Covers(&problem) && !problem.IsOnlyDeprecated() {
+			left = append(left, o.explain(problem, failed))
 		}
 	}
 	for _, problem := range p.Problems {
-		if o.Covers(&problem) && !problem.CanWait() && !stays.Has(problem.ID()) && !problem.IsBlind() {
+		if o.Covers(&problem) && !problem.IsOnlyDeprecated() && !stays.Has(problem.ID()) && !problem.IsReadFailure() {
 			cleared = append(cleared, problem)
 		}
 	}
-	o.mention(report, cleared, left)
+	o.addFindings(report, cleared, left)
 	report.Summary.Upgrade = o.After.Summary(left)
 	report.Summary.Upgrade.Cleared = Summarise(cleared)
 	report.Summary.Upgrade.DryRun = o.DryRun
@@ -46,12 +46,12 @@ func (p *Plan) Conclude(report *finding.Report, o Outcome) {
 	engine.CountStranded(report)
 }
 
-// Refused is the objects that a step has reported an error of.
-type Refused struct{ objects sets.Set[finding.Object] }
+// FailedObjects is the objects that a step has reported an error of.
+type FailedObjects struct{ objects sets.Set[finding.Object] }
 
-// RefusedIn collects them from the findings of the steps.
-func RefusedIn(report *finding.Report) Refused {
-	r := Refused{sets.Set[finding.Object]{}}
+// FailedObjectsIn collects them from the findings of the steps.
+func FailedObjectsIn(report *finding.Report) FailedObjects {
+	r := FailedObjects{sets.Set[finding.Object]{}}
 	for _, f := range report.Findings {
 		if f.Severity == finding.Error {
 			r.objects.Insert(anyVersion(f.Object))
@@ -61,7 +61,7 @@ func RefusedIn(report *finding.Report) Refused {
 }
 
 // Has reports whether an object was refused, in any version.
-func (r Refused) Has(o finding.Object) bool { return r.objects.Has(anyVersion(o)) }
+func (r FailedObjects) Has(o finding.Object) bool { return r.objects.Has(anyVersion(o)) }
 
 func anyVersion(o finding.Object) finding.Object {
 	o.APIVersion = ""
@@ -69,11 +69,11 @@ func anyVersion(o finding.Object) finding.Object {
 }
 
 // explain says why a problem is left, if its remedy has been tried. Running the same command again would not help.
-func (o Outcome) explain(p Problem, refused Refused) Problem {
+func (o Outcome) explain(p Problem, failed FailedObjects) Problem {
 	switch {
 	case !o.Permits(&p):
 		return p
-	case refused.Has(p.Object), p.Resource == nil, p.NeedsSweep() && p.Route.SwitchesStorage():
+	case failed.Has(p.Object), p.Resource == nil, p.NeedsSweep() && p.Route.SwitchesStorage():
 		return p.WithoutRemedy("fix the errors above, and run again")
 	case p.Manager != "":
 		return p.WithoutRemedy("that client still writes the old version; move it to a newer one, or stop it, and run again")
@@ -81,8 +81,8 @@ func (o Outcome) explain(p Problem, refused Refused) Problem {
 	return p.WithoutRemedy("it was written during the migration; move whatever writes it to a newer version, and run again")
 }
 
-// mention adds the findings: for a dry run each step, and then each problem that is left, unless a step has named it already.
-func (o Outcome) mention(report *finding.Report, cleared, left []Problem) {
+// addFindings adds the findings: for a dry run each step, and then each problem that is left, unless a step has named it already.
+func (o Outcome) addFindings(report *finding.Report, cleared, left []Problem) {
 	place := func(f finding.Finding) finding.Finding {
 		return finding.Finding{Code: f.Code, Object: anyVersion(f.Object), Field: f.Field}
 	}
@@ -116,11 +116,11 @@ func (o Outcome) mention(report *finding.Report, cleared, left []Problem) {
 			report.Add(p.Finding)
 		}
 	}
-	report.Add(clients(cleared)...)
+	report.Add(clientWarnings(cleared)...)
 }
 
-// clients returns a warning for each field manager whose entries were moved. If it still writes the old version, they come back.
-func clients(cleared []Problem) (warnings []finding.Finding) {
+// clientWarnings returns a warning for each field manager whose entries were moved. If it still writes the old version, they come back.
+func clientWarnings(cleared []Problem) (warnings []finding.Finding) {
 	last := map[string]Problem{}
 	for _, p := range cleared {
 		if known, ok := last[p.Manager]; p.cause == fieldManager && (!ok || p.LastWrite > known.LastWrite) {

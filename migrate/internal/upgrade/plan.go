@@ -32,13 +32,13 @@ type Plan struct {
 	// Objects counts those that were examined.
 	Objects int
 
-	source    Source
-	inventory *Inventory
-	catalog   *catalog.Catalog
-	routes    map[schema.GroupKind]*Route
-	groups    []string // each with its slash, of all the routes' versions
-	stops     []string // the releases at which to stop on the way
-	unseen    []string
+	source               Source
+	inventory            *Inventory
+	catalog              *catalog.Catalog
+	routes               map[schema.GroupKind]*Route
+	groups               []string // each with its slash, of all the routes' versions
+	intermediateReleases []string // the releases at which to stop on the way
+	notCovered           []string
 }
 
 // hasTarget is false if the question is only what is deprecated.
@@ -62,7 +62,7 @@ func (p *Plan) chooseRoutes() {
 		if len(goal.Release().CRDs) == 1 && goal.CRD() == nil {
 			continue // a single CRD is no whole release, so it says nothing of a similar kind in another group
 		}
-		p.routes[k.GroupKind] = &Route{Kind: k, goal: goal, unknown: p.inventory.Served == nil, noTarget: !p.hasTarget()}
+		p.routes[k.GroupKind] = &Route{Kind: k, goal: goal, servedUnknown: p.inventory.Served == nil, noTarget: !p.hasTarget()}
 	}
 	for gk, versions := range p.inventory.Served {
 		for _, version := range versions {
@@ -79,7 +79,7 @@ func (p *Plan) chooseRoutes() {
 		r.Resource = resource
 		if resource.CRD != nil {
 			r.served = resource.CRD.Served()
-			r.unknown = false
+			r.servedUnknown = false
 		}
 	}
 	for _, r := range p.routes {
@@ -111,9 +111,9 @@ func (p *Plan) routeOf(gvk schema.GroupVersionKind) (*Route, string) {
 // Route returns that of a kind, or nil.
 func (p *Plan) Route(gk schema.GroupKind) *Route { return p.routes[gk] }
 
-// IsBlindTo reports whether some of a CRD's objects could not be read.
-func (p *Plan) IsBlindTo(r *Route) bool {
-	return slices.ContainsFunc(p.Problems, func(problem Problem) bool { return problem.Route == r && problem.IsBlind() })
+// HasReadFailure reports whether some of a CRD's objects could not be read.
+func (p *Plan) HasReadFailure(r *Route) bool {
+	return slices.ContainsFunc(p.Problems, func(problem Problem) bool { return problem.Route == r && problem.IsReadFailure() })
 }
 
 // Report returns the plan as status shows it.
@@ -132,25 +132,25 @@ func (p *Plan) Report() *finding.Report {
 func (p *Plan) Summary(problems []Problem) *finding.Upgrade {
 	return &finding.Upgrade{
 		Target: p.Target(), Context: p.inventory.Context, Scope: p.Scope,
-		Obstacles: Summarise(problems), Next: p.next(), MissingRights: missingRights(problems), Unseen: p.listUnseen(),
+		Obstacles: Summarise(problems), Next: p.next(), MissingRights: missingPermissions(problems), Unseen: p.listNotCovered(),
 	}
 }
 
-// listUnseen returns what could break the upgrade, and leaves no trace in what a scan reads.
-func (p *Plan) listUnseen() []string {
-	unseen := slices.Concat([]string{"manifests and charts that are not applied yet"}, p.unseen)
+// listNotCovered returns what could break the upgrade, and leaves no trace in what a scan reads.
+func (p *Plan) listNotCovered() []string {
+	notCovered := slices.Concat([]string{"manifests and charts that are not applied yet"}, p.notCovered)
 	isCustom := func(r *Route) bool { return r.Resource != nil && !r.isBuiltIn() }
 	if slices.ContainsFunc(p.Routes(), isCustom) {
-		unseen = append(unseen, "clients that only read an old custom resource version")
+		notCovered = append(notCovered, "clients that only read an old custom resource version")
 	}
 	byPackAlone := func(r *Route) bool { return isCustom(r) && r.goal.CRD() == nil }
 	if p.hasTarget() && slices.ContainsFunc(p.Routes(), byPackAlone) {
-		unseen = append(unseen, "whether the API server accepts the release's CRDs (give them to --for)")
+		notCovered = append(notCovered, "whether the API server accepts the release's CRDs (give them to --for)")
 	}
 	if p.Scope.Namespace != "" {
-		unseen = append(unseen, "other namespaces, and objects that have none")
+		notCovered = append(notCovered, "other namespaces, and objects that have none")
 	}
-	return unseen
+	return notCovered
 }
 
 // Target names it, as in flux 2.7. It is "" if there is none.
@@ -178,7 +178,7 @@ func (p *Plan) Target() string {
 // for each pack the first release that removes a version which a problem names.
 func (p *Plan) next() []string {
 	if p.Target() != "" {
-		return p.stops
+		return p.intermediateReleases
 	}
 	first := map[*catalog.Pack]string{}
 	for _, problem := range p.Problems {

@@ -32,31 +32,33 @@ type Problem struct {
 	// Manager is the field manager that used an old version, and LastWrite when it last did.
 	Manager, LastWrite string
 
-	cause     cause
-	subject   string // what the summary groups it by
-	version   string // of Route's kind, if one is named
-	holdsBack bool
-	right     *finding.Right // that was missing, or nil
+	cause       cause
+	subject     string // what the summary groups it by
+	version     string // of Route's kind, if one is named
+	blocksWrite bool
+	right       *finding.Right // that was missing, or nil
 }
 
-// HoldsBack reports whether storing the object again would harm it. Then its CRD's storage version must not be switched.
-func (p *Problem) HoldsBack() bool { return p.holdsBack }
+// BlocksWrite reports whether storing the object again would harm it. Then its CRD's storage version must not be switched.
+func (p *Problem) BlocksWrite() bool { return p.blocksWrite }
 
-// IsBlind reports whether the problem is that objects could not be read.
-func (p *Problem) IsBlind() bool {
-	return p.cause == deadWebhook || p.cause == lostVersion || p.cause == unchecked
+// IsReadFailure reports whether the problem is that objects could not be read.
+func (p *Problem) IsReadFailure() bool {
+	return p.cause == webhookDown || p.cause == lostVersion || p.cause == unchecked
 }
 
 // NeedsSweep reports whether a sweep is what clears the problem, even if other problems keep it from doing so.
 func (p *Problem) NeedsSweep() bool {
 	if p.cause == storedVersions || p.cause == fieldManager {
-		return p.Route.isGoing(p.version)
+		return p.Route.isRemovedByTarget(p.version)
 	}
 	return p.cause == lostWebhook
 }
 
-// CanWait reports whether the problem is only that something names a version which the target deprecates.
-func (p *Problem) CanWait() bool { return p.version != "" && !p.Route.isGoing(p.version) }
+// IsOnlyDeprecated reports whether the problem is only that something names a version which the target deprecates.
+func (p *Problem) IsOnlyDeprecated() bool {
+	return p.version != "" && !p.Route.isRemovedByTarget(p.version)
+}
 
 // Remedy is a step of a migration.
 type Remedy int
@@ -69,8 +71,8 @@ const (
 	RewriteFields
 	// Sweep stores all of a CRD's objects again, after switching its storage version if need be.
 	Sweep
-	// MendMetadata is [Plan.MetadataEdits].
-	MendMetadata
+	// UpdateMetadata is [Plan.MetadataEdits].
+	UpdateMetadata
 	// NewRevision is [Plan.ConvertRelease].
 	NewRevision
 )
@@ -80,11 +82,11 @@ type cause int
 
 const (
 	notInstalled cause = iota
-	tooFar
-	ahead
-	deadWebhook
+	noCommonVersion
+	newerThanTarget
+	webhookDown
 	lostVersion
-	refusedCRD
+	rejectedCRD
 	missingKind
 	storedVersions
 	lostWebhook
@@ -109,31 +111,31 @@ const (
 // title is that of a problem which cannot wait.
 func (c cause) title() string {
 	return map[cause]string{
-		notInstalled:   "targets that are not installed",
-		tooFar:         "kinds with no version in both releases: the jump is too far",
-		ahead:          "kinds with a newer version than the target has: the cluster is past it",
-		deadWebhook:    "conversion webhooks that do not answer",
-		lostVersion:    "objects stored in a version that their CRD has lost: they cannot be read",
-		refusedCRD:     "CRD updates that the API server would refuse",
-		missingKind:    "kinds with objects that the target's CRDs lack",
-		storedVersions: "old versions in storedVersions: the CRD update is refused",
-		lostWebhook:    "versions in storedVersions that no webhook will convert: fields are lost",
-		precondition:   "objects that the target serves, but fails on",
-		strandedValue:  "values that only an annotation holds: they are lost with their version",
-		lostField:      "fields that the next write would erase",
-		invalidObject:  "values that would become invalid",
-		manualStep:     "fields and objects that need a manual step",
-		fieldManager:   "managedFields in an old version: server-side apply breaks",
-		oldClient:      "objects written through an old version: that client breaks",
-		ownerReference: "ownerReferences in an old version: garbage collection breaks",
-		oldReference:   "references to an old version",
-		helmRelease:    "Helm releases with an old version: helm upgrade and uninstall break",
-		admissionRule:  "admission rules for only an old version: requests go unchecked",
-		oldRequests:    "old versions that some client still requests",
-		lastApplied:    "last-applied annotations with a moved field: kubectl apply cannot remove it",
-		retiredField:   "retired fields, which the next write erases and nothing needs",
-		unfinishedEdit: "edits whose fields an interrupted migration has yet to hand back",
-		unchecked:      "not checked",
+		notInstalled:    "targets that are not installed",
+		noCommonVersion: "kinds with no version in both releases: the jump is too far",
+		newerThanTarget: "kinds with a newer version than the target has: the cluster is past it",
+		webhookDown:     "conversion webhooks that do not answer",
+		lostVersion:     "objects stored in a version that their CRD has lost: they cannot be read",
+		rejectedCRD:     "CRD updates that the API server would refuse",
+		missingKind:     "kinds with objects that the target's CRDs lack",
+		storedVersions:  "old versions in storedVersions: the CRD update is refused",
+		lostWebhook:     "versions in storedVersions that no webhook will convert: fields are lost",
+		precondition:    "objects that the target serves, but fails on",
+		strandedValue:   "values that only an annotation holds: they are lost with their version",
+		lostField:       "fields that the next write would erase",
+		invalidObject:   "values that would become invalid",
+		manualStep:      "fields and objects that need a manual step",
+		fieldManager:    "managedFields in an old version: server-side apply breaks",
+		oldClient:       "objects written through an old version: that client breaks",
+		ownerReference:  "ownerReferences in an old version: garbage collection breaks",
+		oldReference:    "references to an old version",
+		helmRelease:     "Helm releases with an old version: helm upgrade and uninstall break",
+		admissionRule:   "admission rules for only an old version: requests go unchecked",
+		oldRequests:     "old versions that some client still requests",
+		lastApplied:     "last-applied annotations with a moved field: kubectl apply cannot remove it",
+		retiredField:    "retired fields, which the next write erases and nothing needs",
+		unfinishedEdit:  "edits whose fields an interrupted migration has yet to hand back",
+		unchecked:       "not checked",
 	}[c]
 }
 
@@ -174,7 +176,7 @@ func Summarise(problems []Problem) []finding.Obstacle {
 func count(problems []*Problem) finding.Obstacle {
 	first := problems[0]
 	o := finding.Obstacle{Code: first.Code, Severity: first.Severity, Title: first.cause.title(), Count: len(problems)}
-	if first.CanWait() {
+	if first.IsOnlyDeprecated() {
 		what, _, _ := strings.Cut(o.Title, ":")
 		o.Title = strings.NewReplacer("an old ", "a deprecated ", "old ", "deprecated ").Replace(what)
 	}
@@ -216,7 +218,7 @@ func notChecked(what string, err error, hint string) Problem {
 		Severity: finding.Error, Code: finding.NotChecked, Message: "not checked: " + what + ": " + err.Error(),
 		Hint: cmp.Or(hint, "--all gives each reason; --ignore not-checked accepts the risk"),
 	}}
-	if missing, ok := errors.AsType[*MissingRightError](err); ok {
+	if missing, ok := errors.AsType[*MissingPermissionError](err); ok {
 		p.right = &missing.Right
 		p.Hint = "ask an administrator for the missing rights, or to run this command; --ignore not-checked accepts the risk"
 	}

@@ -48,10 +48,10 @@ func (s *scan) checkReference(obj *jsontree.Value, field string, reference *json
 	switch r, version := s.RouteOf(reference); {
 	case r != nil && r.severity(version) != "":
 		p = r.problem(oldReference, finding.OldReference, version, r.severity(version))
-		p.Message = fmt.Sprintf("%s names %s, %s", field, r.describe(version), r.fate(version))
+		p.Message = fmt.Sprintf("%s names %s, %s", field, r.describe(version), r.removalClause(version))
 		p.Hint = "change its apiVersion to " + r.Kind.APIVersion(r.Common)
-		if !r.leadsOn(version) {
-			p.Hint = r.noWayOut(version)
+		if !r.canMoveFrom(version) {
+			p.Hint = r.manualStepHint(version)
 		}
 	case s.isUnserved(kube.Type(reference)):
 		p = s.unservedProblem(oldReference, finding.OldReference, reference)

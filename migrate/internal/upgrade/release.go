@@ -96,7 +96,7 @@ func (p *Plan) ConvertRelease(ctx context.Context, resource *Resource, name Rele
 	var records []*helm.Record
 	unfinished := false
 	inUse := history.InUse()
-	if c.isHooked = name == p.HookOf && history.IsBusy(); c.isHooked {
+	if c.runsAsHook = name == p.HookOf && history.IsBusy(); c.runsAsHook {
 		inUse = []helm.Revision{history.Last()} // Helm has read the deployed one before it runs a hook, and is about to supersede it
 	}
 	for _, revision := range inUse {
@@ -122,7 +122,7 @@ func (p *Plan) ConvertRelease(ctx context.Context, resource *Resource, name Rele
 	case repair.Problem != nil && repair.Problem.Remedy == NewRevision:
 		repair.Records = records
 		repair.Superseded = history.Deployed()
-	case unfinished && c.concerned && !blocks:
+	case unfinished && c.hasTargetKind && !blocks:
 		repair.Problem = new(Problem{cause: unfinishedEdit, subject: "Helm release", Finding: finding.Finding{
 			Severity: finding.Warning, Code: finding.OldHelmRelease, Message: fmt.Sprintf("an interrupted migration left the Helm release %q with two deployed revisions", name.Name),
 		}}.withRemedy(NewRevision, "marks the older one superseded"))

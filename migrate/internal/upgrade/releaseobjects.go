@@ -29,26 +29,26 @@ func (p *Plan) mayBeOld(text string) bool {
 // releaseConversion converts the objects of one Helm release, and gathers what is old in it.
 type releaseConversion struct {
 	*Plan
-	name     ReleaseName
-	selector labels.Selector
-	isHooked bool // the release is pending, and waits for this process
+	name       ReleaseName
+	selector   labels.Selector
+	runsAsHook bool // the release is pending, and waits for this process
 
-	concerned bool // some object is of a kind that the target is about
-	byFlux    bool // helm-controller has installed it
-	broken    bool // some object's type is not served, so Helm fails already
-	changed   bool
-	// gravest is the first problem of the highest severity, and fate ends its message. old has all the types of that severity.
-	gravest *Problem
-	fate    string
-	old     []string
-	was     []finding.Object
-	refusal string
+	hasTargetKind bool // some object is of a kind that the target is about
+	byFlux        bool // helm-controller has installed it
+	broken        bool // some object's type is not served, so Helm fails already
+	changed       bool
+	// mostSevere is the first problem of the highest severity, and fate ends its message. old has all the types of that severity.
+	mostSevere    *Problem
+	removalClause string
+	old           []string
+	was           []finding.Object
+	rejection     string
 }
 
 // object returns the object as the release should have it, or nil to take it out.
 func (c *releaseConversion) object(obj *jsontree.Value) *jsontree.Value {
 	r, version := c.RouteOf(obj)
-	c.concerned = c.concerned || r != nil
+	c.hasTargetKind = c.hasTargetKind || r != nil
 	c.byFlux = c.byFlux || LabelsOf(obj).Has("helm.toolkit.fluxcd.io/name")
 	isUnserved := c.isUnserved(kube.Type(obj))
 	c.broken = c.broken || isUnserved
@@ -56,8 +56,8 @@ func (c *releaseConversion) object(obj *jsontree.Value) *jsontree.Value {
 		return obj
 	}
 	switch {
-	case r != nil && r.isGoing(version):
-		c.note(r.problem(helmRelease, finding.OldHelmRelease, version, finding.Error), r.fate(version))
+	case r != nil && r.isRemovedByTarget(version):
+		c.note(r.problem(helmRelease, finding.OldHelmRelease, version, finding.Error), r.removalClause(version))
 	case isUnserved:
 		p := c.unservedProblem(helmRelease, finding.OldHelmRelease, obj)
 		p.Hint = repairHint
@@ -66,7 +66,7 @@ func (c *releaseConversion) object(obj *jsontree.Value) *jsontree.Value {
 			return obj
 		}
 	case r != nil && r.severity(version) != "":
-		c.note(r.problem(helmRelease, finding.OldHelmRelease, version, r.severity(version)), r.fate(version))
+		c.note(r.problem(helmRelease, finding.OldHelmRelease, version, r.severity(version)), r.removalClause(version))
 		return obj
 	default:
 		return obj
@@ -81,38 +81,38 @@ func (c *releaseConversion) object(obj *jsontree.Value) *jsontree.Value {
 	case isUnserved && !hasKind:
 		return nil // the kind is gone, and the object with it
 	case r == nil:
-		c.refusal = cmp.Or(c.refusal, "nothing converts "+id.Kind+" to a version that is served; serve "+id.APIVersion+" again, and helm upgrade to a converted chart")
+		c.rejection = cmp.Or(c.rejection, "nothing converts "+id.Kind+" to a version that is served; serve "+id.APIVersion+" again, and helm upgrade to a converted chart")
 		return obj
-	case !r.leadsOn(version):
-		c.refusal = cmp.Or(c.refusal, r.noWayOut(version))
+	case !r.canMoveFrom(version):
+		c.rejection = cmp.Or(c.rejection, r.manualStepHint(version))
 		return obj
 	}
 	return c.convert(obj, r, version)
 }
 
-func (c *releaseConversion) note(p Problem, fate string) {
-	if c.gravest == nil || (c.gravest.Severity != finding.Error && p.Severity == finding.Error) {
-		c.gravest = &p
-		c.fate = fate
+func (c *releaseConversion) note(p Problem, removalClause string) {
+	if c.mostSevere == nil || (c.mostSevere.Severity != finding.Error && p.Severity == finding.Error) {
+		c.mostSevere = &p
+		c.removalClause = removalClause
 		c.old = nil
 	}
-	if p.Severity == c.gravest.Severity && !slices.Contains(c.old, p.subject) {
+	if p.Severity == c.mostSevere.Severity && !slices.Contains(c.old, p.subject) {
 		c.old = append(c.old, p.subject)
 	}
 }
 
 func (c *releaseConversion) convert(obj *jsontree.Value, r *Route, version string) *jsontree.Value {
 	id := kube.Identify(obj)
-	converted, refusal := r.convertManifest(obj, c.Loss)
-	if refusal != nil {
-		c.refusal = cmp.Or(c.refusal, fmt.Sprintf("%s cannot be converted: %s; upgrade the release to a chart that uses %s, or pass --allow-loss to migrate", id, refusal.Message, r.Common))
+	converted, rejection := r.convertManifest(obj, c.Loss)
+	if rejection != nil {
+		c.rejection = cmp.Or(c.rejection, fmt.Sprintf("%s cannot be converted: %s; upgrade the release to a chart that uses %s, or pass --allow-loss to migrate", id, rejection.Message, r.Common))
 		return obj
 	}
 	// With no webhook the object itself is not converted, and Helm 3 sends only how two manifests differ.
 	// If the record said that the object has the new fields, an upgrade to the converted chart would not set them.
 	if gains := loss.OfData(kube.Body(converted), obj); r.crd() != nil && !r.crd().HasWebhook() && len(gains) > 0 {
 		if r.Serves(version) && c.Loss != engine.AllowLoss {
-			c.refusal = cmp.Or(c.refusal, fmt.Sprintf("%s needs %s in %s, which only Helm may set; convert the chart with crdshift convert, and helm upgrade", id, gains[0].Path, r.Common))
+			c.rejection = cmp.Or(c.rejection, fmt.Sprintf("%s needs %s in %s, which only Helm may set; convert the chart with crdshift convert, and helm upgrade", id, gains[0].Path, r.Common))
 		}
 		return r.relabel(obj, r.Common)
 	}
@@ -121,23 +121,23 @@ func (c *releaseConversion) convert(obj *jsontree.Value, r *Route, version strin
 
 // problem returns nil if nothing is old.
 func (c *releaseConversion) problem(history helm.History) *Problem {
-	if c.gravest == nil {
+	if c.mostSevere == nil {
 		return nil
 	}
-	p := *c.gravest
+	p := *c.mostSevere
 	old := strings.Join(c.old, ", ")
 	p.subject = c.name.Namespace + "/" + c.name.Name + ": " + old
-	p.Message = fmt.Sprintf("the Helm release %q has %s, %s", c.name.Name, old, c.fate)
+	p.Message = fmt.Sprintf("the Helm release %q has %s, %s", c.name.Name, old, c.removalClause)
 	status := history.Last().Status
 	switch {
 	case !c.changed:
-	case c.isHooked:
+	case c.runsAsHook:
 		p.Hint = "the chart that is being installed has that version; convert the chart with crdshift convert"
 	case c.byFlux && !c.broken:
 		// helm-controller answers a revision that it did not write with an upgrade, which runs the chart's hooks.
 		p.Hint = "Flux manages this release; convert its chart, or move its HelmRelease to a chart that is converted, and let Flux upgrade it"
-	case c.refusal != "":
-		p.Hint = c.refusal
+	case c.rejection != "":
+		p.Hint = c.rejection
 	case history.IsBusy() && !c.broken:
 		p.Hint = "its last revision is " + status + "; let Helm finish, or helm rollback if it was killed, and run again"
 	case history.IsBusy() && !history.IsStuck(time.Now()):

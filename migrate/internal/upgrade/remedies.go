@@ -17,10 +17,10 @@ import (
 // This file decides which remedies a migration takes. A cluster and a snapshot differ only in how they write.
 
 // Permissions are the remedies that the user has opted in to.
-type Permissions struct{ SetStorage, Rewrite bool }
+type OptIns struct{ SetStorage, Rewrite bool }
 
 // Permits reports whether a problem has a remedy, and the user gave every flag that it needs.
-func (o Permissions) Permits(p *Problem) bool {
+func (o OptIns) Permits(p *Problem) bool {
 	switch {
 	case p.Remedy == NoRemedy:
 		return false
@@ -48,17 +48,17 @@ func (p *Plan) RoutesToSweep() []*Route {
 			needed.Insert(p.Problems[i].Route)
 		}
 	}
-	return slices.DeleteFunc(p.Routes(), func(r *Route) bool { return r.crd() == nil || (!needed.Has(r) && len(r.LostVersions()) == 0) })
+	return slices.DeleteFunc(p.Routes(), func(r *Route) bool { return r.crd() == nil || (!needed.Has(r) && len(r.RemovedVersions()) == 0) })
 }
 
 // PreventsSwitch reports whether a problem of a CRD means that its storage version must stay as it is.
 func (p *Plan) PreventsSwitch(problem *Problem) bool {
-	return problem.IsBlind() || (problem.HoldsBack() && p.Loss != engine.AllowLoss)
+	return problem.IsReadFailure() || (problem.BlocksWrite() && p.Loss != engine.AllowLoss)
 }
 
-// WouldBeCollected returns a finding if an ownerReference is to an owner that is gone, in a version that is gone. Only that
+// CheckGarbageCollection returns a finding if an ownerReference is to an owner that is gone, in a version that is gone. Only that
 // has kept the garbage collector from deleting the object, perhaps for years, and no backup would bring it back.
-func (p *Plan) WouldBeCollected(ctx context.Context, obj *jsontree.Value, e Edit) (*finding.Finding, error) {
+func (p *Plan) CheckGarbageCollection(ctx context.Context, obj *jsontree.Value, e Edit) (*finding.Finding, error) {
 	route, version := p.RouteOf(e.Was)
 	if !e.IsOwner() || route.Serves(version) {
 		return nil, nil

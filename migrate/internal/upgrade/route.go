@@ -23,11 +23,11 @@ type Route struct {
 	// Storage is the version that a CRD's objects are to be stored in: today's if the target serves that, and else Common.
 	Storage string
 
-	goal       *catalog.Goal
-	served     []string // by the cluster
-	unknown    bool     // nobody can say what the cluster serves
-	noTarget   bool     // there is no target: the goal only tells what is deprecated
-	deprecated []string
+	goal          *catalog.Goal
+	served        []string // by the cluster
+	servedUnknown bool     // nobody can say what the cluster serves
+	noTarget      bool     // there is no target: the goal only tells what is deprecated
+	deprecated    []string
 }
 
 // complete works out the rest, once the resource and the served versions are known.
@@ -57,13 +57,15 @@ func (r *Route) crd() *crd.CRD {
 }
 
 // Serves reports whether the cluster serves a version now. In doubt it says yes.
-func (r *Route) Serves(version string) bool { return r.unknown || slices.Contains(r.served, version) }
+func (r *Route) Serves(version string) bool {
+	return r.servedUnknown || slices.Contains(r.served, version)
+}
 
 // SwitchesStorage reports whether the CRD's storage version must change.
 func (r *Route) SwitchesStorage() bool { return r.crd() != nil && r.Storage != r.crd().Storage() }
 
-// remains reports whether a version is served after the upgrade. With no target, nothing changes.
-func (r *Route) remains(version string) bool {
+// staysServed reports whether a version is served after the upgrade. With no target, nothing changes.
+func (r *Route) staysServed(version string) bool {
 	if r.noTarget {
 		return r.Serves(version)
 	}
@@ -76,7 +78,7 @@ func (r *Route) remains(version string) bool {
 // there is a better one to use already. With no target, it is an error if the version is gone already.
 func (r *Route) severity(version string) finding.Severity {
 	switch {
-	case !r.remains(version):
+	case !r.staysServed(version):
 		return finding.Error
 	case !slices.Contains(r.deprecated, version):
 		return ""
@@ -95,8 +97,8 @@ func (r *Route) storedSeverity(version string) finding.Severity {
 	return r.severity(version)
 }
 
-// isGoing reports whether a migration moves things off a version.
-func (r *Route) isGoing(version string) bool {
+// isRemovedByTarget reports whether a migration moves things off a version.
+func (r *Route) isRemovedByTarget(version string) bool {
 	return !r.noTarget && r.severity(version) == finding.Error
 }
 
@@ -105,8 +107,8 @@ func (r *Route) isNewer(version, than string) bool {
 	return r.goal.CRD() == nil && catalog.CompareVersions(version, than) > 0
 }
 
-// leadsOn reports whether what names a version that is going can be pointed at the common one.
-func (r *Route) leadsOn(version string) bool {
+// canMoveFrom reports whether what names a version that is going can be pointed at the common one.
+func (r *Route) canMoveFrom(version string) bool {
 	return r.Common != "" && !r.isNewer(version, r.Common) && !r.isAnotherCRD(version)
 }
 
@@ -125,22 +127,22 @@ func (r *Route) pack() *catalog.Pack {
 // isBuiltIn reports whether the kind is Kubernetes' own.
 func (r *Route) isBuiltIn() bool { return r.pack() != nil && r.pack().Name == "kubernetes" }
 
-// LostVersions lists the versions of the installed CRD in which nothing may be stored after the upgrade.
+// RemovedVersions lists the versions of the installed CRD in which nothing may be stored after the upgrade.
 // storedVersions need not list them: anyone can trim that, and the API server checks nothing.
-func (r *Route) LostVersions() (versions []string) {
+func (r *Route) RemovedVersions() (versions []string) {
 	if r.crd() == nil || r.Common == "" {
 		return nil
 	}
 	for _, version := range r.crd().VersionNames() {
-		if r.isGoing(version) || (r.losesWebhook() && version != r.Storage) {
+		if r.isRemovedByTarget(version) || (r.losesWebhook() && version != r.Storage) {
 			versions = append(versions, version)
 		}
 	}
 	return versions
 }
 
-// isRemoved reports whether the objects of a resource, which is read in this version, have no way to the target.
-func (r *Route) isRemoved(resource *Resource, version string) bool {
+// hasNoSuccessor reports whether the objects of a resource, which is read in this version, have no way to the target.
+func (r *Route) hasNoSuccessor(resource *Resource, version string) bool {
 	if resource.CRD != nil {
 		return len(r.goal.Served()) == 0 || resource.Group != r.Kind.Group
 	}
@@ -153,10 +155,10 @@ func (r *Route) losesWebhook() bool {
 	return target != nil && r.crd().HasWebhook() && !target.HasWebhook()
 }
 
-// fate ends a sentence that names a version with a severity.
-func (r *Route) fate(version string) string {
+// removalClause ends a sentence that names a version with a severity.
+func (r *Route) removalClause(version string) string {
 	switch removal := r.goal.Use(version).RemovedIn; {
-	case r.isGoing(version):
+	case r.isRemovedByTarget(version):
 		return "which " + r.goal.Release().Name + " does not serve"
 	case !r.Serves(version):
 		return "which the cluster no longer serves"
@@ -169,8 +171,8 @@ func (r *Route) fate(version string) string {
 // describe returns a version as people know it: HelmRelease v2beta1.
 func (r *Route) describe(version string) string { return r.Kind.Kind + " " + version }
 
-// noWayOut is the hint for something that names a version which is going, when no common one follows it.
-func (r *Route) noWayOut(version string) string {
+// manualStepHint is the hint for something that names a version which is going, when no common one follows it.
+func (r *Route) manualStepHint(version string) string {
 	switch obstacle := r.goal.Obstacle(version); {
 	case len(r.goal.Served()) == 0 && obstacle != nil:
 		return obstacle.Message + "; " + cmp.Or(obstacle.Hint, "remove it")
@@ -178,10 +180,10 @@ func (r *Route) noWayOut(version string) string {
 		return "in " + r.Kind.Group + " it is another object; convert its manifest with crdshift convert, apply that, and delete the old one"
 	case r.isNewer(version, r.goal.Version):
 		return "it is newer than " + r.goal.Release().Name + "; choose a later release"
-	case len(r.served) == 0 && !r.unknown:
+	case len(r.served) == 0 && !r.servedUnknown:
 		return "the cluster serves no version of " + r.Kind.Kind + "; install it, or remove what names it"
 	}
-	if r.pack() != nil && !r.hasSteps() {
+	if r.pack() != nil && !r.hasUpgradePath() {
 		return "no release serves both this version and " + r.goal.Version + ", so remove what names it, and create that again after the upgrade"
 	}
 	return "first upgrade to a release that also serves " + r.Kind.APIVersion(r.goal.Version)

@@ -32,7 +32,7 @@ func Scan(ctx context.Context, source Source, c *catalog.Catalog, o Options) (*P
 	p := &Plan{Options: o, source: source, inventory: inventory, catalog: c}
 	p.chooseRoutes()
 	p.checkInstalled()
-	p.checkJumps()
+	p.checkUpgradePaths()
 	if len(p.routes) == 0 && len(p.Problems) > 0 {
 		return p, nil
 	}
@@ -75,16 +75,16 @@ type scan struct {
 	*Plan
 	resource *Resource
 	// route is that of the resource's kind, or nil, and version is its name for the resource's version.
-	route        *Route
-	version      string
-	deadWebhooks *sync.Map // the error of each, by its address
+	route          *Route
+	version        string
+	failedWebhooks *sync.Map // the error of each, by its address
 
 	objects  int
 	problems []Problem
 }
 
-func (p *Plan) newScan(resource *Resource, deadWebhooks *sync.Map) *scan {
-	s := &scan{Plan: p, resource: resource, deadWebhooks: deadWebhooks}
+func (p *Plan) newScan(resource *Resource, failedWebhooks *sync.Map) *scan {
+	s := &scan{Plan: p, resource: resource, failedWebhooks: failedWebhooks}
 	s.route, s.version = p.routeOf(resource.GroupVersion().WithKind(resource.Kind))
 	return s
 }
@@ -92,7 +92,7 @@ func (p *Plan) newScan(resource *Resource, deadWebhooks *sync.Map) *scan {
 func (s *scan) run(ctx context.Context) error {
 	var err error
 	switch r := s.route; {
-	case r != nil && r.isRemoved(s.resource, s.version):
+	case r != nil && r.hasNoSuccessor(s.resource, s.version):
 		err = s.removedObjects(ctx, r)
 	case r == nil || r.crd() == nil:
 		err = s.otherObjects(ctx)
@@ -101,7 +101,7 @@ func (s *scan) run(ctx context.Context) error {
 	default:
 		err = s.customResources(ctx, r)
 	}
-	return s.absorb(ctx, err)
+	return s.reportOrFail(ctx, err)
 }
 
 // otherObjects reads a resource that the target is not about, or that has no CRD to go by.
@@ -125,8 +125,8 @@ func (s *scan) otherObjects(ctx context.Context) error {
 	return nil
 }
 
-// absorb makes a problem of an error, unless that ends the scan.
-func (s *scan) absorb(ctx context.Context, err error) error {
+// reportOrFail makes a problem of an error, unless that ends the scan.
+func (s *scan) reportOrFail(ctx context.Context, err error) error {
 	if err == nil || ctx.Err() != nil || errors.Is(err, ErrUnreachable) {
 		return cmp.Or(context.Cause(ctx), err)
 	}

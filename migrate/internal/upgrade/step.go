@@ -13,9 +13,9 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 )
 
-// take judges an object that gets only a new label, as under the strategy None. If that
+// checkStep judges an object that gets only a new label, as under the strategy None. If that
 // harms it, the kind's converter says whether it matters, and what the object should be instead.
-func (j *Judge) take(s step, stored *jsontree.Value) Verdict {
+func (j *FieldChecker) checkStep(s step, stored *jsontree.Value) Verdict {
 	obj := asManifest(stored)
 	from := kube.Version(obj)
 	faults, err := j.newFaults(s, obj)
@@ -27,15 +27,15 @@ func (j *Judge) take(s step, stored *jsontree.Value) Verdict {
 	if !hasConverter || storesWhole {
 		return s.verdict(slices.DeleteFunc(faults, isInvalidStatus))
 	}
-	out, remarks, err := j.route.Kind.ConvertManifest(obj, s.to, engine.RefuseLoss)
+	out, notes, err := j.route.Kind.ConvertManifest(obj, s.to, engine.RefuseLoss)
 	if err != nil {
 		return s.verdict([]kube.Finding{engine.Failure(err, "")})
 	}
 	if unruled := slices.DeleteFunc(slices.Clone(faults), func(f kube.Finding) bool { return f.Code != finding.DroppedField || out.At(f.Path) == nil }); len(unruled) > 0 {
 		return s.verdict(unruled)
 	}
-	if needsPerson := kube.HasError(remarks) && len(faults) > 0; out == nil || needsPerson {
-		return s.verdict(refusals(remarks))
+	if needsPerson := kube.HasError(notes) && len(faults) > 0; out == nil || needsPerson {
+		return s.verdict(conversionErrors(notes))
 	}
 	if j.installed.HasWebhook() && s.severity == finding.Warning {
 		return Verdict{} // the release that the pack tells of may well have a webhook too
@@ -44,12 +44,12 @@ func (j *Judge) take(s step, stored *jsontree.Value) Verdict {
 	invalid := slices.ContainsFunc(faults, func(f kube.Finding) bool { return f.Code == finding.InvalidValue && !isInStatus(f) })
 	fitsSchema := s.schema != nil && len(faults) == 0
 	if needsRewrite := invalid || (len(gains) > 0 && !fitsSchema); !needsRewrite {
-		return s.verdict(slices.DeleteFunc(remarks, func(f kube.Finding) bool { return f.Code != finding.RetiredField || isInStatus(f) }))
+		return s.verdict(slices.DeleteFunc(notes, func(f kube.Finding) bool { return f.Code != finding.RetiredField || isInStatus(f) }))
 	}
 	if s.schema == nil {
 		faults = likelyFaults(obj, out, gains, s.to)
 	}
-	v := j.offerRewrite(s.verdict(slices.DeleteFunc(faults, isInvalidStatus)), stored, out, remarks)
+	v := j.offerRewrite(s.verdict(slices.DeleteFunc(faults, isInvalidStatus)), stored, out, notes)
 	v.Convert = func(variant *jsontree.Value) *jsontree.Value {
 		out, _, _ := j.route.Kind.DraftManifest(j.route.relabel(asManifest(variant), from), s.to, engine.AllowLoss) // nil if it fails
 		return out
@@ -58,7 +58,7 @@ func (j *Judge) take(s step, stored *jsontree.Value) Verdict {
 }
 
 // offerRewrite adds the converted object to a verdict, or else the reason why it cannot be written.
-func (j *Judge) offerRewrite(v Verdict, stored, out *jsontree.Value, remarks []kube.Finding) Verdict {
+func (j *FieldChecker) offerRewrite(v Verdict, stored, out *jsontree.Value, notes []kube.Finding) Verdict {
 	storage := j.installed.Storage()
 	hint := ""
 	webhookConverts := j.installed.HasWebhook() && storage != j.route.Storage
@@ -70,7 +70,7 @@ func (j *Judge) offerRewrite(v Verdict, stored, out *jsontree.Value, remarks []k
 	}
 	if hint == "" {
 		v.Rewritten = j.route.relabel(out, storage)
-		v.Remarks = slices.DeleteFunc(remarks, isInStatus)
+		v.Notes = slices.DeleteFunc(notes, isInStatus)
 		hint = "migrate --for with --rewrite converts the object in place"
 	}
 	for i := range v.Findings {
@@ -90,7 +90,7 @@ func (s step) verdict(findings []kube.Finding) Verdict {
 }
 
 // newFaults returns what the step's schema would prune from an object or refuse in it, and its own does not.
-func (j *Judge) newFaults(s step, obj *jsontree.Value) (findings []kube.Finding, _ error) {
+func (j *FieldChecker) newFaults(s step, obj *jsontree.Value) (findings []kube.Finding, _ error) {
 	faults, err := validate(s.schema, j.route.relabel(obj, s.to))
 	if err != nil || len(faults) == 0 {
 		return nil, err
@@ -137,8 +137,8 @@ func likelyFaults(obj, out *jsontree.Value, gains []loss.Loss, to string) (findi
 	return []kube.Finding{kube.NewFinding(finding.Warning, finding.InvalidValue, gains[0].Path, fmt.Sprintf("it must have %s to mean the same in %s", gains[0].Path, to), "")}
 }
 
-// judgeConverted warns of what is invalid in an object that the webhook has converted. The server stores that all the same.
-func (j *Judge) judgeConverted(obj *jsontree.Value) Verdict {
+// checkConverted warns of what is invalid in an object that the webhook has converted. The server stores that all the same.
+func (j *FieldChecker) checkConverted(obj *jsontree.Value) Verdict {
 	faults, _ := validate(j.storing.schema, asManifest(obj)) // the server has taken this schema
 	var v Verdict
 	for _, fault := range faults {
@@ -150,8 +150,8 @@ func (j *Judge) judgeConverted(obj *jsontree.Value) Verdict {
 	return v
 }
 
-// refusals returns the errors of a conversion, with hints that suit a stored object.
-func refusals(findings []kube.Finding) []kube.Finding {
+// conversionErrors returns the errors of a conversion, with hints that suit a stored object.
+func conversionErrors(findings []kube.Finding) []kube.Finding {
 	findings = slices.DeleteFunc(findings, func(f kube.Finding) bool { return !isError(f) })
 	for i, f := range findings {
 		if f.Code == finding.DroppedField || f.Code == finding.RevivedField {

@@ -185,10 +185,10 @@ func validateUpdate(ctx context.Context, scheme *runtime.Scheme, old, merged *ap
 		return nil, err
 	}
 	// Of the metadata, which a snapshot has only in part, an apply changes nothing else that is validated.
-	isBeside := func(e *field.Error) bool {
+	isUnrelated := func(e *field.Error) bool {
 		return strings.HasPrefix(e.Field, "status") || (strings.HasPrefix(e.Field, "metadata") && e.Field != "metadata.annotations")
 	}
-	return slices.DeleteFunc(validation.ValidateCustomResourceDefinitionUpdate(ctx, &after, &before), isBeside), nil
+	return slices.DeleteFunc(validation.ValidateCustomResourceDefinitionUpdate(ctx, &after, &before), isUnrelated), nil
 }
 
 // checkUpdate reports why the API server would refuse the target's CRD. A way of applying it that the cluster has not used gives a warning.
@@ -200,11 +200,11 @@ func (s *scan) checkUpdate(ctx context.Context, u *CRDUpdate) {
 	}
 	seen := sets.Set[string]{}
 	for _, fault := range slices.Concat(clientSide, serverSide) {
-		if seen.Has(faultPlace(fault.Field)) || u.LeavesToChart(fault.Field, metav1.CauseType(fault.Type)) {
+		if seen.Has(reportedField(fault.Field)) || u.IsFilledInByChart(fault.Field, metav1.CauseType(fault.Type)) {
 			continue
 		}
-		seen.Insert(faultPlace(fault.Field))
-		isSame := func(e *field.Error) bool { return faultPlace(e.Field) == faultPlace(fault.Field) }
+		seen.Insert(reportedField(fault.Field))
+		isSame := func(e *field.Error) bool { return reportedField(e.Field) == reportedField(fault.Field) }
 		how, severity := "any apply", finding.Error
 		if fails := slices.ContainsFunc(serverSide, isSame); fails != slices.ContainsFunc(clientSide, isSame) {
 			how = "a client-side apply"
@@ -215,27 +215,27 @@ func (s *scan) checkUpdate(ctx context.Context, u *CRDUpdate) {
 				severity = finding.Warning
 			}
 		}
-		p := u.Refusal(how, fault.Field, cmp.Or(fault.Detail, fault.Type.String()))
+		p := u.Rejection(how, fault.Field, cmp.Or(fault.Detail, fault.Type.String()))
 		p.Severity = severity
 		s.add(p)
 	}
 }
 
-// faultPlace returns the field to report. One webhook that is left over gives several faults, which the server spells in its internal type.
-func faultPlace(path string) string {
+// reportedField returns the field to report. One webhook that is left over gives several faults, which the server spells in its internal type.
+func reportedField(path string) string {
 	if strings.HasPrefix(path, "spec.conversion") {
 		return "spec.conversion"
 	}
 	return path
 }
 
-// LeavesToChart reports whether a fault is only that a chart's webhook has values which are not known until it is installed.
-func (u *CRDUpdate) LeavesToChart(path string, cause metav1.CauseType) bool {
+// IsFilledInByChart reports whether a fault is only that a chart's webhook has values which are not known until it is installed.
+func (u *CRDUpdate) IsFilledInByChart(path string, cause metav1.CauseType) bool {
 	return u.target.HasWebhook() && strings.HasPrefix(path, "spec.conversion") && cause == metav1.CauseTypeFieldValueRequired
 }
 
-// Refusal returns the problem for one field that the API server refuses. how is like "a server-side apply".
-func (u *CRDUpdate) Refusal(how, path, reason string) Problem {
+// Rejection returns the problem for one field that the API server refuses. how is like "a server-side apply".
+func (u *CRDUpdate) Rejection(how, path, reason string) Problem {
 	name := u.installed.Name
 	hint := "correct the target's CRD, or see that release's upgrade guide"
 	switch {
@@ -249,8 +249,8 @@ func (u *CRDUpdate) Refusal(how, path, reason string) Problem {
 		hint = "the CRD is too large for kubectl's last-applied annotation, so apply it with --server-side, after removing that annotation"
 	}
 	f := crd.Finding(name, finding.Error, finding.RefusedCRD, fmt.Sprintf("the API server would refuse %s of the target's CRD %s: %s: %s", how, name, path, reason), hint)
-	f.Field = faultPlace(path)
-	return Problem{cause: refusedCRD, subject: name + ": " + f.Field, Finding: f}
+	f.Field = reportedField(path)
+	return Problem{cause: rejectedCRD, subject: name + ": " + f.Field, Finding: f}
 }
 
 func recreateHint(name string) string {

@@ -27,9 +27,9 @@ type stored struct {
 
 func (s stored) Inventory(context.Context) (*upgrade.Inventory, error) {
 	webhooks := schema.GroupVersionResource{Group: "admissionregistration.k8s.io", Version: "v1", Resource: "validatingwebhookconfigurations"}
-	former := upgrade.ResourceOf(must.Get(crd.Parse([]byte("spec: {group: former, names: {kind: Widget, plural: widgets}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}"))))
+	oldVersion := upgrade.ResourceOf(must.Get(crd.Parse([]byte("spec: {group: former, names: {kind: Widget, plural: widgets}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}"))))
 	builtIn := &upgrade.Resource{GroupVersionResource: schema.GroupVersionResource{Group: "g", Version: "v1", Resource: "policies"}, Kind: "Policy"}
-	return &upgrade.Inventory{Resources: []*upgrade.Resource{upgrade.ResourceOf(s.widgets), former, builtIn, {GroupVersionResource: webhooks, Kind: "Hooks"}}}, nil
+	return &upgrade.Inventory{Resources: []*upgrade.Resource{upgrade.ResourceOf(s.widgets), oldVersion, builtIn, {GroupVersionResource: webhooks, Kind: "Hooks"}}}, nil
 }
 
 func (s stored) List(_ context.Context, q upgrade.Query, visit func(*jsontree.Value)) error {

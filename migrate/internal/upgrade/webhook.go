@@ -18,8 +18,8 @@ import (
 //
 // Only a write, if just a dry run, shows for certain what a webhook loses, and a scan sends none. So it reads each
 // object in the new version and in the old, and warns of a value that the new has neither at its path nor anywhere else.
-func (s *scan) convertedObjects(ctx context.Context, judge *Judge, visit func(*jsontree.Value)) error {
-	r := judge.route
+func (s *scan) convertedObjects(ctx context.Context, checker *FieldChecker, visit func(*jsontree.Value)) error {
+	r := checker.route
 	seed := maphash.MakeSeed()
 	shown := map[string]contents{} // by uid
 	unconverted := 0
@@ -27,18 +27,18 @@ func (s *scan) convertedObjects(ctx context.Context, judge *Judge, visit func(*j
 		visit(obj)
 		switch version := kube.Version(obj); {
 		case version == r.Storage:
-			if len(judge.Views) > 0 {
+			if len(checker.Views) > 0 {
 				shown[intern(uidOf(obj))] = contentsOf(seed, obj)
 			}
-			s.addVerdict(obj, judge, judge.Object(obj, nil))
+			s.addVerdict(obj, checker, checker.Object(obj, nil))
 		case s.inventory.Served != nil:
-			s.addVerdict(obj, judge, Verdict{Storing: true, Findings: []kube.Finding{kube.NewFinding(finding.Error, finding.ManualStep, nil,
+			s.addVerdict(obj, checker, Verdict{AtMigration: true, Findings: []kube.Finding{kube.NewFinding(finding.Error, finding.ManualStep, nil,
 				"the webhook cannot convert it to "+r.Storage, "correct or delete it through "+version)}})
 		case r.converts(version, r.Storage):
 			out, findings, _ := r.Kind.ConvertManifest(asManifest(obj), r.Storage, engine.RefuseLoss) // both schemas have loaded
-			s.addVerdict(obj, judge, Verdict{Storing: true, Findings: refusals(findings)})
+			s.addVerdict(obj, checker, Verdict{AtMigration: true, Findings: conversionErrors(findings)})
 			if out != nil {
-				s.addVerdict(obj, judge, judge.Object(out, nil))
+				s.addVerdict(obj, checker, checker.Object(out, nil))
 			}
 		default:
 			unconverted++
@@ -54,14 +54,14 @@ func (s *scan) convertedObjects(ctx context.Context, judge *Judge, visit func(*j
 	if r.SwitchesStorage() {
 		hint = "check what the webhook makes of it; if that is right, make " + r.Storage + " the storage version yourself, and then " + hint
 	}
-	for _, version := range judge.Views {
+	for _, version := range checker.Views {
 		err := s.list(ctx, version, Whole, func(obj *jsontree.Value) {
 			var findings []kube.Finding
 			for _, path := range shown[uidOf(obj)].lacks(seed, obj) {
 				findings = append(findings, kube.NewFinding(finding.Warning, finding.DroppedField, path,
 					fmt.Sprintf("%s has a value that %s shows nowhere, so the webhook may lose it", path, r.Storage), hint))
 			}
-			s.addVerdict(obj, judge, Verdict{Storing: r.SwitchesStorage(), Findings: findings})
+			s.addVerdict(obj, checker, Verdict{AtMigration: r.SwitchesStorage(), Findings: findings})
 		})
 		if err != nil {
 			return err

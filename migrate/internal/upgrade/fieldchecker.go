@@ -11,21 +11,21 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 )
 
-// Judge says what would become of the fields of one CRD's objects. It is safe for concurrent use.
+// FieldChecker says what would become of the fields of one CRD's objects. It is safe for concurrent use.
 //
 // An object meets up to three schemas: that of the version which the migration stores it in, the
 // target's schema of that version, and that of the version which the target moves on to.
-type Judge struct {
+type FieldChecker struct {
 	// Views are the old versions in which an object must also be read, newest first.
 	Views []string
 
-	route     *Route
-	installed *crd.CRD
-	storage   *shape.Node // of the installed storage version; nil if the judge is idle
-	hidden    []string    // would be views, but are not served
-	former    string      // the newest version other than the route's that objects may be stored in, or ""
-	storing   step
-	later     []step
+	route      *Route
+	installed  *crd.CRD
+	storage    *shape.Node // of the installed storage version; nil if the judge is idle
+	hidden     []string    // would be views, but are not served
+	oldVersion string      // the newest version other than the route's that objects may be stored in, or ""
+	storing    step
+	later      []step
 }
 
 // step takes an object to one schema.
@@ -35,21 +35,21 @@ type step struct {
 	severity finding.Severity
 }
 
-// NewJudge returns one for a CRD as it is installed, whose objects may be stored in these versions.
-func (r *Route) NewJudge(installed *crd.CRD, stored []string) (*Judge, error) {
-	j := &Judge{route: r, installed: private(installed)}
+// NewFieldChecker returns one for a CRD as it is installed, whose objects may be stored in these versions.
+func (r *Route) NewFieldChecker(installed *crd.CRD, stored []string) (*FieldChecker, error) {
+	j := &FieldChecker{route: r, installed: cloneCRD(installed)}
 	j.storing = step{to: r.Storage, schema: j.installed.Version(r.Storage), severity: finding.Warning}
 	newestFirst := slices.SortedFunc(slices.Values(stored), func(a, b string) int { return catalog.CompareVersions(b, a) })
 	for _, version := range newestFirst {
-		if r.isGoing(version) {
+		if r.isRemovedByTarget(version) {
 			j.storing.severity = finding.Error
 		}
 		onlyRelabels := !installed.HasWebhook() && sameSchema(j.installed.Version(version), j.storing.schema)
 		if version == r.Storage || onlyRelabels {
 			continue
 		}
-		if j.former == "" {
-			j.former = version
+		if j.oldVersion == "" {
+			j.oldVersion = version
 		}
 		pruned, err := j.installed.PrunedField(version, installed.Storage())
 		switch {
@@ -62,7 +62,7 @@ func (r *Route) NewJudge(installed *crd.CRD, stored []string) (*Judge, error) {
 		}
 	}
 	j.later = j.laterSteps()
-	if j.isIdle() {
+	if j.hasNothingToCheck() {
 		return j, nil
 	}
 	var err error
@@ -70,14 +70,14 @@ func (r *Route) NewJudge(installed *crd.CRD, stored []string) (*Judge, error) {
 	return j, err
 }
 
-// private returns a copy, whose compiled schemas are freed with it. The catalog's would add up over hundreds of CRDs.
-func private(definition *crd.CRD) *crd.CRD {
+// cloneCRD returns a copy, whose compiled schemas are freed with it. The catalog's would add up over hundreds of CRDs.
+func cloneCRD(definition *crd.CRD) *crd.CRD {
 	copied, _ := crd.Parse(definition.Tree().Append(nil)) // it has been parsed before
 	return copied
 }
 
 // laterSteps returns the steps that the upgrade itself takes.
-func (j *Judge) laterSteps() (steps []step) {
+func (j *FieldChecker) laterSteps() (steps []step) {
 	r := j.route
 	target := r.goal.CRD()
 	if target == nil {
@@ -88,7 +88,7 @@ func (j *Judge) laterSteps() (steps []step) {
 		}
 		return steps
 	}
-	target = private(target)
+	target = cloneCRD(target)
 	versions := []string{r.Storage}
 	if !target.HasWebhook() && target.Storage() != r.Storage {
 		versions = append(versions, target.Storage())
@@ -104,44 +104,44 @@ func (j *Judge) laterSteps() (steps []step) {
 func sameSchema(a, b *crd.Version) bool { return a != nil && b != nil && a.SameSchema(b) }
 
 // Storage returns the version that the judge takes objects to be stored in.
-func (j *Judge) Storage() string { return j.route.Storage }
+func (j *FieldChecker) Storage() string { return j.route.Storage }
 
-// isIdle reports whether no object can have a finding.
-func (j *Judge) isIdle() bool { return j.former == "" && len(j.later) == 0 }
+// hasNothingToCheck reports whether no object can have a finding.
+func (j *FieldChecker) hasNothingToCheck() bool { return j.oldVersion == "" && len(j.later) == 0 }
 
-// Extras are the fields that an object has in an old version and that the storage version lacks.
+// OldFields are the fields that an object has in an old version and that the storage version lacks.
 // With the strategy None they stay stored, unseen in the storage version, until the next write.
-type Extras struct {
+type OldFields struct {
 	// Version is the view that shows most of them.
 	Version string
 	most    int
 	fields  []shape.Misfit
 }
 
-// AddExtras returns extras, which may be nil, with those of one more view. It holds on to nothing of the view.
-func (j *Judge) AddExtras(extras *Extras, view *jsontree.Value) *Extras {
+// AddOldFields returns extras, which may be nil, with those of one more view. It holds on to nothing of the view.
+func (j *FieldChecker) AddOldFields(oldFields *OldFields, view *jsontree.Value) *OldFields {
 	if j.storage == nil || kube.Version(view) == j.installed.Storage() {
-		return extras
+		return oldFields
 	}
 	fields := unknownFields(j.storage, view)
 	if len(fields) == 0 {
-		return extras
+		return oldFields
 	}
-	if extras == nil {
-		extras = &Extras{}
+	if oldFields == nil {
+		oldFields = &OldFields{}
 	}
-	if len(fields) > extras.most {
-		extras.Version = intern(kube.Version(view))
-		extras.most = len(fields)
+	if len(fields) > oldFields.most {
+		oldFields.Version = intern(kube.Version(view))
+		oldFields.most = len(fields)
 	}
 	for _, field := range fields {
 		for i := range field.Path {
 			field.Path[i].Name = intern(field.Path[i].Name)
 		}
 		field.Value, _ = jsontree.Parse(field.Value.Append(nil))
-		extras.fields = append(extras.fields, field)
+		oldFields.fields = append(oldFields.fields, field)
 	}
-	return extras
+	return oldFields
 }
 
 // unknownFields returns those that a schema would prune and that hold something.
@@ -158,42 +158,42 @@ type Verdict struct {
 	Rewritten *jsontree.Value
 	// Convert is set with Rewritten. It converts a variant of the object in the same way, or returns nil.
 	Convert func(*jsontree.Value) *jsontree.Value
-	// Remarks are what the converter said of that.
-	Remarks []kube.Finding
-	// Storing says that the step which harms it is the migration's own, and not the upgrade's.
-	Storing bool
+	// Notes are what the converter said of that.
+	Notes []kube.Finding
+	// AtMigration says that the step which harms it is the migration's own, and not the upgrade's.
+	AtMigration bool
 }
 
-// Harms reports whether there is more to the verdict than retired fields.
-func (v Verdict) Harms() bool {
+// IsHarmful reports whether there is more to the verdict than retired fields.
+func (v Verdict) IsHarmful() bool {
 	return slices.ContainsFunc(v.Findings, func(f kube.Finding) bool { return f.Code != finding.RetiredField })
 }
 
 // Object judges an object. With the strategy None it must be in the installed storage version, and else in the route's.
-func (j *Judge) Object(obj *jsontree.Value, extras *Extras) Verdict {
-	from := j.former
-	if extras != nil {
-		from = extras.Version
-		for _, field := range extras.fields {
+func (j *FieldChecker) Object(obj *jsontree.Value, oldFields *OldFields) Verdict {
+	from := j.oldVersion
+	if oldFields != nil {
+		from = oldFields.Version
+		for _, field := range oldFields.fields {
 			obj = obj.Set(field.Path, field.Value)
 		}
 	}
 	var verdict Verdict
 	if from != "" && j.installed.HasWebhook() {
-		verdict = j.judgeConverted(obj)
+		verdict = j.checkConverted(obj)
 	} else if from != "" {
-		verdict = j.take(j.storing, j.route.relabel(obj, from))
-		verdict.Storing = verdict.Harms()
+		verdict = j.checkStep(j.storing, j.route.relabel(obj, from))
+		verdict.AtMigration = verdict.IsHarmful()
 	}
-	if verdict.Storing {
+	if verdict.AtMigration {
 		return verdict
 	}
 	if node, err := j.storing.schema.Shape(); err == nil && from != "" {
 		obj, _ = node.PruneUnknown(obj)
 	}
 	for _, s := range j.later {
-		later := j.take(s, j.route.relabel(obj, j.route.Storage))
-		if later.Harms() {
+		later := j.checkStep(s, j.route.relabel(obj, j.route.Storage))
+		if later.IsHarmful() {
 			return later
 		}
 		verdict.Findings = append(verdict.Findings, later.Findings...)

@@ -13,22 +13,22 @@ import (
 	"github.com/crdshift/crdshift/internal/crd"
 )
 
-// checkJumps finds the releases that the cluster is past, or must stop on the way to. It takes their kinds
+// checkUpgradePaths finds the releases that the cluster is past, or must stop on the way to. It takes their kinds
 // out of the plan: what else stands in the way of such a release can be neither cleared nor judged yet.
-func (p *Plan) checkJumps() {
+func (p *Plan) checkUpgradePaths() {
 	var unreachable []string
 	for _, r := range p.Routes() {
 		if r.noTarget || r.crd() == nil || len(r.goal.Served()) == 0 {
 			continue
 		}
-		newer := slices.IndexFunc(r.served, func(version string) bool { return r.isGoing(version) && r.isNewer(version, r.goal.Version) })
+		newer := slices.IndexFunc(r.served, func(version string) bool { return r.isRemovedByTarget(version) && r.isNewer(version, r.goal.Version) })
 		switch {
 		case newer >= 0:
-			p.Problems = append(p.Problems, r.isAhead(r.served[newer]))
-		case r.Common == "" && p.stopFor(r) != "":
-			stop := p.stopFor(r)
-			p.stops = slices.Compact(slices.Sorted(slices.Values(append(p.stops, r.pack().Name+"@"+stop))))
-			p.Problems = append(p.Problems, r.tooFar(fmt.Sprintf("stop at %s %s on the way", r.pack().Name, stop)))
+			p.Problems = append(p.Problems, r.newerThanTargetProblem(r.served[newer]))
+		case r.Common == "" && p.intermediateRelease(r) != "":
+			stop := p.intermediateRelease(r)
+			p.intermediateReleases = slices.Compact(slices.Sorted(slices.Values(append(p.intermediateReleases, r.pack().Name+"@"+stop))))
+			p.Problems = append(p.Problems, r.noCommonVersion(fmt.Sprintf("stop at %s %s on the way", r.pack().Name, stop)))
 		default:
 			continue
 		}
@@ -37,31 +37,31 @@ func (p *Plan) checkJumps() {
 	maps.DeleteFunc(p.routes, func(_ schema.GroupKind, r *Route) bool { return slices.Contains(unreachable, r.goal.Flag) })
 }
 
-func (r *Route) isAhead(version string) Problem {
-	return Problem{cause: ahead, subject: r.describe(version), Finding: crd.Finding(r.crd().Name, finding.Error, finding.UnknownVersion,
+func (r *Route) newerThanTargetProblem(version string) Problem {
+	return Problem{cause: newerThanTarget, subject: r.describe(version), Finding: crd.Finding(r.crd().Name, finding.Error, finding.UnknownVersion,
 		fmt.Sprintf("it serves %s, which is newer than any version of %s", version, r.goal.Release().Name),
 		"a pack leads only forward; choose a later release, or give that release's CRDs to --for")}
 }
 
-func (r *Route) tooFar(hint string) Problem {
+func (r *Route) noCommonVersion(hint string) Problem {
 	now := strings.Join(r.served, ", ")
 	then := strings.Join(r.goal.Served(), ", ")
-	return Problem{cause: tooFar, subject: fmt.Sprintf("%s: %s now, and %s then", r.Kind.Kind, now, then), Finding: crd.Finding(r.crd().Name, finding.Error, finding.NoCommonVersion,
+	return Problem{cause: noCommonVersion, subject: fmt.Sprintf("%s: %s now, and %s then", r.Kind.Kind, now, then), Finding: crd.Finding(r.crd().Name, finding.Error, finding.NoCommonVersion,
 		fmt.Sprintf("the cluster serves %s, and %s only %s", now, r.goal.Release().Name, then), hint)}
 }
 
-// stopFor returns the newest release of a kind's pack that shares a version of each kind with the cluster, and
+// intermediateRelease returns the newest release of a kind's pack that shares a version of each kind with the cluster, and
 // brings a new one. It returns "" if there is none, or if no series of releases leads this kind to the target.
-func (p *Plan) stopFor(r *Route) string {
+func (p *Plan) intermediateRelease(r *Route) string {
 	pack := r.pack()
-	if pack == nil || !r.hasSteps() {
+	if pack == nil || !r.hasUpgradePath() {
 		return ""
 	}
 	for _, release := range slices.Backward(pack.Releases) {
 		reachable := true
 		advances := false
 		for _, other := range p.routes {
-			if own, set := other.goal.Pack(); own == pack && other.crd() != nil && other.hasSteps() {
+			if own, set := other.goal.Pack(); own == pack && other.crd() != nil && other.hasUpgradePath() {
 				served := pack.Served(set, release)
 				reachable = reachable && (len(served) == 0 || slices.ContainsFunc(served, other.Serves))
 				advances = advances || (len(served) > 0 && !other.Serves(served[0]))
@@ -74,8 +74,8 @@ func (p *Plan) stopFor(r *Route) string {
 	return ""
 }
 
-// hasSteps reports whether releases that each share a version with the one before lead from the cluster's versions to the target's.
-func (r *Route) hasSteps() bool {
+// hasUpgradePath reports whether releases that each share a version with the one before lead from the cluster's versions to the target's.
+func (r *Route) hasUpgradePath() bool {
 	pack, set := r.goal.Pack()
 	reached := sets.New(r.served...)
 	for _, release := range pack.Releases {

@@ -10,8 +10,8 @@ import (
 	"github.com/crdshift/crdshift/conversion/finding"
 )
 
-// advise takes what --ignore names out of an upgrade's summary, and adds the command to run next, if there is one.
-func advise(c *cli.Context, r *finding.Report) {
+// addNextCommand takes what --ignore names out of an upgrade's summary, and adds the command to run next, if there is one.
+func addNextCommand(c *cli.Context, r *finding.Report) {
 	u := r.Summary.Upgrade
 	if u == nil {
 		return

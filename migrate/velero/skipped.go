@@ -9,8 +9,8 @@ import (
 	"github.com/crdshift/crdshift/internal/catalog"
 )
 
-// tally is what a conversion has met so far.
-type tally struct {
+// conversionState is what a conversion has met so far.
+type conversionState struct {
 	// changed says that something was converted, and current that some object is in the target's version.
 	changed, current bool
 	// leftBehind says that some object may be meant, but nothing here can convert it.
@@ -19,11 +19,11 @@ type tally struct {
 	blocked bool
 }
 
-// isFutile reports whether the new archive would be a mere copy, without proof that there was nothing to do.
-func (t tally) isFutile() bool { return !t.changed && (t.leftBehind || !t.current) }
+// isPointless reports whether the new archive would be a mere copy, without proof that there was nothing to do.
+func (t conversionState) isPointless() bool { return !t.changed && (t.leftBehind || !t.current) }
 
-// noteSkipped is for an object of a kind that the target lacks. If the user may have meant it, that is reported once for its resource.
-func (c *converter) noteSkipped(report *finding.Report, e entry) {
+// reportSkipped is for an object of a kind that the target lacks. If the user may have meant it, that is reported once for its resource.
+func (c *converter) reportSkipped(report *finding.Report, e entry) {
 	gvk := c.heads[e.in("")].gvk
 	isPrerelease := strings.Contains(gvk.Version, "alpha") || strings.Contains(gvk.Version, "beta")
 	if len(c.versions) == 0 && !hasRelease(c.catalog) {
