@@ -58,10 +58,11 @@ func (d Kind) build() (k *engine.Kind, err error) {
 // useRules takes nil for a kind with no CRD.
 func (d Kind) useRules(k *engine.Kind) (*engine.Kind, error) {
 	sets, err := rules.Parse("Rules", d.Rules)
+	hasTypes := d.Hub != nil || d.Converter != nil || d.Versions != nil
 	switch {
 	case err != nil:
 		return nil, err
-	case len(sets) != 1 || d.Hub != nil || d.Converter != nil || d.Versions != nil || d.Kindless != nil:
+	case len(sets) != 1 || hasTypes || d.Kindless != nil:
 		return nil, errors.New("a Kind with Rules must have those of one kind, and no other converter")
 	case k == nil:
 		k = engine.NewKind(sets[0].GroupKind)
@@ -139,7 +140,7 @@ func (d Kind) declareDrops(k *engine.Kind) error {
 	return nil
 }
 
-// verifyTypes refuses a type of another kind or version, which would convert nothing, or panic at the first request.
+// verifyTypes rejects a type of another kind or version, which would convert nothing, or panic at the first request.
 func (d Kind) verifyTypes(k *engine.Kind, types map[string]gotypes.Version) error {
 	for _, declared := range d.Versions {
 		if declared.Type == nil {

@@ -7,7 +7,7 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 )
 
-// Check returns, as errors, every reason for which the API server would refuse
+// Check returns, as errors, every reason for which the API server would reject
 // to create a JSON object under strict validation, with a cause for each
 // unknown field that has one. The kind's own checks add theirs.
 //

@@ -72,7 +72,7 @@ type Result struct {
 // [Registry.Convert], it adds no annotation unless told to, since one kept in
 // Git goes stale, it leaves unknown and invalid fields where they are, and it
 // writes out a default that the target version does not share.
-// The findings include every reason for which the API server would refuse the result.
+// The findings include every reason for which the API server would reject the result.
 //
 // Faults of the object are findings. An error means that it is not JSON, that
 // its kind is unknown, or that a schema is broken or, with [ErrNoSchema], missing.

@@ -21,7 +21,7 @@ type Code string
 const (
 	UnknownField    Code = "unknown-field"    // the schema has no such field
 	DuplicateField  Code = "duplicate-field"  // a key is written twice, and the last wins
-	InvalidValue    Code = "invalid-value"    // the API server's validation refuses a value, or its absence
+	InvalidValue    Code = "invalid-value"    // the API server's validation rejects a value, or its absence
 	UnknownVersion  Code = "unknown-version"  // the kind is known, but not in this version
 	UnknownKind     Code = "unknown-kind"     // the group or kind is nearly, but not quite, a known one
 	DroppedField    Code = "dropped-field"    // a field has no place in the target version
@@ -35,7 +35,7 @@ const (
 	NotAManifest    Code = "not-a-manifest"   // a template, patch or string names a known kind
 	OldReference    Code = "old-reference"    // a selector names a version that its objects leave
 	Unreadable      Code = "unreadable"       // a file or stored object cannot be read
-	Unwritable      Code = "unwritable"       // a file cannot be replaced, or the API server refuses a write
+	Unwritable      Code = "unwritable"       // a file cannot be replaced, or the API server rejects a write
 	NotRehearsed    Code = "not-rehearsed"    // a migration cannot see what objects of some version would lose
 	DroppedOwner    Code = "dropped-owner"    // a field manager's field has no counterpart in the new version
 	CRDChanged      Code = "crd-changed"      // the CRD changed during a migration
@@ -92,7 +92,7 @@ const (
 	ServedChanged        Code = "served-changed"
 	StorageChanged       Code = "storage-changed"
 	DefinitionChanged    Code = "definition-changed" // a whole CRD, or its scope, kind, conversion or subresources
-	RefusedObject        Code = "refused-object"     // an object that the new CRD would refuse
+	RefusedObject        Code = "refused-object"     // an object that the new CRD would reject
 	PrunedField          Code = "pruned-field"       // an object's field that the new CRD would drop
 )
 

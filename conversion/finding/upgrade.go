@@ -11,7 +11,7 @@ const (
 	OldHelmRelease    Code = "old-helm-release"    // the manifest of a Helm release does
 	OldAdmissionRule  Code = "old-admission-rule"  // an admission webhook or policy matches only such versions
 	NoCommonVersion   Code = "no-common-version"   // the cluster and the target serve no version of a kind in common
-	RefusedCRD        Code = "refused-crd"         // the API server would refuse the update to the target's CRD
+	RefusedCRD        Code = "refused-crd"         // the API server would reject the update to the target's CRD
 )
 
 // InstalledVersions is the [Upgrade.Target] of --for cluster, which repairs what an earlier upgrade has broken.
@@ -41,7 +41,7 @@ type Upgrade struct {
 	Shard string `json:"shard,omitempty"`
 	// Next has targets, like flux@2.6, to ask about first: where to stop on the way, or what next removes a version in use.
 	Next []string `json:"next,omitempty"`
-	// MissingRights are those that the API server refused a request for.
+	// MissingRights are those that the API server rejected a request for.
 	MissingRights []Right `json:"missingRights,omitempty"`
 	// Unseen lists what can break the upgrade, and what this run had no way to see.
 	Unseen []string `json:"unseen,omitempty"`

@@ -34,12 +34,12 @@ func (g *Goal) VersionFinding(version string) *kube.Finding {
 	default:
 		return nil
 	}
-	f.Hint = g.wayOut(version)
+	f.Hint = g.hintFor(version)
 	return &f
 }
 
-// wayOut says what to do about an object in an old version. It may be empty.
-func (g *Goal) wayOut(version string) string {
+// hintFor says what to do about an object in an old version. It may be empty.
+func (g *Goal) hintFor(version string) string {
 	join := func(a, b string) string { return strings.TrimSuffix(a+"; "+b, "; ") }
 	if g.Keeps(version) {
 		if g.rules != nil && g.rules.Removal != nil && version == g.rules.Hub {
@@ -55,7 +55,7 @@ func (g *Goal) wayOut(version string) string {
 
 // answersThatServe is a hint for a version that the release would serve under another answer, and else empty.
 func (g *Goal) answersThatServe(version string) string {
-	if g.release == nil || g.release.Pack == nil || g.rules.Versions[version] == nil || slices.Contains(g.served, version) {
+	if !g.isPackRelease() || g.rules.Versions[version] == nil || slices.Contains(g.served, version) {
 		return ""
 	}
 	answers := g.pack.AnswersThatServe(g.rules.Versions[version], g.release.Release)
@@ -67,7 +67,7 @@ func (g *Goal) answersThatServe(version string) string {
 
 // deprecatedIn names the release that deprecated a version, if the goal's release is that one or a later one.
 func (g *Goal) deprecatedIn(version string) string {
-	if g.release == nil || g.release.Pack == nil || g.rules.Versions[version] == nil {
+	if !g.isPackRelease() || g.rules.Versions[version] == nil {
 		return ""
 	}
 	if release := g.rules.Versions[version].Deprecated; g.pack.Reached(release, g.release.Release) {

@@ -104,12 +104,18 @@ func (c *Catalog) Load(s Sources) (*Catalog, []finding.Finding, error) {
 			warnings = append(warnings, out.expectUpgrade(input)...)
 		}
 		for _, given := range s.Flags {
-			if goal := out.target[given.Defines()]; goal != nil && goal.kind.Schemaless && goal.rules.HasRules() && goal.Version != "" && goal.kind.Version(goal.Version).Schema == nil {
+			if goal := out.target[given.Defines()]; goal != nil && goal.convertsWithoutSchema() {
 				warnings = append(warnings, notServed(given, goal.Version, "objects in that version are not validated; give a newer CRD"))
 			}
 		}
 	}
 	return out, slices.Concat(warnings, Conflicts(inputs), Conflicts(s.Flags)), nil
+}
+
+// convertsWithoutSchema reports whether a pack converts the kind to a version that no CRD has, so that nothing validates the result.
+func (g *Goal) convertsWithoutSchema() bool {
+	isConvertedByPack := g.kind.Schemaless && g.rules.HasRules() && g.Version != ""
+	return isConvertedByPack && g.kind.Version(g.Version).Schema == nil
 }
 
 // expectUpgrade is for a CRD among the inputs, which may well be as old as they are. If it does not
@@ -118,7 +124,10 @@ func (c *Catalog) expectUpgrade(input *crd.CRD) []finding.Finding {
 	goal := c.target[input.Defines()]
 	version := goal.Version
 	v := goal.kind.Version(version)
-	if v == nil || v.Served || (v.Schema == nil && !goal.kind.Schemaless) {
+	if v == nil || v.Served {
+		return nil
+	}
+	if v.Schema == nil && !goal.kind.Schemaless {
 		return nil
 	}
 	if goal.kind.Schemaless && !goal.rules.HasRules() { // so nothing is converted to that version
@@ -210,7 +219,11 @@ func givenTwice(set, earlier *rules.Set) error {
 func (c *Catalog) CheckRules(kinds ...schema.GroupKind) (findings []finding.Finding, _ error) {
 	for _, k := range c.Kinds() {
 		set := c.userRules[k.GroupKind]
-		if set == nil || set.Pack != "" && k.Version(set.Hub).Schema == nil || len(kinds) > 0 && !slices.Contains(kinds, k.GroupKind) {
+		isSelected := len(kinds) == 0 || slices.Contains(kinds, k.GroupKind)
+		if set == nil || !isSelected {
+			continue
+		}
+		if set.Pack != "" && k.Version(set.Hub).Schema == nil { // a pack runs without schemas
 			continue
 		}
 		schemas := map[string]*shape.Node{}

@@ -13,16 +13,18 @@ import (
 
 // This file has what a pack says of an object whose version the target serves. Each method takes a nil goal.
 
+func (g *Goal) hasPack() bool { return g != nil && g.pack != nil }
+
 // HasPreconditions reports whether [Goal.Unmet] can find anything, and so whether the kind's objects need to be read.
 func (g *Goal) HasPreconditions() bool {
-	return g != nil && g.pack != nil && (g.rules.HasPreconditions() || g.latest.HasPreconditions())
+	return g.hasPack() && (g.rules.HasPreconditions() || g.latest.HasPreconditions())
 }
 
 // Unmet returns an error for each field of an object that the target's release fails on, although it serves the
 // object's version. If the target names no release, a field that only later releases fail on is a warning.
 // A precondition that cannot be evaluated for the object is a not-checked warning.
 func (g *Goal) Unmet(obj *jsontree.Value) (findings []kube.Finding) {
-	if g == nil || g.pack == nil {
+	if !g.hasPack() {
 		return nil
 	}
 	version := g.kind.VersionOf(obj)
@@ -77,5 +79,5 @@ func (g *Goal) Finish(obj *jsontree.Value) (*jsontree.Value, []kube.Finding) {
 
 // isInHub reports whether a pack's rules convert the kind, and the object is in the version that they lead to.
 func (g *Goal) isInHub(obj *jsontree.Value) bool {
-	return g != nil && g.pack != nil && g.kind.Schemaless && g.kind.VersionOf(obj) == g.rules.Hub
+	return g.hasPack() && g.kind.Schemaless && g.kind.VersionOf(obj) == g.rules.Hub
 }

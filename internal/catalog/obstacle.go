@@ -51,7 +51,7 @@ func (g *Goal) isOnlyForward() bool {
 	if g.release != nil {
 		return false
 	}
-	isUnnamed := g.kind.Schemaless || g.unasked
+	isUnnamed := g.kind.Schemaless || g.usesInstalledWebhook
 	return g.kind.Relabels() || (isUnnamed && !strings.Contains(g.Flag, "/"))
 }
 
@@ -105,7 +105,8 @@ func (g *Goal) unknownToPack(version string) kube.Finding {
 
 // mayBeNewerThanPack reports whether a version may have come with a release that is newer than the pack.
 func (g *Goal) mayBeNewerThanPack(version string) bool {
-	return g.release != nil && g.release.newer != "" && g.kind.Version(version) == nil && CompareVersions(version, g.Version) > 0
+	packIsOutdated := g.release != nil && g.release.newer != ""
+	return packIsOutdated && g.kind.Version(version) == nil && CompareVersions(version, g.Version) > 0
 }
 
 // withoutRules is the obstacle of a version that the pack has no rules for. It is an error only if the object cannot stay.

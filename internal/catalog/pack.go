@@ -66,7 +66,10 @@ func isEarlierPatch(release, other string) bool {
 		return false
 	}
 	b, err := utilversion.ParseGeneric(other)
-	return err == nil && a.Major() == b.Major() && a.Minor() == b.Minor() && a.Patch() <= b.Patch()
+	if err != nil {
+		return false
+	}
+	return a.Major() == b.Major() && a.Minor() == b.Minor() && a.Patch() <= b.Patch()
 }
 
 // Served lists the versions of a kind that a release serves, newest first.

@@ -18,7 +18,7 @@ const (
 	TheCluster = "cluster"
 )
 
-// Release is what will be installed: a release of a pack, or else some CRDs.
+// Release is what will be installed: a release of a pack, or else some CRDs. Pack and Release are set together, and never with CRDs.
 type Release struct {
 	// Flag is how a user asks for it, such as --for flux@2.7.
 	Flag string
@@ -146,6 +146,9 @@ func (c *Catalog) ClusterCRDs() []*crd.CRD { return c.installed }
 // Release returns what is to be installed, or nil if a version was asked for.
 func (g *Goal) Release() *Release { return g.release }
 
+// isPackRelease reports whether the user asked for a release of a pack, rather than for a version or some CRDs.
+func (g *Goal) isPackRelease() bool { return g.release != nil && g.release.Pack != nil }
+
 // Served lists the versions that the release serves, the preferred one first.
 func (g *Goal) Served() []string { return g.served }
 
@@ -170,7 +173,7 @@ func (g *Goal) Storage() string {
 	if definition := g.CRD(); definition != nil {
 		return definition.Storage()
 	}
-	if g.release == nil || g.release.Pack == nil {
+	if !g.isPackRelease() {
 		return ""
 	}
 	storage, since := "", ""
@@ -184,7 +187,7 @@ func (g *Goal) Storage() string {
 
 // possibleReleases lists the releases of the goal's pack that the target may stand for, oldest first. There is at least one.
 func (g *Goal) possibleReleases() []string {
-	if g.release != nil && g.release.Pack != nil {
+	if g.isPackRelease() {
 		return []string{g.release.Release}
 	}
 	var sameVersions, hasGoal []string

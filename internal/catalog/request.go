@@ -87,7 +87,8 @@ func (r *resolver) add(k *engine.Kind, goal *Goal) error {
 func (r *resolver) addVersion(text string) error {
 	group, _, hasGroup := strings.Cut(text, "/")
 	reaches := func(k *engine.Kind) bool {
-		return k != nil && k.Version(VersionName(k, text)) != nil && (hasGroup || !r.isOnlyAnInput(k))
+		hasVersion := k != nil && k.Version(VersionName(k, text)) != nil
+		return hasVersion && (hasGroup || !r.isOnlyAnInput(k))
 	}
 	goals := map[schema.GroupKind]*Goal{}
 	kinds := r.Kinds()
@@ -122,8 +123,9 @@ func (r *resolver) addVersion(text string) error {
 		}
 		goal := cmp.Or(goals[k.GroupKind], &Goal{})
 		goal.Flag = "--to " + text
+		hasConverterFromOtherFlag := k.Schemaless || (k.Relabels() && !reaches(k))
 		switch {
-		case goal.pack == nil && (k.Schemaless || (k.Relabels() && !reaches(k))): // another --to gave it its converter
+		case goal.pack == nil && hasConverterFromOtherFlag:
 			continue
 		case slices.Contains(k.Convertible, version), goal.pack != nil && k.Version(version) != nil:
 			goal.Version = version
@@ -160,7 +162,7 @@ func (r *resolver) addRelease(release Release) error {
 	return nil
 }
 
-// addCRDs takes each kind by its own converter if it has one, else by a pack's, and else by a new label.
+// addCRDs takes each kind by its own converter if it has one, else by a pack's, and else by changing only apiVersion.
 func (r *resolver) addCRDs(release Release) error {
 	served := map[schema.GroupKind][]string{}
 	groups := map[string]bool{}
@@ -223,7 +225,8 @@ func servedInFormerGroups(set *rules.Set, served map[schema.GroupKind][]string) 
 // addRest takes the kinds that no release is about by their own CRDs.
 func (r *resolver) addRest() {
 	for _, k := range r.Kinds() {
-		if r.target[k.GroupKind] != nil || len(k.Convertible) == 0 && !k.HasSchema() {
+		hasVersions := len(k.Convertible) > 0 || k.HasSchema()
+		if r.target[k.GroupKind] != nil || !hasVersions {
 			continue
 		}
 		k = r.relabel(k)

@@ -32,7 +32,8 @@ func VersionName(k *engine.Kind, text string) string {
 // Target says which version each kind should end in. A kind that it lacks stays as it is.
 type Target map[schema.GroupKind]*Goal
 
-// Goal is where the objects of one kind should end.
+// Goal is the target of one kind: the version that its objects should end in, and what the pack or the
+// CRDs behind that choice say about the other versions. It never changes once [Catalog.Load] has returned.
 type Goal struct {
 	// Version is "" if the kind has none to go to.
 	Version string
@@ -48,9 +49,9 @@ type Goal struct {
 	latest *rules.Set
 	// successor is the release's CRD of the same kind in another group, if no pack knows of that move.
 	successor *crd.CRD
-	// unasked says that the converter is a webhook that the user did not name. As with a pack, a version without its group takes nothing back.
-	unasked bool
-	// mayGuess says that the user accepts a new label where the operator's webhook may do more.
+	// usesInstalledWebhook says that the converter is a webhook that the user did not name. As with a pack, a version without its group takes nothing back.
+	usesInstalledWebhook bool
+	// mayGuess says that the user accepts changing only apiVersion where the operator's webhook may do more.
 	mayGuess bool
 }
 
@@ -103,7 +104,8 @@ func (g *Goal) Keeps(version string) bool {
 		return version == g.Version
 	}
 	parts := versionName.FindStringSubmatch(version)
-	return parts != nil && parts[2] == "" || g.isNewer(version)
+	isStable := parts != nil && parts[2] == ""
+	return isStable || g.isNewer(version)
 }
 
 func (g *Goal) isNewer(version string) bool {

@@ -22,7 +22,7 @@ type Webhooks struct {
 	// Versions, if all are like example.org/v1, names the only groups that Given is for.
 	Versions []string
 	// Of, if set, returns a client for the webhook that an installed CRD names. That
-	// takes the place of a new label, and of a pack unless the target is a release of a pack that has rules for the kind.
+	// takes the place of relabelling, and of a pack unless the target is a release of a pack that has rules for the kind.
 	Of func(*crd.CRD) (*remote.Client, error)
 }
 
@@ -64,10 +64,11 @@ func (c *Catalog) crdsOfGivenWebhook(s Sources) ([]*crd.CRD, error) {
 		hasWebhook[definition.Spec.Group] = hasWebhook[definition.Spec.Group] || definition.HasWebhook()
 	}
 	chosen := slices.DeleteFunc(all, func(definition *crd.CRD) bool {
-		return !definition.HasWebhook() && (slices.Contains(installed, definition) || hasWebhook[definition.Spec.Group]) ||
-			len(schemasOf(c.kinds[definition.Defines()])) < 2 ||
-			c.userRules[definition.Defines()] != nil ||
-			!s.Webhooks.mayBeFor(definition)
+		needsNoWebhook := !definition.HasWebhook() && (slices.Contains(installed, definition) || hasWebhook[definition.Spec.Group])
+		if needsNoWebhook || len(schemasOf(c.kinds[definition.Defines()])) < 2 {
+			return true
+		}
+		return c.userRules[definition.Defines()] != nil || !s.Webhooks.mayBeFor(definition)
 	})
 	if len(chosen) == 0 {
 		return nil, errors.New("--webhook: no CRD here has two versions for it to convert between; give the operator's CRDs with --crd, or name some that have a webhook")
@@ -84,7 +85,9 @@ func (c *Catalog) crdsOfGivenWebhook(s Sources) ([]*crd.CRD, error) {
 
 func (w *Webhooks) mayBeFor(definition *crd.CRD) bool {
 	reaches := func(text string) bool { return !strings.Contains(text, "/") || path.Dir(text) == definition.Spec.Group }
-	return (len(w.CRDs) == 0 || slices.Contains(w.CRDs, definition.Name)) && (len(w.Versions) == 0 || slices.ContainsFunc(w.Versions, reaches))
+	matchesName := len(w.CRDs) == 0 || slices.Contains(w.CRDs, definition.Name)
+	matchesGroup := len(w.Versions) == 0 || slices.ContainsFunc(w.Versions, reaches)
+	return matchesName && matchesGroup
 }
 
 func schemasOf(k *engine.Kind) (schemas []*crd.Version) {
@@ -103,11 +106,13 @@ func (c *Catalog) useInstalledWebhooks(s Sources) error {
 	}
 	for _, definition := range s.Cluster.CRDs {
 		goal := c.target[definition.Defines()]
-		if goal == nil || !definition.HasWebhook() || definition.Version(goal.Version) == nil || len(definition.Versions) < 2 {
+		convertsByWebhook := definition.HasWebhook() && len(definition.Versions) > 1
+		if goal == nil || !convertsByWebhook || definition.Version(goal.Version) == nil {
 			continue
 		}
-		packIsNamed := goal.release != nil && goal.release.Pack != nil && goal.rules.HasRules()
-		if !goal.kind.Relabels() && (!goal.kind.Schemaless || packIsNamed || c.userRules[definition.Defines()] != nil) {
+		packIsNamed := goal.isPackRelease() && goal.rules.HasRules()
+		usesUnnamedPack := goal.kind.Schemaless && !packIsNamed && c.userRules[definition.Defines()] == nil
+		if !goal.kind.Relabels() && !usesUnnamedPack {
 			continue
 		}
 		client, err := s.Webhooks.Of(definition)
@@ -117,7 +122,7 @@ func (c *Catalog) useInstalledWebhooks(s Sources) error {
 		goal.kind = c.edit(definition.Defines())
 		goal.kind.UseConverter(s.Webhooks.Session.Converter(client, definition.Versions))
 		goal.kind.Schemaless = false
-		goal.unasked = true
+		goal.usesInstalledWebhook = true
 	}
 	return nil
 }

@@ -27,7 +27,7 @@ func keepUnknownIn(s *apiextensionsv1.JSONSchemaProps) {
 	switch values := s.AdditionalProperties; {
 	case values != nil && values.Schema != nil:
 		keepUnknownIn(values.Schema)
-	case s.Type == "object" || s.Type == "" && !s.XIntOrString:
+	case s.Type == "object", s.Type == "" && !s.XIntOrString:
 		s.XPreserveUnknownFields = new(true)
 		s.AdditionalProperties = nil
 	}

@@ -39,12 +39,12 @@ func (k *Kind) Admit(ctx context.Context, w Write) []Objection {
 		return nil
 	}
 	a := admission{Write: w, ctx: ctx, kind: k}
-	objections, err := a.examine(w.Object)
+	objections, err := a.objectionsTo(w.Object)
 	if err != nil {
 		objections = []Objection{{Message: "it cannot be converted: " + err.Error()}}
 	}
 	if w.Old != nil && len(objections) > 0 {
-		known, oldErr := a.examine(w.Old)
+		known, oldErr := a.objectionsTo(w.Old)
 		if objections = without(objections, known); oldErr != nil {
 			objections = nil // whatever made the old object fail hides what else it had
 		}
@@ -77,7 +77,7 @@ func (w Write) changesRemainder() bool {
 	})
 }
 
-// admission judges one write.
+// admission validates one write. It only reads the objects.
 type admission struct {
 	Write
 	ctx  context.Context
@@ -85,15 +85,16 @@ type admission struct {
 }
 
 func (a admission) changesSavedStatus() bool {
-	v := a.kind.Version(a.kind.VersionOf(a.Object))
-	if a.Old == nil || a.ToStatus || v == nil || v.Schema == nil || !v.Schema.HasStatus {
+	if a.Old == nil || a.ToStatus {
 		return false
 	}
-	return !jsontree.Equal(remainder.SavedStatus(a.Object), remainder.SavedStatus(a.Old))
+	v := a.kind.Version(a.kind.VersionOf(a.Object))
+	hasStatusSubresource := v != nil && v.Schema != nil && v.Schema.HasStatus
+	return hasStatusSubresource && !jsontree.Equal(remainder.SavedStatus(a.Object), remainder.SavedStatus(a.Old))
 }
 
-// examine returns the objections to one of the write's objects. It fails if the converter does.
-func (a admission) examine(obj *jsontree.Value) (objections []Objection, _ error) {
+// objectionsTo returns the objections to one of the write's objects. It fails if the converter does.
+func (a admission) objectionsTo(obj *jsontree.Value) (objections []Objection, _ error) {
 	from := a.kind.VersionOf(obj)
 	for _, to := range a.kind.Convertible {
 		d, err := a.kind.webhookDirection(from, to)
@@ -102,8 +103,8 @@ func (a admission) examine(obj *jsontree.Value) (objections []Objection, _ error
 		}
 		// A write must be right in the version that stores it, and in those that its readers will move to.
 		// An older version often has narrower limits, which must not keep clients from using a newer one.
-		binding := to == a.kind.Storage || (a.kind.Version(to).Served && precedes(from, to))
-		if !binding && !a.changesRemainder() {
+		mustBeValid := to == a.kind.Storage || (a.kind.Version(to).Served && precedes(from, to))
+		if !mustBeValid && !a.changesRemainder() {
 			continue
 		}
 		d.Context = a.ctx
@@ -111,20 +112,20 @@ func (a admission) examine(obj *jsontree.Value) (objections []Objection, _ error
 		if err != nil {
 			return nil, err
 		}
-		if binding {
+		if mustBeValid {
 			objections = slices.Concat(objections, t.unconverted(), t.invalid(t.out), t.newlyStranded())
 		} else if plain, err := d.lossy(t.fitted); err == nil && !jsontree.Equal(plain, t.out) {
 			objections = append(objections, without(t.invalid(t.out), t.invalid(plain))...)
 		}
-		if a.maySmuggle() {
-			objections = append(objections, t.smuggled()...)
+		if a.mayInject() {
+			objections = append(objections, t.injected()...)
 		}
 	}
 	return objections, nil
 }
 
-// maySmuggle is false for a create in the storage version, as in a restore from a backup. That stores the annotation and nothing more.
-func (a admission) maySmuggle() bool {
+// mayInject is false for a create in the storage version, as in a restore from a backup. That stores the annotation and nothing more.
+func (a admission) mayInject() bool {
 	storedAsSent := a.kind.Storage == "" || a.kind.Storage == a.kind.VersionOf(a.Object)
 	return a.changesRemainder() && (a.Old != nil || !storedAsSent)
 }
@@ -155,7 +156,7 @@ func (t *roundTrip) unconverted() (objections []Objection) {
 // quotedValue matches the start of the API server's message about a field, up to the end of the value that it quotes.
 var quotedValue = regexp.MustCompile(`^(?s).*["\]}\d]: |\[\d+\]`)
 
-// invalid objects to what the other version's schema refuses in a form of the object.
+// invalid objects to what the other version's schema rejects in a form of the object.
 func (t *roundTrip) invalid(form *jsontree.Value) (objections []Objection) {
 	for _, fault := range t.To.Faults(form) {
 		path, absent := form.Resolve(fault.Place())
@@ -164,7 +165,7 @@ func (t *roundTrip) invalid(form *jsontree.Value) (objections []Objection) {
 		}
 		// A rule on an object or a list is the same fault after an edit of some other field in it.
 		value := form.At(path)
-		if value.Kind() == jsontree.Object || value.Kind() == jsontree.Array {
+		if value.IsCollection() {
 			value = nil
 		}
 		cause := absent + " " + quotedValue.ReplaceAllString(fault.Message, "")
@@ -188,10 +189,10 @@ func (t *roundTrip) newlyStranded() (objections []Objection) {
 	return objections
 }
 
-// smuggled objects to the values that a made-up record would add to the object, where no admission policy has seen them.
-func (t *roundTrip) smuggled() (objections []Objection) {
+// injected objects to the values that a forged annotation would add to the object, where no admission policy has seen them.
+func (t *roundTrip) injected() (objections []Objection) {
 	for _, path := range leavesNotIn(t.promoted, t.fitted) {
-		objections = append(objections, t.object(path, t.promoted.At(path), "smuggled",
+		objections = append(objections, t.object(path, t.promoted.At(path), "injected",
 			fmt.Sprintf("crdshift's annotation would set %s; set that field in the object itself, or read the object again", path)))
 	}
 	return objections

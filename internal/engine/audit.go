@@ -21,12 +21,12 @@ import (
 // stranded values that the remainder carries, fields that the API server hides or is about to
 // prune, and versions for which the remainder would overflow.
 func (k *Kind) Audit(obj *jsontree.Value) ([]kube.Finding, error) {
-	verdict, err := k.judge(obj, strict.Stored)
+	verdict, err := k.validateServed(obj, strict.Stored)
 	if err != nil {
 		return nil, err
 	}
 	stranded := k.auditStranded(obj)
-	return slices.Concat(verdict, heldValues(obj), stranded, k.manualSteps(obj, stranded), k.HiddenFields(obj), k.PrunedByStorage(obj), k.rehearse(obj), k.runChecks(obj)), nil
+	return slices.Concat(verdict, heldValues(obj), stranded, k.manualSteps(obj, stranded), k.HiddenFields(obj), k.PrunedByStorage(obj), k.tryOtherVersions(obj), k.runChecks(obj)), nil
 }
 
 func heldValues(obj *jsontree.Value) (findings []kube.Finding) {
@@ -47,7 +47,7 @@ func heldValues(obj *jsontree.Value) (findings []kube.Finding) {
 // manualSteps reports the values that were written through an older version than the storage version, and
 // that a rule leaves to a person. The webhook has passed them on as they are. It leaves out those that are reported already.
 func (k *Kind) manualSteps(obj *jsontree.Value, reported []kube.Finding) (findings []kube.Finding) {
-	if k.HubVersion() == "" { // only rules have manual steps
+	if k.Rules() == nil { // only rules have manual steps
 		return nil
 	}
 	own := k.VersionOf(obj)
@@ -57,12 +57,12 @@ func (k *Kind) manualSteps(obj *jsontree.Value, reported []kube.Finding) (findin
 			return k.VersionOf(entry) != version
 		})
 		inUse := version == own || len(writers) > 0
-		if !inUse || !precedes(version, storage) || !k.isOurs(version, storage) {
+		if !inUse || !precedes(version, storage) || !k.webhookCanConvert(version, storage) {
 			continue
 		}
 		form := obj
 		if version != own {
-			form, _ = k.convertWhole(obj, version) // a failure is reported when it is rehearsed
+			form, _ = k.convertWhole(obj, version) // a failure is reported by tryOtherVersions
 		}
 		d, _ := k.direction(version, storage)
 		if form, _ = d.From.Shape.Fit(form); form == nil {
@@ -95,8 +95,11 @@ func owns(entry *jsontree.Value, path jsontree.Path) bool {
 // PrunedByStorage reports the fields of an object that the storage version lacks, if
 // the CRD has no webhook. The API server then only relabels it, so its next write loses them.
 func (k *Kind) PrunedByStorage(obj *jsontree.Value) (findings []kube.Finding) {
+	if k.HasWebhook() || k.Storage == "" {
+		return nil
+	}
 	own := k.Version(k.VersionOf(obj))
-	if k.HasWebhook() || k.Storage == "" || own == nil || own.Name == k.Storage {
+	if own == nil || own.Name == k.Storage {
 		return nil
 	}
 	from, fromErr := own.Shape()
@@ -114,8 +117,8 @@ func (k *Kind) PrunedByStorage(obj *jsontree.Value) (findings []kube.Finding) {
 	return findings
 }
 
-// rehearse converts obj to each other version that is served, and judges it in the newer ones.
-func (k *Kind) rehearse(obj *jsontree.Value) (findings []kube.Finding) {
+// tryOtherVersions converts obj to each other version that is served, and judges it in the newer ones.
+func (k *Kind) tryOtherVersions(obj *jsontree.Value) (findings []kube.Finding) {
 	own := slices.Index(k.Convertible, k.VersionOf(obj))
 	for i, name := range k.Convertible {
 		d, err := k.direction(k.VersionOf(obj), name)
@@ -133,7 +136,7 @@ func (k *Kind) rehearse(obj *jsontree.Value) (findings []kube.Finding) {
 		case err != nil:
 			findings = append(findings, Failure(err, ""))
 		case i < own:
-			verdict, _ := k.judge(out, strict.Stored) // a broken schema is reported when that version is audited
+			verdict, _ := k.validateServed(out, strict.Stored) // a broken schema is reported when that version is audited
 			for _, f := range verdict {
 				f.Severity = finding.Warning
 				f.Message = "in " + name + " it will be invalid: " + f.Message
@@ -147,9 +150,9 @@ func (k *Kind) rehearse(obj *jsontree.Value) (findings []kube.Finding) {
 // HiddenFields reports stored fields which the schema has lost, and which any write
 // erases. It sees one only if managedFields or kubectl's last-applied annotation still names it.
 func (k *Kind) HiddenFields(obj *jsontree.Value) (findings []kube.Finding) {
-	// A witness has an apiVersion, and names fields of that version.
-	inspect := func(witness *jsontree.Value, name string, severity finding.Severity, unknown func(*shape.Node) []jsontree.Path) {
-		v := k.Version(k.VersionOf(witness))
+	// A record, which is an entry of managedFields or the last-applied object, has an apiVersion, and names fields of that version.
+	inspect := func(record *jsontree.Value, name string, severity finding.Severity, unknown func(*shape.Node) []jsontree.Path) {
+		v := k.Version(k.VersionOf(record))
 		if v == nil {
 			return
 		}

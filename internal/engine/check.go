@@ -13,19 +13,19 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 )
 
-// Check returns, as errors, every reason for which the API server would refuse to create
+// Check returns, as errors, every reason for which the API server would reject to create
 // an object under strict validation, and then the findings of the kind's own checks.
 // It fails if a schema is broken. With [ErrNoSchema] still come those of its own checks.
 func (k *Kind) Check(obj *jsontree.Value) ([]kube.Finding, error) {
-	findings, err := k.judge(obj, strict.Create)
+	findings, err := k.validateServed(obj, strict.Create)
 	if err != nil && !errors.Is(err, ErrNoSchema) {
 		return nil, err
 	}
 	return append(findings, k.runChecks(obj)...), err
 }
 
-// judge returns the API server's verdict, with a cause for each unknown field that has one.
-func (k *Kind) judge(obj *jsontree.Value, subject strict.Subject) ([]kube.Finding, error) {
+// validateServed returns the API server's verdict, with a cause for each unknown field that has one.
+func (k *Kind) validateServed(obj *jsontree.Value, subject strict.Subject) ([]kube.Finding, error) {
 	if !k.HasSchema() {
 		return nil, fmt.Errorf("%w for %s", ErrNoSchema, k.GroupKind)
 	}
@@ -36,7 +36,7 @@ func (k *Kind) judge(obj *jsontree.Value, subject strict.Subject) ([]kube.Findin
 	return k.validate(v, obj, subject)
 }
 
-// validate is [Kind.judge] by the schema of a version that need not be served.
+// validate is [Kind.validateServed] by the schema of a version that need not be served.
 func (k *Kind) validate(v *Version, obj *jsontree.Value, subject strict.Subject) ([]kube.Finding, error) {
 	node, err := v.Shape()
 	if err != nil {
@@ -67,7 +67,8 @@ func (k *Kind) validate(v *Version, obj *jsontree.Value, subject strict.Subject)
 // Deprecation returns the warning that the API server would give for a version which its CRD marks deprecated, or nil.
 func (k *Kind) Deprecation(version string) *kube.Finding {
 	v := k.Version(version)
-	if v == nil || !v.Served || v.Schema == nil || !v.Schema.Deprecated {
+	isServed := v != nil && v.Served
+	if !isServed || v.Schema == nil || !v.Schema.Deprecated {
 		return nil
 	}
 	message := cmp.Or(v.Schema.DeprecationWarning, k.APIVersion(version)+" "+k.Kind+" is deprecated")
@@ -77,7 +78,8 @@ func (k *Kind) Deprecation(version string) *kube.Finding {
 // quotingHint is for the commonest wrong type, a string that YAML read as something else.
 func quotingHint(value *jsontree.Value, path jsontree.Path, root *shape.Node) string {
 	node := root.At(path)
-	wantsString := node != nil && node.Type == "string" || len(path) == 3 && path[0] == jsontree.Key("metadata")
+	isLabelOrAnnotation := len(path) == 3 && path[0] == jsontree.Key("metadata")
+	wantsString := isLabelOrAnnotation || (node != nil && node.Type == "string")
 	if wantsString && (value.Kind() == jsontree.Bool || value.Kind() == jsontree.Number) {
 		return "put the value in quotes to make it a string"
 	}

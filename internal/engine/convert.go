@@ -94,7 +94,7 @@ func (t *roundTrip) withRemainder() (*jsontree.Value, error) {
 }
 
 // PutRemainder returns an object, which was converted from a version, with a remainder
-// in its annotations. It also fails with [ErrOverflow] if the API server would refuse their size.
+// in its annotations. It also fails with [ErrOverflow] if the API server would reject their size.
 func PutRemainder(r remainder.Remainder, obj *jsontree.Value, from string) (*jsontree.Value, error) {
 	out := r.Put(obj)
 	size := 0

@@ -92,7 +92,8 @@ func (d direction) entriesFor(lossy, form *jsontree.Value) []remainder.Entry {
 	without := form
 	quiet := slices.DeleteFunc(slices.Clone(entries), func(e remainder.Entry) bool {
 		node := d.To.Shape.At(e.Path)
-		if node == nil || !node.HasDefault || lossy.At(e.Path) != nil || !jsontree.Equal(e.Value, node.WithDefaults(nil)) || !d.isImplied(e.Path) {
+		isDefault := node != nil && node.HasDefault && jsontree.Equal(e.Value, node.WithDefaults(nil))
+		if !isDefault || lossy.At(e.Path) != nil || !d.isImplied(e.Path) {
 			return false
 		}
 		without = without.Set(e.Path, nil)

@@ -11,6 +11,7 @@ import (
 )
 
 // direction is the way from one version of a kind to another, with both schemas loaded.
+// It is passed by value, so a method that returns another direction leaves this one unchanged.
 type direction struct {
 	converter.Request
 	kind     *Kind

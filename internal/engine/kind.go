@@ -21,8 +21,10 @@ import (
 // ErrNoSchema is returned for a version that a converter has, but no CRD.
 var ErrNoSchema = errors.New("there is no schema")
 
-// Kind is all that is known of one kind. Once it is in use it never changes,
-// so it is safe for concurrent use: change a [Kind.Clone].
+// Kind is all that is known of one kind: its versions, their schemas, its storage version and its converter.
+//
+// Every name in Convertible is in Versions, but a version may lack a schema. Once a Kind is
+// in use it never changes, so it is safe for concurrent use: change a [Kind.Clone].
 type Kind struct {
 	schema.GroupKind
 	// Name is the CRD's: the plural and the group. Until there is a CRD it is a guess.
@@ -49,7 +51,7 @@ type Kind struct {
 	fields func() []jsontree.Path
 }
 
-// Version is one API version of a [Kind].
+// Version is one API version of a [Kind]. It comes from a CRD, from the converter, or from both.
 type Version struct {
 	// Name is like v1 or, for a version in a group that the kind has left, like extensions/v1beta1.
 	Name string
@@ -199,7 +201,7 @@ func (k *Kind) VersionOf(obj *jsontree.Value) string {
 
 // Declared lists the fields that the converter's author named. Go types with no declared fields may change others too.
 func (k *Kind) Declared() []jsontree.Path {
-	if types, ok := k.Converter.(interface{ Declared() []jsontree.Path }); ok {
+	if types := k.Types(); types != nil {
 		return types.Declared()
 	}
 	if k.Converter == nil {
@@ -209,12 +211,30 @@ func (k *Kind) Declared() []jsontree.Path {
 }
 
 // Relabels reports whether the kind's converter changes only apiVersion.
-func (k *Kind) Relabels() bool { return converter.IsRelabel(k.Converter) }
+func (k *Kind) Relabels() bool { return k.Converter != nil && k.Converter.Relabels() }
+
+// Rules returns the kind's converter if that is made of rules, and else nil.
+func (k *Kind) Rules() converter.Rules {
+	if k.Converter == nil {
+		return nil
+	}
+	return k.Converter.Rules()
+}
+
+// Types returns the kind's converter if that is Go types, and else nil.
+func (k *Kind) Types() converter.Types {
+	if k.Converter == nil {
+		return nil
+	}
+	return k.Converter.Types()
+}
 
 // Remote returns the kind's converter if that is someone else's webhook, and else nil.
 func (k *Kind) Remote() converter.Remote {
-	remote, _ := k.Converter.(converter.Remote)
-	return remote
+	if k.Converter == nil {
+		return nil
+	}
+	return k.Converter.Remote()
 }
 
 // VersionNames lists the versions, newest first.

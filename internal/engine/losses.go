@@ -26,7 +26,7 @@ func (m *manifest) reportLosses() error {
 	reportedLists := map[*jsontree.Value]bool{}
 	for _, l := range loss.All(kube.Body(m.fitted), kube.Body(m.back)) {
 		switch list := l.Path.Parent(); {
-		case m.isExplained(l.Path), isRespelt(l), m.isRefusedEmpty(l):
+		case m.isExplained(l.Path), isRespelt(l), m.isRejectedEmpty(l):
 		case !l.Path.Last().IsKey() && !m.hasRemarkInside(l.Path):
 			if !reportedLists[m.fitted.At(list)] {
 				m.reportList(list, l)
@@ -64,7 +64,7 @@ func isRespelt(l loss.Loss) bool {
 // sameYAML reports whether two texts are YAML for the same map or list.
 func sameYAML(a, b string) bool {
 	x, err := rules.ParseYAML(a)
-	if err != nil || (x.Kind() != jsontree.Object && x.Kind() != jsontree.Array) {
+	if err != nil || !x.IsCollection() {
 		return false
 	}
 	y, err := rules.ParseYAML(b)
@@ -90,7 +90,7 @@ func (m *manifest) reportRemarks() {
 		if r.Outcome == converter.Failed && !slices.ContainsFunc(m.dropped, overlaps(r.Path)) {
 			m.drop(r.Path, r.Message)
 		}
-		m.needsPerson = m.needsPerson || r.Outcome == converter.Manual
+		m.needsManualStep = m.needsManualStep || r.Outcome == converter.Manual
 		m.findings = append(m.findings, Findings(r)...)
 	}
 }
@@ -184,7 +184,7 @@ func (m *manifest) reportMissing(path jsontree.Path, converted *jsontree.Value) 
 func (m *manifest) reportOneWay(path jsontree.Path, converted, without *jsontree.Value) {
 	value := m.fitted.At(path)
 	places := leavesNotIn(converted, without)
-	if value.Kind() == jsontree.Object || value.Kind() == jsontree.Array || len(places) == 0 && without == nil {
+	if value.IsCollection() || (len(places) == 0 && without == nil) {
 		return // it is empty
 	}
 	for _, place := range places {
@@ -199,7 +199,9 @@ func (m *manifest) reportOneWay(path jsontree.Path, converted, without *jsontree
 // shows reports whether a text is a key or a value in v. A text that is too long to be there by chance may be part of a string.
 func shows(v *jsontree.Value, text string) (found bool) {
 	v.Walk(func(_ jsontree.Path, inner *jsontree.Value) bool {
-		found = found || inner.Get(text) != nil || inner.Spelling() == text || len(text) > 4 && strings.Contains(inner.Text(), text)
+		isKeyOrValue := inner.Get(text) != nil || inner.Spelling() == text
+		isInString := len(text) > 4 && strings.Contains(inner.Text(), text)
+		found = found || isKeyOrValue || isInString
 		return !found
 	})
 	return found
@@ -233,17 +235,18 @@ func (m *manifest) drop(path jsontree.Path, message string) {
 		}
 	}
 	m.dropped = append(m.dropped, path)
-	m.refuse(finding.DroppedField, path, message, hint)
+	m.reportByPolicy(finding.DroppedField, path, message, hint)
 }
 
-func (m *manifest) revive(path jsontree.Path) {
-	m.refuse(finding.RevivedField, path,
+// reportRevived is for a field that the old version ignores and the new one would act on.
+func (m *manifest) reportRevived(path jsontree.Path) {
+	m.reportByPolicy(finding.RevivedField, path,
 		fmt.Sprintf("%s is ignored in %s but would take effect in %s", path, m.From.Name, m.To.Name),
 		"remove it, and add it after converting if you want it; --allow-loss removes it for you")
 }
 
-// refuse reports an error, unless the policy has an answer to it.
-func (m *manifest) refuse(code finding.Code, path jsontree.Path, message, hint string) {
+// reportByPolicy reports an error, unless the loss policy says what to do with the field.
+func (m *manifest) reportByPolicy(code finding.Code, path jsontree.Path, message, hint string) {
 	switch {
 	case m.policy == RefuseLoss:
 		m.findings = append(m.findings, kube.NewFinding(finding.Error, code, path, message, hint))

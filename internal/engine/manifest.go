@@ -46,13 +46,13 @@ func (k *Kind) hasNewFault(input *jsontree.Value, to string, findings []kube.Fin
 	if len(faults) == 0 {
 		return false
 	}
-	judge := k.Version(k.VersionOf(input))
-	if judge.Schema == nil {
-		// Only a pack converts without the old schema, and its rules name all that differs. So a fault that they did not touch was there before.
-		judge = k.Version(to)
-		input = input.With("apiVersion", judge.apiVersion)
+	baseline := k.Version(k.VersionOf(input))
+	if baseline.Schema == nil {
+		// Only a pack converts without the old schema, and its rules name all that differs. So a fault that they did not cause was there before.
+		baseline = k.Version(to)
+		input = input.With("apiVersion", baseline.apiVersion)
 	}
-	before, err := k.validate(judge, input, strict.Create)
+	before, err := k.validate(baseline, input, strict.Create)
 	return err != nil || slices.ContainsFunc(faults, func(f kube.Finding) bool {
 		return !slices.ContainsFunc(before, func(old kube.Finding) bool {
 			return old.Code == f.Code && old.About(input).Field == f.About(input).Field
@@ -83,14 +83,14 @@ func (k *Kind) DraftManifest(obj *jsontree.Value, to string, policy LossPolicy) 
 			return nil, []kube.Finding{Failure(err, k.failureHint())}, nil
 		}
 	}
-	if m.needsPerson {
+	if m.needsManualStep {
 		return nil, slices.DeleteFunc(m.findings, func(f kube.Finding) bool { return f.Severity != finding.Error }), nil // the rest is not done
 	}
-	verdict, err := d.judgeResult(out)
+	verdict, err := d.validateResult(out)
 	if err != nil {
 		return nil, nil, err
 	}
-	if k.Kindless() { // no server is there to refuse its mistakes later
+	if k.Kindless() { // no server is there to reject its mistakes later
 		verdict = append(verdict, k.runChecks(obj)...)
 	}
 	if kube.HasError(m.findings) {
@@ -99,7 +99,7 @@ func (k *Kind) DraftManifest(obj *jsontree.Value, to string, policy LossPolicy) 
 	return out, append(m.findings, verdict...), nil
 }
 
-// failureHint is for an object that the converter refused. An operator's webhook refuses all those of a kind that needs none.
+// failureHint is for an object that the converter rejected. An operator's webhook rejects all those of a kind that needs none.
 func (k *Kind) failureHint() string {
 	if k.Remote() == nil || k.HasWebhook() {
 		return ""
@@ -107,12 +107,12 @@ func (k *Kind) failureHint() string {
 	return "its CRD names no webhook; if the operator has none for this kind, leave that CRD out of --crd, or give the CRDs as they are installed"
 }
 
-// judgeResult returns the API server's verdict on a converted manifest, at the paths of the input.
-func (d direction) judgeResult(out *jsontree.Value) ([]kube.Finding, error) {
+// validateResult returns the API server's verdict on a converted manifest, at the paths of the input.
+func (d direction) validateResult(out *jsontree.Value) ([]kube.Finding, error) {
 	if d.kind.Schemaless && d.kind.Version(d.To.Name).Schema == nil {
 		return nil, nil
 	}
-	verdict, err := d.kind.judge(out, strict.Create)
+	verdict, err := d.kind.validateServed(out, strict.Create)
 	back := d.reverse().moves()
 	for i, f := range verdict {
 		if f.Code == finding.UnknownVersion && d.From.Name != d.To.Name {
@@ -123,15 +123,16 @@ func (d direction) judgeResult(out *jsontree.Value) ([]kube.Finding, error) {
 	return verdict, err
 }
 
-// manifest is the conversion of one manifest between two different versions.
+// manifest is the conversion of one manifest between two different versions. Each value of
+// the input ends in the output or in a finding, and the findings have the input's paths.
 type manifest struct {
 	*roundTrip
 	policy   LossPolicy
 	remarks  []converter.Remark
 	dropped  []jsontree.Path
 	findings []kube.Finding
-	// needsPerson says that one of the findings is a manual step.
-	needsPerson bool
+	// needsManualStep says that one of the findings is a manual step.
+	needsManualStep bool
 }
 
 func (m *manifest) convert(d direction, obj *jsontree.Value) (out *jsontree.Value, err error) {
@@ -164,7 +165,9 @@ func (m *manifest) convert(d direction, obj *jsontree.Value) (out *jsontree.Valu
 	}
 	stashed, err := PutRemainder(m.remainder, out, m.From.Name)
 	for _, path := range []jsontree.Path{jsontree.Keys("metadata"), jsontree.Keys("metadata", "annotations")} {
-		if kind := out.At(path).Kind(); stashed != out && kind != jsontree.Object && kind != jsontree.Null && kind != jsontree.Absent {
+		kind := out.At(path).Kind()
+		canHoldKeys := kind == jsontree.Object || kind == jsontree.Null || kind == jsontree.Absent
+		if stashed != out && !canHoldKeys {
 			return nil, fmt.Errorf("%s is not a map, so nothing can be stashed in it", path)
 		}
 	}
@@ -267,14 +270,14 @@ func (m *manifest) keepMisfits() (out *jsontree.Value, removed []shape.Misfit) {
 		target := m.To.Shape.At(moves.Path(misfit.Path))
 		switch {
 		case misfit.Value.Kind() == jsontree.Null:
-			// A null says nothing, but the server refuses one under an unknown name.
+			// A null says nothing, but the server rejects one under an unknown name.
 			if target == nil && !misfit.Unknown && misfit.Path.Last().IsKey() {
 				src = src.Set(misfit.Path, nil)
 			}
 		case slices.ContainsFunc(m.dropped, misfit.Path.HasPrefix):
 			removed = append(removed, misfit)
-		case target != nil && misfit.Unknown || target.Admits(misfit.Value):
-			m.revive(misfit.Path)
+		case target != nil && misfit.Unknown, target.Admits(misfit.Value):
+			m.reportRevived(misfit.Path)
 			src = src.Set(misfit.Path, nil)
 			removed = append(removed, misfit)
 		default:

@@ -21,11 +21,6 @@ type Check struct {
 	OnJSON func([]byte) []finding.Finding
 }
 
-// typedHub is a converter whose hub is a Go type.
-type typedHub interface {
-	ToHub(obj *jsontree.Value, version string) (conversion.Hub, error)
-}
-
 func (k *Kind) runChecks(obj *jsontree.Value) (findings []kube.Finding) {
 	v := k.Version(k.VersionOf(obj))
 	if v == nil || len(k.Checks) == 0 {
@@ -53,8 +48,8 @@ func (k *Kind) runChecks(obj *jsontree.Value) (findings []kube.Finding) {
 // runCheck also returns the moves that lead to the form of the object that the check saw.
 func (k *Kind) runCheck(check Check, obj *jsontree.Value, version string) ([]finding.Finding, move.Route, error) {
 	if check.OnHub != nil {
-		types, ok := k.Converter.(typedHub)
-		if !ok {
+		types := k.Types()
+		if types == nil {
 			return nil, nil, nil
 		}
 		hub, err := types.ToHub(obj, version)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/crdshift/crdshift/internal/crd/shape"
 	"github.com/crdshift/crdshift/internal/engine/converter"
-	"github.com/crdshift/crdshift/internal/engine/rules"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
 )
@@ -14,7 +13,7 @@ import (
 // ConvertPartial converts the fields that a partial object has, such as a merge patch. It sets no default,
 // requires nothing, and does not validate. The result is nil if a finding prevented it.
 func (k *Kind) ConvertPartial(obj *jsontree.Value, to string, policy LossPolicy) (*jsontree.Value, []kube.Finding) {
-	k = k.withRules((*rules.Set).ForPatches)
+	k = k.withRules(converter.Rules.ForPatches)
 	d, err := k.direction(k.VersionOf(obj), to)
 	if err != nil {
 		return nil, []kube.Finding{Failure(err, "")}
@@ -36,16 +35,16 @@ func (k *Kind) ConvertPartial(obj *jsontree.Value, to string, policy LossPolicy)
 
 // Without returns the kind without each rule that has an unwanted dependency. A converter that is not made of rules stays as it is.
 func (k *Kind) Without(unwanted func(converter.Dependency) bool) *Kind {
-	return k.withRules(func(s *rules.Set) *rules.Set { return s.Without(unwanted) })
+	return k.withRules(func(rules converter.Rules) converter.Converter { return rules.Without(unwanted) })
 }
 
 // IsRequirement reports whether all that a dependency does is to ask for a field, which a patch may yet supply.
 func IsRequirement(t converter.Dependency) bool { return t.Action == converter.Requires }
 
-func (k *Kind) withRules(change func(*rules.Set) *rules.Set) *Kind {
-	if c, isRules := k.Converter.(rules.Converter); isRules {
+func (k *Kind) withRules(change func(converter.Rules) converter.Converter) *Kind {
+	if rules := k.Rules(); rules != nil {
 		k = k.Clone()
-		k.Converter = rules.Converter{Set: change(c.Set)}
+		k.Converter = change(rules)
 	}
 	return k
 }
@@ -56,8 +55,8 @@ func (k *Kind) Dependencies(from, to string) (dependencies []converter.Dependenc
 	if err != nil {
 		return []converter.Dependency{{}} // the whole object
 	}
-	if c, isRules := k.Converter.(rules.Converter); isRules {
-		dependencies = c.Dependencies(from, to)
+	if rules := k.Rules(); rules != nil {
+		dependencies = rules.Dependencies(from, to)
 	} else {
 		for _, field := range k.Converter.Fields() {
 			t := converter.Dependency{Field: field}
@@ -75,7 +74,7 @@ func (k *Kind) Dependencies(from, to string) (dependencies []converter.Dependenc
 
 // differences lists the fields at and below a pattern that the new schema lacks, or gives another type or default.
 func (d direction) differences(at jsontree.Path, old *shape.Node) (dependencies []converter.Dependency) {
-	if old == nil || len(at) == 1 && kube.IsResourceField(at[0].Name) {
+	if old == nil || (len(at) == 1 && kube.IsResourceField(at[0].Name)) {
 		return nil
 	}
 	now := d.To.Shape

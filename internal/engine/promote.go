@@ -26,7 +26,7 @@ func StrandedVersions(obj *jsontree.Value) (versions []string) {
 func (k *Kind) Promote(obj *jsontree.Value) (*jsontree.Value, error) {
 	own, out := k.VersionOf(obj), obj
 	for _, version := range StrandedVersions(obj) {
-		if !k.isOurs(own, version) {
+		if !k.webhookCanConvert(own, version) {
 			continue
 		}
 		there, err := k.convertWhole(out, version)

@@ -32,10 +32,11 @@ func indexRemarks(remarks []converter.Remark) remarkIndex {
 	return index
 }
 
-// covers reports whether a field, or one that it lies in, has a remark with the outcome.
-func (index remarkIndex) covers(path jsontree.Path, outcome converter.Outcome) bool {
+// covers reports whether a field, or one that it lies in, has a remark with one of the outcomes.
+func (index remarkIndex) covers(path jsontree.Path, outcomes ...converter.Outcome) bool {
+	isWanted := func(o converter.Outcome) bool { return slices.Contains(outcomes, o) }
 	for ; len(path) > 0 && len(index.outcomes) > 0; path = path.Parent() {
-		if slices.Contains(index.outcomes[path.String()], outcome) {
+		if slices.ContainsFunc(index.outcomes[path.String()], isWanted) {
 			return true
 		}
 	}
@@ -46,9 +47,9 @@ func (index remarkIndex) hasInside(path jsontree.Path) bool {
 	return len(index.ancestors) > 0 && index.ancestors[path.String()]
 }
 
-// isRefusedEmpty reports whether a loss is only an empty value that Go types left out, and that the target's schema refuses.
-func (t *roundTrip) isRefusedEmpty(l loss.Loss) bool {
-	if t.kind.HubVersion() != "" || l.After != nil || !isEmpty(l.Before) {
+// isRejectedEmpty reports whether a loss is only an empty value that Go types left out, and that the target's schema rejects.
+func (t *roundTrip) isRejectedEmpty(l loss.Loss) bool {
+	if t.kind.Rules() != nil || l.After != nil || !isEmpty(l.Before) {
 		return false
 	}
 	path := t.moves().Path(l.Path)

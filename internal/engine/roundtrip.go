@@ -8,7 +8,10 @@ import (
 	"github.com/crdshift/crdshift/internal/jsontree"
 )
 
-// roundTrip is an object on its way to another version and back, and all that did not get there.
+// roundTrip is an object's conversion to another version and back, and what that lost. The webhook,
+// manifests, admission and audits all start from one, and differ only in what they do about the loss.
+//
+// fitted fits the source's schema and out the target's. Neither has the remainder annotations.
 type roundTrip struct {
 	direction
 	input   *jsontree.Value // without its remainder

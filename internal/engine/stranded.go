@@ -17,7 +17,7 @@ import (
 // only the remainder holds them. It leaves out those that the converter drops on purpose. Each field is reported once, with [*] for a
 // list's item or a map's key. Unless the kind has crdshift's own converter, the findings rest on what the annotation records.
 func (k *Kind) Stranded(obj *jsontree.Value, to string, removed []string) (findings []kube.Finding) {
-	if from := k.VersionOf(obj); from != to && k.isOurs(from, to) {
+	if from := k.VersionOf(obj); from != to && k.webhookCanConvert(from, to) {
 		converted, err := k.convertWhole(obj, to)
 		if err != nil {
 			return []kube.Finding{Failure(err, "")}
@@ -33,7 +33,7 @@ func (k *Kind) Stranded(obj *jsontree.Value, to string, removed []string) (findi
 		if v := k.Version(version); v != nil {
 			report.shape, _ = v.Shape()
 		}
-		if !k.isOurs(k.VersionOf(obj), version) {
+		if !k.webhookCanConvert(k.VersionOf(obj), version) {
 			report.addRecorded(kept)
 		} else if err := report.addFound(k, obj); err != nil {
 			report.findings = append(report.findings, Failure(err, ""))
@@ -43,9 +43,12 @@ func (k *Kind) Stranded(obj *jsontree.Value, to string, removed []string) (findi
 	return findings
 }
 
-// isOurs reports whether the converter at hand is one that crdshift's webhook could be running between two versions.
-func (k *Kind) isOurs(from, to string) bool {
-	return k.Converts(from, to) && !k.Schemaless && !k.Relabels() && k.Remote() == nil
+// webhookCanConvert reports whether the converter at hand is one that crdshift's webhook could be running between two versions.
+func (k *Kind) webhookCanConvert(from, to string) bool {
+	if k.Schemaless || k.Relabels() || k.Remote() != nil {
+		return false
+	}
+	return k.Converts(from, to)
 }
 
 // convertWhole is [Kind.Convert] with no limit on the size of the remainder.
@@ -76,19 +79,19 @@ func (k *Kind) auditStranded(obj *jsontree.Value) []kube.Finding {
 	}
 	findings := k.Stranded(obj, storage, olderThan(storage))
 	next := slices.IndexFunc(k.Versions, func(v *Version) bool { return v.Served && precedes(storage, v.Name) })
-	if next >= 0 && k.isOurs(k.VersionOf(obj), k.Versions[next].Name) {
+	if next >= 0 && k.webhookCanConvert(k.VersionOf(obj), k.Versions[next].Name) {
 		for _, f := range k.Stranded(obj, k.Versions[next].Name, []string{storage}) {
 			f.Severity = finding.Warning
 			findings = append(findings, f)
 		}
 	}
-	// A conversion that fails is reported when it is rehearsed.
+	// A conversion that fails is reported by tryOtherVersions.
 	findings = slices.DeleteFunc(findings, func(f kube.Finding) bool { return f.Code != finding.StrandedValue })
-	return append(findings, k.strandedForGood(obj)...)
+	return append(findings, k.strandedInRemovedVersions(obj)...)
 }
 
-// strandedForGood warns of the values of versions that the CRD no longer has.
-func (k *Kind) strandedForGood(obj *jsontree.Value) (findings []kube.Finding) {
+// strandedInRemovedVersions warns of the values of versions that the CRD no longer has.
+func (k *Kind) strandedInRemovedVersions(obj *jsontree.Value) (findings []kube.Finding) {
 	kept, _ := remainder.Take(obj)
 	for _, version := range kept.Versions() {
 		if v := k.Version(version); v != nil && v.Schema != nil {
@@ -165,7 +168,7 @@ func (r *strandedReport) addFound(k *Kind, obj *jsontree.Value) error {
 	if came, _ := remainder.Take(obj); slices.ContainsFunc(came.Saved[r.version], func(e remainder.Entry) bool { return e.Ambiguous }) {
 		hint = "an earlier crdshift saved it, so run crdshift migrate before you change the converter; then " + hint
 	}
-	s := d.reverse().newSearch(t.out, back, auditEffort())
+	s := d.reverse().newSearch(t.out, back, auditBudget())
 	entries := remainder.Diff(back, t.out, d.To.Shape)
 	var unplaced []jsontree.Path
 	for _, value := range s.stranded(entries) {
@@ -199,7 +202,7 @@ func (r *strandedReport) addFound(k *Kind, obj *jsontree.Value) error {
 }
 
 func (s *search) reason(path jsontree.Path) string {
-	if s.remarks().covers(path, converter.Failed) || s.remarks().covers(path, converter.Manual) {
+	if s.remarks().covers(path, converter.Failed, converter.Manual) {
 		return "has a value that the rules cannot convert to " + s.To.Name
 	}
 	return "has no place in " + s.To.Name

@@ -12,15 +12,15 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 )
 
-// effort bounds the search for one object's stranded values. A typical object takes one trial conversion.
-type effort struct {
+// budget bounds the search for one object's stranded values. A typical object takes one trial conversion.
+type budget struct {
 	trials int
 	// alike is the most values of one field, in the items of a list, that are tried one by one. More stand or fall together.
 	alike int
 }
 
-func webhookEffort() effort { return effort{trials: 400, alike: 8} }
-func auditEffort() effort   { return effort{trials: 4000, alike: 200} }
+func webhookBudget() budget { return budget{trials: 400, alike: 8} }
+func auditBudget() budget   { return budget{trials: 4000, alike: 200} }
 
 // save returns the entries that turn lossy, the result of d, into form, each with a record of its stranded parts.
 // converted is the lossy conversion of form against d, or nil if that is not at hand.
@@ -29,7 +29,7 @@ func (d direction) save(lossy, form, converted *jsontree.Value) []remainder.Entr
 	if len(entries) == 0 || d.discardsRemainder || d.kind.Kindless() {
 		return entries
 	}
-	s := d.reverse().newSearch(form, lossy, webhookEffort())
+	s := d.reverse().newSearch(form, lossy, webhookBudget())
 	if converted != nil {
 		s.converted = func() *jsontree.Value { return kube.Body(converted) }
 	}
@@ -55,14 +55,14 @@ type search struct {
 	back      *jsontree.Value
 	converted func() *jsontree.Value
 	remarks   func() remarkIndex
-	effort    // whose trials count down
+	budget    // whose trials count down
 
 	places       map[string][]jsontree.Path // by pattern, where a value goes when it is converted alone
 	counterparts map[string]bool            // by pattern, whether an object has one
 }
 
-// suspect is a value that did not come back, or came back with parts missing.
-type suspect struct {
+// candidate is a value that did not come back, or came back with parts missing.
+type candidate struct {
 	entry int
 	path  jsontree.Path
 	// shown is what came back in its place, or nil.
@@ -70,8 +70,8 @@ type suspect struct {
 	intended bool
 }
 
-func (d direction) newSearch(form, back *jsontree.Value, limits effort) *search {
-	s := &search{direction: d, form: form, back: back, effort: limits, places: map[string][]jsontree.Path{}, counterparts: map[string]bool{}}
+func (d direction) newSearch(form, back *jsontree.Value, limits budget) *search {
+	s := &search{direction: d, form: form, back: back, budget: limits, places: map[string][]jsontree.Path{}, counterparts: map[string]bool{}}
 	s.converted = sync.OnceValue(func() *jsontree.Value { return s.convert(form) })
 	s.remarks = sync.OnceValue(func() remarkIndex { return indexRemarks(d.explain(form)) })
 	return s
@@ -85,38 +85,38 @@ func (s *search) convert(obj *jsontree.Value) *jsontree.Value {
 }
 
 // stranded takes the entries that turn back into form.
-func (s *search) stranded(entries []remainder.Entry) (found []suspect) {
-	var suspects []suspect
+func (s *search) stranded(entries []remainder.Entry) (found []candidate) {
+	var candidates []candidate
 	for i, e := range entries {
-		value := suspect{entry: i, path: e.Path, shown: s.back.At(e.Path)}
+		value := candidate{entry: i, path: e.Path, shown: s.back.At(e.Path)}
 		switch {
 		case !remainder.HoldsData(e.Value) || !e.Path.Last().IsKey():
-		case s.isRefusedZero(e):
+		case s.isRejectedZero(e):
 		case value.shown != nil && !slices.ContainsFunc(loss.OfData(e.Value, value.shown), loss.Loss.Dropped):
 		default:
-			suspects = append(suspects, s.unexplained(value)...)
+			candidates = append(candidates, s.unexplained(value)...)
 		}
 	}
-	for _, value := range s.withoutEffect(suspects) {
+	for _, value := range s.withoutEffect(candidates) {
 		found = append(found, s.withoutPlace(value)...)
 	}
 	return found
 }
 
-// isRefusedZero reports whether a value has a place, and was left out only because the target's schema refuses a zero there.
-func (s *search) isRefusedZero(e remainder.Entry) bool {
+// isRejectedZero reports whether a value has a place, and was left out only because the target's schema rejects a zero there.
+func (s *search) isRejectedZero(e remainder.Entry) bool {
 	isZero := isEmpty(e.Value) || (noise.IsZero(e.Value) && !s.isNamed(e.Path))
 	return isZero && s.To.Shape.At(s.moves().Path(e.Path)) != nil
 }
 
-// fieldsOf returns a suspect for each field of an object that has data.
-func (s *search) fieldsOf(object suspect) (fields []suspect) {
+// fieldsOf returns a candidate for each field of an object that has data.
+func (s *search) fieldsOf(object candidate) (fields []candidate) {
 	if object.shown != nil {
 		return nil
 	}
 	for _, m := range s.form.At(object.path).Members() {
 		if remainder.HoldsData(m.Value) {
-			fields = append(fields, suspect{entry: object.entry, path: object.path.Child(jsontree.Key(m.Name)), intended: object.intended})
+			fields = append(fields, candidate{entry: object.entry, path: object.path.Child(jsontree.Key(m.Name)), intended: object.intended})
 		}
 	}
 	return fields
@@ -132,12 +132,12 @@ func overlapsPattern(path, pattern jsontree.Path) bool {
 }
 
 // unexplained returns the parts of a value of which the converter does not say that they live on in another form.
-func (s *search) unexplained(value suspect) (parts []suspect) {
+func (s *search) unexplained(value candidate) (parts []candidate) {
 	var remarks remarkIndex
 	if s.isNamed(value.path) {
 		remarks = s.remarks()
 	}
-	if remarks.covers(value.path, converter.Rewritten) || remarks.covers(value.path, converter.Overridden) {
+	if remarks.covers(value.path, converter.Rewritten, converter.Overridden) {
 		return nil
 	}
 	dropsInside := false
@@ -147,12 +147,12 @@ func (s *search) unexplained(value suspect) (parts []suspect) {
 	}
 	value.intended = value.intended || remarks.covers(value.path, converter.Retired)
 	if value.intended || (!dropsInside && !remarks.hasInside(value.path)) {
-		return []suspect{value}
+		return []candidate{value}
 	}
 	fields := s.fieldsOf(value)
 	if fields == nil { // a list
 		value.intended = len(s.lostIn(value)) == 0
-		return []suspect{value}
+		return []candidate{value}
 	}
 	for _, field := range fields {
 		parts = append(parts, s.unexplained(field)...)
@@ -160,13 +160,13 @@ func (s *search) unexplained(value suspect) (parts []suspect) {
 	return parts
 }
 
-// lostIn lists what a suspect has lost, other than on purpose: itself or, of a list that came back, fields and items.
-func (s *search) lostIn(value suspect) (paths []jsontree.Path) {
+// lostIn lists what a candidate has lost, other than on purpose: itself or, of a list that came back, fields and items.
+func (s *search) lostIn(value candidate) (paths []jsontree.Path) {
 	for _, l := range loss.OfData(s.form.At(value.path), value.shown) {
 		path := value.path.Child(l.Path...)
 		isDropped := func(d drop) bool { return path.HasPrefix(d.field) }
 		explained := slices.ContainsFunc(s.kind.Version(s.From.Name).drops, isDropped) ||
-			s.remarks().covers(path, converter.Retired) || s.remarks().covers(path, converter.Rewritten) || s.remarks().covers(path, converter.Overridden)
+			s.remarks().covers(path, converter.Retired, converter.Rewritten, converter.Overridden)
 		if l.Dropped() && !explained {
 			paths = append(paths, path)
 		}
@@ -174,52 +174,52 @@ func (s *search) lostIn(value suspect) (paths []jsontree.Path) {
 	return paths
 }
 
-// withoutEffect returns the suspects, or their fields, without which the converter gives the same result.
+// withoutEffect returns the candidates, or their fields, without which the converter gives the same result.
 // Mostly that is all of them, which takes one trial.
-func (s *search) withoutEffect(suspects []suspect) []suspect {
+func (s *search) withoutEffect(candidates []candidate) []candidate {
 	switch {
-	case len(suspects) == 0:
+	case len(candidates) == 0:
 		return nil
-	case s.areUnseen(suspects):
-		return suspects
+	case s.areUnseen(candidates):
+		return candidates
 	case s.trials <= 0:
 		return nil
-	case jsontree.Equal(s.convert(s.without(suspects)), s.converted()):
-		return suspects
+	case jsontree.Equal(s.convert(s.without(candidates)), s.converted()):
+		return candidates
 	}
 	var fields []string
-	byField := map[string][]suspect{}
-	for _, value := range suspects {
+	byField := map[string][]candidate{}
+	for _, value := range candidates {
 		field := s.From.Shape.Generalise(value.path).Pattern()
 		if byField[field] == nil {
 			fields = append(fields, field)
 		}
 		byField[field] = append(byField[field], value)
 	}
-	var found, inside []suspect
-	switch half := len(suspects) / 2; {
+	var found, inside []candidate
+	switch half := len(candidates) / 2; {
 	case len(fields) > 1:
 		for _, field := range fields {
 			found = append(found, s.withoutEffect(byField[field])...)
 		}
 		return found
-	case half > 0 && len(suspects) <= s.alike:
-		return slices.Concat(s.withoutEffect(suspects[:half]), s.withoutEffect(suspects[half:]))
+	case half > 0 && len(candidates) <= s.alike:
+		return slices.Concat(s.withoutEffect(candidates[:half]), s.withoutEffect(candidates[half:]))
 	}
-	for _, value := range suspects {
+	for _, value := range candidates {
 		inside = append(inside, s.fieldsOf(value)...)
 	}
 	return s.withoutEffect(inside)
 }
 
 // areUnseen reports whether the converter cannot have read some values. Go types are shown only their fields, but a rule's expression may read any.
-func (s *search) areUnseen(values []suspect) bool {
-	showsOnlyFields := s.kind.HubVersion() == "" && len(s.kind.fields()) > 0
-	return showsOnlyFields && !slices.ContainsFunc(values, func(value suspect) bool { return s.isNamed(value.path) })
+func (s *search) areUnseen(values []candidate) bool {
+	showsOnlyFields := s.kind.Rules() == nil && len(s.kind.fields()) > 0
+	return showsOnlyFields && !slices.ContainsFunc(values, func(value candidate) bool { return s.isNamed(value.path) })
 }
 
 // without returns the object with only what came back of some values.
-func (s *search) without(values []suspect) *jsontree.Value {
+func (s *search) without(values []candidate) *jsontree.Value {
 	var removed, reverted []remainder.Entry
 	for _, value := range values {
 		if value.shown == nil {
@@ -233,25 +233,25 @@ func (s *search) without(values []suspect) *jsontree.Value {
 
 // withoutPlace leaves out a value that has no effect only because another field fills its
 // place. If it were recorded, it would take that place as soon as a client deleted the other field.
-func (s *search) withoutPlace(value suspect) (parts []suspect) {
+func (s *search) withoutPlace(value candidate) (parts []candidate) {
 	own := s.form.At(value.path)
 	value.intended = value.intended || remainder.IsDefault(s.From.Shape.At(value.path), own)
 	if value.shown != nil || !s.isNamed(value.path) {
-		return []suspect{value}
+		return []candidate{value}
 	}
 	value.intended = value.intended || s.meansAbsent(value.path, own)
 	places := s.placesAlone(value.path, own)
 	hasOnlyZeros := len(own.Members()) > 0 && noise.IsZero(own) // each of which may mean its absence
 	if len(places) == 0 && !hasOnlyZeros {
-		return []suspect{value}
+		return []candidate{value}
 	}
 	if fields := s.fieldsOf(value); fields != nil {
 		for _, field := range fields {
 			parts = append(parts, s.withoutPlace(field)...)
 		}
-		isSame := func(a, b suspect) bool { return slices.Equal(a.path, b.path) && a.intended == b.intended }
+		isSame := func(a, b candidate) bool { return slices.Equal(a.path, b.path) && a.intended == b.intended }
 		if len(places) == 0 && slices.EqualFunc(parts, fields, isSame) { // no zero had a place, so the object is stranded as a whole
-			return []suspect{value}
+			return []candidate{value}
 		}
 		return parts
 	}
@@ -259,7 +259,7 @@ func (s *search) withoutPlace(value suspect) (parts []suspect) {
 	if value.intended || slices.ContainsFunc(places, isFilled) {
 		return nil
 	}
-	return []suspect{value}
+	return []candidate{value}
 }
 
 // placesAlone returns where the converter puts a value that has no other field beside it. It asks once for all the items of a list.

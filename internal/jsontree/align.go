@@ -23,7 +23,7 @@ func align(at Path, before, after *Value, match Matcher) *Alignment {
 	}
 	var a Alignment
 	descend := func(was, is Step) {
-		if kind := after.Child(is).Kind(); kind != Object && kind != Array {
+		if !after.Child(is).IsCollection() {
 			return
 		}
 		if inner := align(at.Child(was), before.Child(was), after.Child(is), match); inner != nil {
@@ -144,7 +144,8 @@ func (m *matching) pairByUniqueField() {
 	for i, item := range m.after {
 		for _, field := range item.Members() {
 			found := itemsWith[[2]string{field.Name, field.Value.Text()}]
-			if m.sources[i] < 0 && field.Value.Text() != "" && len(found) == 1 && !m.taken[found[0]] {
+			isUnique := field.Value.Text() != "" && len(found) == 1
+			if isUnique && m.sources[i] < 0 && !m.taken[found[0]] {
 				m.pair(found[0], i)
 			}
 		}

@@ -152,8 +152,9 @@ func (v *Value) resolve(field string) (best Path, bestRest string) {
 	}
 	// Each place where a name could end is tried, so the cost does not grow with the object.
 	for end := 1; end <= len(field) && bestRest != ""; end++ {
+		mayEndName := end == len(field) || field[end] == '.' || field[end] == '['
 		switch {
-		case field[0] == '.' && (end == len(field) || field[end] == '.' || field[end] == '['):
+		case field[0] == '.' && mayEndName:
 			if v.Get(field[1:end]) != nil {
 				try(Key(field[1:end]), field[end:])
 			}

@@ -30,7 +30,7 @@ const (
 	Opaque
 )
 
-// Value is one JSON value.
+// Value is one JSON value. It never changes once it is made, so trees share their parts, and goroutines share trees.
 type Value struct {
 	kind    Kind
 	raw     string // source text; empty for an array or object built in memory
@@ -94,6 +94,9 @@ func (v *Value) Kind() Kind {
 	}
 	return v.kind
 }
+
+// IsCollection reports whether v is an object or an array.
+func (v *Value) IsCollection() bool { return v.Kind() == Object || v.Kind() == Array }
 
 // Members returns an object's fields in order, or nil. The caller must not change them.
 func (v *Value) Members() []Member {

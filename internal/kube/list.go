@@ -15,7 +15,8 @@ func MapObjects(at jsontree.Path, v *jsontree.Value, f func(jsontree.Path, *json
 	// A typed list, such as a WidgetList, has its items' version, and they may leave theirs out.
 	listVersion := v.Get("apiVersion")
 	items := v.Get("items").Map(func(step jsontree.Step, item *jsontree.Value) *jsontree.Value {
-		inherits := itemKind != "" && item.Kind() == jsontree.Object && item.Get("kind") == nil && item.Get("apiVersion") == nil
+		lacksType := item.Kind() == jsontree.Object && item.Get("kind") == nil && item.Get("apiVersion") == nil
+		inherits := itemKind != "" && lacksType
 		if inherits {
 			item = item.With("apiVersion", v.Get("apiVersion")).With("kind", jsontree.NewString(itemKind))
 		}

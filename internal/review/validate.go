@@ -50,11 +50,11 @@ func (rv *Reviewer) validate(ctx context.Context, request *jsontree.Value) (resp
 	if k == nil {
 		return response, nil
 	}
-	var refusals, fields []string
+	var denials, fields []string
 	var warnings []*jsontree.Value
 	for _, o := range k.Admit(ctx, write) {
 		if !o.Warning {
-			refusals = append(refusals, fmt.Sprintf("%.500s", o.Message))
+			denials = append(denials, fmt.Sprintf("%.500s", o.Message))
 			fields = append(fields, o.Field.String())
 		} else if len(warnings) < mostObjections {
 			warnings = append(warnings, jsontree.NewString(o.Message))
@@ -64,19 +64,19 @@ func (rv *Reviewer) validate(ctx context.Context, request *jsontree.Value) (resp
 		return nil, err
 	}
 	if rv.Validated != nil {
-		rv.Validated(k.Name, k.Kind, refusals == nil)
+		rv.Validated(k.Name, k.Kind, denials == nil)
 	}
 	if warnings != nil {
 		response = response.With("warnings", jsontree.NewArray(warnings...))
 	}
-	if refusals == nil {
+	if denials == nil {
 		return response, nil
 	}
-	if more := len(refusals) - mostObjections; more > 0 {
-		refusals, fields = append(refusals[:mostObjections], fmt.Sprintf("and %d more", more)), fields[:mostObjections]
+	if more := len(denials) - mostObjections; more > 0 {
+		denials, fields = append(denials[:mostObjections], fmt.Sprintf("and %d more", more)), fields[:mostObjections]
 	}
 	o := kube.Identify(write.Object)
 	rv.log().WarnContext(ctx, "rejected a write", "fields", fields, "apiVersion", o.APIVersion, "kind", o.Kind, "namespace", o.Namespace, "name", o.Name)
-	status := jsontree.NewObject().With("code", jsontree.NewInt(http.StatusForbidden)).With("message", jsontree.NewString(strings.Join(refusals, "; ")))
+	status := jsontree.NewObject().With("code", jsontree.NewInt(http.StatusForbidden)).With("message", jsontree.NewString(strings.Join(denials, "; ")))
 	return response.With("allowed", jsontree.NewBool(false)).With("status", status), nil
 }

@@ -21,7 +21,8 @@ func (d *differ) limits() {
 	after := d.after.Schema
 	for i, is := range bounds(after) {
 		if was := bounds(before)[i]; was.closed(before) != is.closed(after) {
-			d.limit(tightensIf(is.value < was.value || is.value == was.value && is.exclusive), is.name, was.String(), is.String())
+			isTighter := is.value < was.value || (is.value == was.value && is.exclusive)
+			d.limit(tightensIf(isTighter), is.name, was.String(), is.String())
 		}
 	}
 	if was, is := before.MultipleOf, after.MultipleOf; number(was) != number(is) {
@@ -55,7 +56,7 @@ const (
 	tightens
 )
 
-// tightensIf returns the effect of a change that refuses more values exactly when the condition holds.
+// tightensIf returns the effect of a change that rejects more values exactly when the condition holds.
 func tightensIf(condition bool) effect {
 	if condition {
 		return tightens
@@ -110,7 +111,7 @@ func bounds(s *Schema) []bound {
 		return bound{name, sign, sign * *value, exclusive}
 	}
 	size := func(name string, sign float64, value *int64) bound {
-		if value == nil || sign < 0 && *value == 0 {
+		if value == nil || (sign < 0 && *value == 0) {
 			return of(name, sign, nil, false)
 		}
 		return of(name, sign, new(float64(*value)), false)

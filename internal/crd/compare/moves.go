@@ -52,13 +52,15 @@ func findMoves(all []Change, before, after jsontree.Path) []Change {
 				Code: finding.FieldMoved, Severity: finding.Error, Old: Field{origin(from.Path), from.Schema}, New: to.Field, Reason: reason, MovedFrom: from.Path,
 				Text: "has probably moved to " + to.Path.Pattern(),
 				// Unrelated objects often have a field in common, such as name.
-				Weak: points < strongScore || from.inside && to.inside,
+				Weak: points < strongScore || (from.inside && to.inside),
 			})
 		}
 	}
 	all = slices.DeleteFunc(all, func(c Change) bool {
 		return slices.ContainsFunc(moves, func(m Change) bool {
-			return c.Code == finding.FieldRemoved && slices.Equal(c.Old.Path, m.Old.Path) || c.Code == finding.FieldAdded && slices.Equal(c.New.Path, m.New.Path)
+			isSource := c.Code == finding.FieldRemoved && slices.Equal(c.Old.Path, m.Old.Path)
+			isDestination := c.Code == finding.FieldAdded && slices.Equal(c.New.Path, m.New.Path)
+			return isSource || isDestination
 		})
 	})
 	var out []Change
@@ -95,9 +97,12 @@ func lookalikes(removed Field, added []candidate, moves []Change) (paths []jsont
 	for _, c := range added {
 		siblings := slices.Equal(removed.Path.Parent(), c.Path.Parent())
 		couldHoldIt := TypeOf(removed.Schema) == TypeOf(c.Schema) && !disjoint(removed.Schema, c.Schema)
-		nearby := c.Path.HasPrefix(removed.Path.Parent()) && (siblings || c.inside) && len(c.Path) <= len(removed.Path)+1
+		isCloseBelow := c.Path.HasPrefix(removed.Path.Parent()) && len(c.Path) <= len(removed.Path)+1
+		nearby := isCloseBelow && (siblings || c.inside)
+		fitsByType := siblings && couldHoldIt
+		fitsByName := nearby && areAlike(removed.Path.Last().Name, c.Path.Last().Name)
 		isTaken := slices.ContainsFunc(moves, func(m Change) bool { return c.Path.HasPrefix(m.New.Path) })
-		if !isTaken && (siblings && couldHoldIt || nearby && areAlike(removed.Path.Last().Name, c.Path.Last().Name)) {
+		if !isTaken && (fitsByType || fitsByName) {
 			paths = append(paths, c.Path)
 		}
 	}
@@ -170,7 +175,9 @@ func score(from, to candidate) (points int, reasons []string) {
 	sameType := TypeOf(from.Schema) == TypeOf(to.Schema)
 	siblings := slices.Equal(from.Path.Parent(), to.Path.Parent())
 	isScalar := func(c candidate) bool { return c.Type != "object" && c.Type != "array" }
-	if !sameType && !IsListOf(from.Schema, to.Schema) && !IsListOf(to.Schema, from.Schema) && (!siblings || !isScalar(from) || !isScalar(to)) {
+	oneIsListOfOther := IsListOf(from.Schema, to.Schema) || IsListOf(to.Schema, from.Schema)
+	areScalarSiblings := siblings && isScalar(from) && isScalar(to)
+	if !sameType && !oneIsListOfOther && !areScalarSiblings {
 		return 0, nil
 	}
 	clue := func(seen bool, worth int, reason string) {
@@ -186,7 +193,8 @@ func score(from, to candidate) (points int, reasons []string) {
 	clue(a != b && similar && siblings, 3, "the names are alike")
 	clue(from.Description != "" && from.Description == to.Description, 4, "the description is the same")
 	clue(len(from.Properties) > 1 && slices.Equal(slices.Sorted(maps.Keys(from.Properties)), slices.Sorted(maps.Keys(to.Properties))), 3, "they have the same fields")
-	clue(siblings && sameType && from.only && to.only && !disjoint(from.Schema, to.Schema), 2, "no other "+TypeOf(from.Schema)+" came or went there")
+	areOnlyChanges := siblings && from.only && to.only
+	clue(areOnlyChanges && sameType && !disjoint(from.Schema, to.Schema), 2, "no other "+TypeOf(from.Schema)+" came or went there")
 	if points == 0 {
 		return 0, nil
 	}

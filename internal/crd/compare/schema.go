@@ -59,6 +59,7 @@ func Changes(before, after *Schema) []Change {
 	return changes(Field{nil, before}, Field{nil, after})
 }
 
+// differ collects the changes between two schemas of one field.
 type differ struct {
 	before, after Field
 	changes       []Change
@@ -68,10 +69,21 @@ func (d *differ) add(code finding.Code, severity finding.Severity, format string
 	d.changes = append(d.changes, Change{Code: code, Severity: severity, Old: d.before, New: d.after, Text: fmt.Sprintf(format, args...)})
 }
 
+// isWider reports whether a type takes every value of another, different type.
+func isWider(wide, narrow string) bool {
+	switch wide {
+	case "number":
+		return narrow == "integer"
+	case intOrString:
+		return narrow == "integer" || narrow == "string"
+	}
+	return wide == anyType
+}
+
 func changes(before, after Field) []Change {
 	d := &differ{before: before, after: after}
 	if from, to := TypeOf(before.Schema), TypeOf(after.Schema); from != to {
-		if wider := to == anyType || from == "integer" && to == "number" || to == intOrString && (from == "integer" || from == "string"); !wider {
+		if !isWider(to, from) {
 			d.add(finding.FieldRetyped, finding.Error, "changes its type from %s to %s", from, to)
 			return d.changes
 		}
@@ -87,19 +99,22 @@ func changes(before, after Field) []Change {
 
 func (d *differ) child(step jsontree.Step) []Change {
 	c := &differ{before: d.before.Child(step), after: d.after.Child(step)}
-	if step.IsKey() && kube.IsResourceField(step.Name) && (len(d.before.Path) == 0 || d.before.XEmbeddedResource && d.after.XEmbeddedResource) {
+	isResource := len(d.before.Path) == 0 || (d.before.XEmbeddedResource && d.after.XEmbeddedResource)
+	if isResource && step.IsKey() && kube.IsResourceField(step.Name) {
 		c.before.Schema, c.after.Schema = implied(c.before.Schema, c.after.Schema), implied(c.after.Schema, c.before.Schema)
 	}
+	isAdded := c.before.Schema == nil && c.after.Schema != nil
+	isRemoved := c.before.Schema != nil && c.after.Schema == nil
 	switch {
-	case c.before.Schema == nil && c.after.Schema != nil && isOpen(d.before.Schema) && !takesAnything(c.after):
+	case isAdded && isOpen(d.before.Schema) && !takesAnything(c.after):
 		c.add(finding.FieldAdded, finding.Error, "is added, with limits, where any value was kept")
-	case c.before.Schema == nil && c.after.Schema != nil && c.after.Default != nil:
+	case isAdded && c.after.Default != nil:
 		c.add(finding.FieldAdded, finding.Note, "is added, with the default %s", brief(c.after.Default))
-	case c.before.Schema == nil && c.after.Schema != nil:
+	case isAdded:
 		c.add(finding.FieldAdded, finding.Note, "is added")
-	case c.after.Schema == nil && c.before.Schema != nil && isOpen(d.after.Schema):
+	case isRemoved && isOpen(d.after.Schema):
 		c.add(finding.FieldRemoved, finding.Note, "is no longer described, but still kept")
-	case c.after.Schema == nil && c.before.Schema != nil:
+	case isRemoved:
 		c.add(finding.FieldRemoved, finding.Error, "is removed")
 	case c.before.Schema != nil:
 		c.changes = changes(c.before, c.after)
@@ -137,7 +152,9 @@ func (d *differ) behaviour() {
 	if from, to := mergeType(before), mergeType(after); from != to && before.Type == after.Type {
 		d.add(finding.ListTypeChanged, finding.Error, "changes how it is merged, from %s to %s", from, to)
 	}
-	if isOpen(before) && !isOpen(after) && d.after.Child(jsontree.Any()).Schema == nil && (TypeOf(after) == "object" || TypeOf(after) == anyType) {
+	takesObjects := TypeOf(after) == "object" || TypeOf(after) == anyType
+	prunes := takesObjects && !isOpen(after) && d.after.Child(jsontree.Any()).Schema == nil
+	if isOpen(before) && prunes {
 		d.add(finding.FieldRemoved, finding.Error, "no longer keeps unknown fields")
 	} else if isOpen(after) && !isOpen(before) && before.Type == after.Type {
 		d.add(finding.ValidationLoosened, finding.Note, "now keeps unknown fields")

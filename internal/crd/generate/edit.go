@@ -15,7 +15,7 @@ func (g *Generator) Edit(schema *shape.Node, obj *jsontree.Value) *jsontree.Valu
 	node := schema.At(path)
 	v := obj.At(path)
 	switch choice := g.IntN(4); {
-	case node == nil || choice == 0 && len(path) > 0: // a field that the schema lacks can only go
+	case node == nil, choice == 0 && len(path) > 0: // a field that the schema lacks can only go
 		return obj.Set(path, nil)
 	case choice <= 2 && v.Kind() == jsontree.Array:
 		items := append(slices.Clone(v.Items()), g.Value(node.Child(jsontree.Index(0)), len(path)+1))

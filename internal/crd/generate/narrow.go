@@ -54,7 +54,10 @@ func (g *Generator) Edge(s *Schema) *Schema {
 		return OneOf(s, jsontree.NewString(g.quantity(&narrow)))
 	case s.Type == "integer", s.Type == "number":
 		n := Pick(g, 0, 0, 1, 1, 2, -1, 1001, *cmp.Or(s.Minimum, new(0.0)), min(*cmp.Or(s.Maximum, new(0.0)), 1e5))
-		if (s.Minimum == nil || n >= *s.Minimum) && (s.Maximum == nil || n <= *s.Maximum) && !s.ExclusiveMinimum && !s.ExclusiveMaximum && s.MultipleOf == nil {
+		meetsMinimum := s.Minimum == nil || n >= *s.Minimum
+		meetsMaximum := s.Maximum == nil || n <= *s.Maximum
+		hasOtherLimits := s.ExclusiveMinimum || s.ExclusiveMaximum || s.MultipleOf != nil
+		if meetsMinimum && meetsMaximum && !hasOtherLimits {
 			narrow.Minimum = &n
 			narrow.Maximum = &n
 		}
@@ -77,7 +80,8 @@ func (g *Generator) Beyond(s, other *Schema) *Schema {
 		return choices[len(choices)-1]
 	}
 	exceeds := func(ours, theirs *int64, most int64) bool {
-		return theirs != nil && *theirs < most && (ours == nil || *ours > *theirs)
+		isReachable := theirs != nil && *theirs < most
+		return isReachable && (ours == nil || *ours > *theirs)
 	}
 	if exceeds(s.MaxLength, other.MaxLength, longestText) {
 		choice().MinLength = atLeast(*other.MaxLength+1, s.MinLength, s.MaxLength)

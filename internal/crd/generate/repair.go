@@ -10,13 +10,13 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 )
 
-// Judge returns the fields for which the API server would refuse an object, sorted, and spelt its way.
+// Judge returns the fields for which the API server would reject an object, sorted, and spelt its way.
 type Judge func(*jsontree.Value) []string
 
 // Repair changes an object until the judge accepts it, and reports whether it got there.
 //
 // No CEL rule is solved. The fields that a broken rule names are made again, or left out,
-// and a part that stays refused is given up. The plan says how values are made again.
+// and a part that stays rejected is given up. The plan says how values are made again.
 func (g *Generator) Repair(s *Schema, plan Plan, judge Judge, obj *jsontree.Value) (_ *jsontree.Value, valid bool) {
 	const rounds, patience = 30, 10
 	r := repair{g, s, plan}
@@ -51,7 +51,7 @@ type repair struct {
 	plan Plan
 }
 
-// retry changes the refused value at a path, or some part of it that its rules name.
+// retry changes the rejected value at a path, or some part of it that its rules name.
 func (r repair) retry(obj *jsontree.Value, path jsontree.Path) *jsontree.Value {
 	rules := rulesOf(SchemaAt(r.root, path))
 	for {

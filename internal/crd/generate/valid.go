@@ -81,7 +81,10 @@ func (g *Generator) validObject(s *apiextensionsv1.JSONSchemaProps, plan Plan, a
 	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
 		property := s.Properties[name]
 		path := at.Child(jsontree.Key(name))
-		if (len(at) > 0 || !kube.IsResourceField(name)) && (slices.Contains(s.Required, name) || plan.Wanted(path, &property)) {
+		if len(at) == 0 && kube.IsResourceField(name) {
+			continue
+		}
+		if slices.Contains(s.Required, name) || plan.Wanted(path, &property) {
 			obj = obj.With(name, g.valid(&property, plan, path))
 		}
 	}

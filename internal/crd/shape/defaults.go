@@ -15,7 +15,8 @@ func (n *Node) WithDefaults(v *jsontree.Value) *jsontree.Value {
 	if !n.HasDefaults() {
 		return v
 	}
-	if n.HasDefault && (v == nil || v.Kind() == jsontree.Null && !n.Nullable) {
+	isUnset := v == nil || (v.Kind() == jsontree.Null && !n.Nullable)
+	if n.HasDefault && isUnset {
 		v = n.Default
 	}
 	if !n.defaultsInside {

@@ -32,7 +32,8 @@ func (f *fitter) fit(n *Node, v *jsontree.Value) *jsontree.Value {
 		f.misfits = append(f.misfits, Misfit{Path: slices.Clone(f.path), Value: v, Unknown: n == nil})
 		return nil
 	}
-	if n.Open && n.Properties == nil && n.Values == nil && n.Items == nil {
+	describesChildren := n.Properties != nil || n.Values != nil || n.Items != nil
+	if n.Open && !describesChildren {
 		return v
 	}
 	return v.Map(func(step jsontree.Step, child *jsontree.Value) *jsontree.Value {
@@ -67,7 +68,7 @@ func (n *Node) Admits(v *jsontree.Value) bool {
 		return v.Kind() == jsontree.Number
 	case "integer", "int-or-string":
 		_, whole := v.Int()
-		return whole || n.Type == "int-or-string" && v.Kind() == jsontree.String
+		return whole || (n.Type == "int-or-string" && v.Kind() == jsontree.String)
 	}
 	return true
 }
@@ -76,7 +77,9 @@ func (n *Node) Admits(v *jsontree.Value) bool {
 func (n *Node) PruneUnknown(v *jsontree.Value) (*jsontree.Value, []Misfit) {
 	_, misfits := n.Fit(v)
 	misfits = slices.DeleteFunc(misfits, func(m Misfit) bool {
-		return !m.Unknown && m.Value.Kind() != jsontree.Null || len(m.Path) == 0 || !m.Path.Last().IsKey()
+		hasWrongType := !m.Unknown && m.Value.Kind() != jsontree.Null
+		isField := len(m.Path) > 0 && m.Path.Last().IsKey()
+		return hasWrongType || !isField
 	})
 	for _, m := range misfits {
 		v = v.Set(m.Path, nil)

@@ -96,7 +96,8 @@ func compile(s *apiextensionsv1.JSONSchemaProps) *Node {
 }
 
 func (n *Node) noteLimits(s *apiextensionsv1.JSONSchemaProps) {
-	combines := len(s.OneOf)+len(s.AllOf) > 0 || s.Not != nil || (len(s.AnyOf) > 0 && !s.XIntOrString)
+	hasOwnAnyOf := len(s.AnyOf) > 0 && !s.XIntOrString
+	combines := len(s.OneOf)+len(s.AllOf) > 0 || s.Not != nil || hasOwnAnyOf
 	n.HasRules = combines || len(s.XValidations) > 0
 	n.CountsFields = s.MinProperties != nil || s.MaxProperties != nil
 	n.limited = slices.Contains([]bool{
@@ -108,7 +109,7 @@ func (n *Node) noteLimits(s *apiextensionsv1.JSONSchemaProps) {
 	}
 }
 
-// HasLimits reports whether the schema may refuse a zero value, or the absence of one, here or further inside.
+// HasLimits reports whether the schema may reject a zero value, or the absence of one, here or further inside.
 func (n *Node) HasLimits() bool { return n != nil && n.limited }
 
 // Anything returns the shape of what a schema keeps without describing.

@@ -26,7 +26,8 @@ func (p *plain) doubtful(v *jsontree.Value) (_ *jsontree.Value, sure bool) {
 		return v, p.kind == "boolean"
 	case kind == jsontree.Array && p.kind == "array":
 		out, sure := p.doubtfulInside(v)
-		sure = sure && p.admits(len(v.Items())) && (!p.unique || p.isUnique(v.Items()))
+		sure = sure && p.admits(len(v.Items()))
+		sure = sure && (!p.unique || p.isUnique(v.Items()))
 		if p.unique && !sure {
 			return v, false // the server tells its items apart by their fields
 		}
@@ -40,7 +41,8 @@ func (p *plain) doubtful(v *jsontree.Value) (_ *jsontree.Value, sure bool) {
 func (p *plain) admits(n int) bool { return float64(n) >= p.least && float64(n) <= p.most }
 
 func (p *plain) admitsString(text string) bool {
-	if p.enum != nil && !slices.Contains(p.enum, text) || !p.admits(utf8.RuneCountInString(text)) {
+	isOutsideEnum := p.enum != nil && !slices.Contains(p.enum, text)
+	if isOutsideEnum || !p.admits(utf8.RuneCountInString(text)) {
 		return false
 	}
 	if p.pattern == nil {
@@ -81,7 +83,10 @@ func (p *plain) doubtfulInside(v *jsontree.Value) (_ *jsontree.Value, sure bool)
 		value, right := child.doubtful(value)
 		// An item stays for the sake of the later ones' indexes.
 		sure = sure && right
-		if right && step.IsKey() && !child.hasDefault && !slices.Contains(p.required, step.Name) {
+		if !right || !step.IsKey() {
+			return value
+		}
+		if !child.hasDefault && !slices.Contains(p.required, step.Name) {
 			return nil
 		}
 		return value

@@ -26,7 +26,7 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 )
 
-// Fault is one reason for which the server would refuse an object.
+// Fault is one reason for which the server would reject an object.
 type Fault struct {
 	Field   string
 	Message string // the server's wording

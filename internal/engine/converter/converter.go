@@ -9,6 +9,9 @@ import (
 	"context"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/conversion"
+
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/crd"
 	"github.com/crdshift/crdshift/internal/crd/shape"
@@ -18,6 +21,8 @@ import (
 )
 
 // Converter converts the objects of one kind. It must be pure, and safe for concurrent use.
+//
+// Only Versions, Convert and Fields are essential. Embed [Plain] for the defaults of the other methods.
 type Converter interface {
 	// Versions lists the versions that it converts between, in any order.
 	Versions() []string
@@ -32,6 +37,12 @@ type Converter interface {
 	Fields() []jsontree.Path
 	// Hub returns the version that rules convert through, or "" for any other converter.
 	Hub() string
+	// Relabels reports whether the converter changes only apiVersion, as the conversion strategy None does.
+	Relabels() bool
+	// Rules, Types and Remote return what only that sort of converter can do, and nil for any other sort.
+	Rules() Rules
+	Types() Types
+	Remote() Remote
 	Explainer
 }
 
@@ -85,12 +96,34 @@ const (
 	Uncached
 )
 
-// Remote is a [Converter] that is someone else's webhook. Each call takes a while, and calls
+// Rules is the part of a [Converter] that is made of rules, which can be inspected and left out one by one.
+type Rules interface {
+	// Dependencies lists the fields that the rules between two versions depend on.
+	Dependencies(from, to string) []Dependency
+	// ForPatches returns the converter for partial objects, in which an absent field means nothing.
+	ForPatches() Converter
+	// Without returns the converter without each rule that has an unwanted dependency.
+	Without(unwanted func(Dependency) bool) Converter
+}
+
+// Types is the part of a [Converter] that runs Go types.
+type Types interface {
+	// Type returns an empty value of a version's Go type, which the caller must not change, or nil.
+	Type(version string) runtime.Object
+	// ToHub returns an object as the hub type, or nil if there is no hub or the version has no Go type.
+	ToHub(obj *jsontree.Value, version string) (conversion.Hub, error)
+	// Declared lists the fields and the moves that the author declared. With none, the types may change any field.
+	Declared() []jsontree.Path
+}
+
+// Remote is the part of a [Converter] that is someone else's webhook. Each call takes a while, and calls
 // that are made at the same time share a request, so whoever has many objects should make many at once.
 type Remote interface {
 	// Reply returns the webhook's own answer for a whole object, as the API server gets it: with
 	// the webhook's annotations, and whatever else [Converter.Convert] keeps out of a manifest.
 	Reply(obj *jsontree.Value, version string) (*jsontree.Value, error)
+	// Review sends exactly one ConversionReview to a webhook that is under test. A bad reply does not end the run.
+	Review(objects []*jsontree.Value, apiVersion string) ([]*jsontree.Value, error)
 }
 
 // Explainer tells a person what a [Converter] does to an object. One that cannot tell returns no remarks.

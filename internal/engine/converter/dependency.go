@@ -16,9 +16,9 @@ type Dependency struct {
 	Reads []jsontree.Path
 	// Tests has those of which they ask only whether they are set.
 	Tests []jsontree.Path
-	// OwnReads has the patterns of the parts of the field's own value that a refusal's condition reads.
+	// OwnReads has the patterns of the parts of the field's own value that the condition of a [Rejects] rule reads.
 	OwnReads []jsontree.Path
-	// Limit is set for a refusal that only vets the field's own value, and says what that must be.
+	// Limit is set for a [Rejects] rule that only validates the field's own value, and says what the value must be.
 	Limit string
 	// TakesPlaceholders says that the rule may read a placeholder in a value as plain text: it is right whatever fills that in.
 	TakesPlaceholders bool
@@ -28,7 +28,7 @@ type Dependency struct {
 	Inactive func(obj *jsontree.Value) bool
 }
 
-// OnlyValidates reports whether all that the conversion does here is to hold the value at a path to a [Dependency.Limit].
+// OnlyValidates reports whether all that the conversion does here is to check the value at a path against a [Dependency.Limit].
 func (t Dependency) OnlyValidates(path jsontree.Path) bool {
 	return t.Limit != "" && len(path) == len(t.Field) && path.HasPrefix(t.Field)
 }
@@ -43,10 +43,10 @@ const (
 	Moves
 	// Drops removes it, whatever its value.
 	Drops
-	// Rejects asks a person about some of its values, and changes nothing.
+	// Rejects reports a manual step for some of its values, and changes nothing.
 	Rejects
 	// Defaults sets it if it is absent.
 	Defaults
-	// Requires asks a person if it is absent.
+	// Requires reports a manual step if it is absent.
 	Requires
 )

@@ -5,7 +5,7 @@ import (
 	"github.com/crdshift/crdshift/internal/jsontree"
 )
 
-// Plain can be embedded in a [Converter] that declares no moves, has no hub version, and has nothing to explain.
+// Plain has the defaults of a [Converter]'s optional methods: no moves, no hub version, and nothing to explain.
 type Plain struct{}
 
 // Moves implements [Converter].
@@ -13,6 +13,18 @@ func (Plain) Moves(string) move.Route { return nil }
 
 // Hub implements [Converter].
 func (Plain) Hub() string { return "" }
+
+// Relabels implements [Converter].
+func (Plain) Relabels() bool { return false }
+
+// Rules implements [Converter].
+func (Plain) Rules() Rules { return nil }
+
+// Types implements [Converter].
+func (Plain) Types() Types { return nil }
+
+// Remote implements [Converter].
+func (Plain) Remote() Remote { return nil }
 
 // Explain implements [Converter].
 func (Plain) Explain(*jsontree.Value, string, string) []Remark { return nil }
@@ -42,8 +54,4 @@ func Relabel(versions []string) Converter {
 
 type relabel struct{ function }
 
-// IsRelabel reports whether [Relabel] made a converter.
-func IsRelabel(c Converter) bool {
-	_, ok := c.(relabel)
-	return ok
-}
+func (relabel) Relabels() bool { return true }

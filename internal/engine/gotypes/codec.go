@@ -28,7 +28,7 @@ func decode(empty runtime.Object, v *jsontree.Value) (runtime.Object, error) {
 	return typed, nil
 }
 
-// decodeLeniently leaves out the values that the Go type refuses although the
+// decodeLeniently leaves out the values that the Go type rejects although the
 // schema holds them, such as a malformed time or a costly quantity. The
 // converter never sees those, so they pass through.
 func decodeLeniently(empty runtime.Object, v *jsontree.Value) (runtime.Object, error) {

@@ -23,7 +23,9 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 )
 
-// Converter is the [converter.Converter] of one kind's Go types.
+// Converter is the [converter.Converter] of one kind's Go types. Exactly one of hub and objects is set.
+//
+// The types are shown only the declared fields, if there are any, and cannot change any other field.
 type Converter struct {
 	converter.Plain
 	hub      conversion.Hub
@@ -75,7 +77,10 @@ func NewWithConverter(objects ObjectConverter, versions map[string]Version, fiel
 // Versions implements [converter.Converter].
 func (c *Converter) Versions() []string { return slices.Collect(maps.Keys(c.versions)) }
 
-// Type returns an empty value of a version's Go type, which the caller must not change, or nil.
+// Types implements [converter.Converter].
+func (c *Converter) Types() converter.Types { return c }
+
+// Type implements [converter.Types].
 func (c *Converter) Type(version string) runtime.Object { return c.versions[version].Type }
 
 // Moves implements [converter.Converter].
@@ -100,7 +105,7 @@ func (c *Converter) Fields() []jsontree.Path {
 	return fields
 }
 
-// Declared lists the fields and the moves that the converter was given.
+// Declared implements [converter.Types].
 func (c *Converter) Declared() []jsontree.Path {
 	fields := slices.Clone(c.fields)
 	for _, name := range slices.Sorted(maps.Keys(c.versions)) {
@@ -132,8 +137,8 @@ func (c *Converter) Convert(obj *jsontree.Value, request converter.Request) (_ *
 	}
 	src := p.alignment.Apply(call.route.Apply(obj))
 	filter := noiseFilter{target: call.to}
-	quiet := jsontree.Rebase(src, p.base, filter.filter(noise.Place{Input: src, Output: p.out, From: request.From.Shape, To: request.To.Shape}, p.base))
-	result := noise.Result{Input: obj, Typed: p.out, Quiet: quiet}
+	filtered := jsontree.Rebase(src, p.base, filter.filter(noise.Place{Input: src, Output: p.out, From: request.From.Shape, To: request.To.Shape}, p.base))
+	result := noise.Result{Input: obj, Typed: p.out, Filtered: filtered}
 	if c.mask != nil {
 		result.Omits = func(path jsontree.Path, zero *jsontree.Value) bool {
 			return c.mask.covers(path) || filter.isOmitted(path, jsontree.NewObject(), zero)

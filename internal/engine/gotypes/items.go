@@ -12,7 +12,7 @@ import (
 // after omitempty, or a change of its values, an item may look just like its neighbour did. So
 // each item is converted on its own, and the results are what the output's items are matched with.
 func (c call) traceItems(base *jsontree.Value, at jsontree.Path, before, after *jsontree.Value) []int {
-	if len(before.Items()) < 2 || !slices.ContainsFunc(before.Items(), isCollection) || sameNames(before, after) {
+	if len(before.Items()) < 2 || !slices.ContainsFunc(before.Items(), (*jsontree.Value).IsCollection) || sameNames(before, after) {
 		return jsontree.MatchItems(before, after)
 	}
 	var results []*jsontree.Value
@@ -45,7 +45,8 @@ func (c call) traceItems(base *jsontree.Value, at jsontree.Path, before, after *
 // through omitempty once more than those of the output, so it may have one where they have the other.
 func withoutEmptyLists(v *jsontree.Value) *jsontree.Value {
 	return v.Map(func(step jsontree.Step, child *jsontree.Value) *jsontree.Value {
-		if step.IsKey() && (child.Kind() == jsontree.Null || child.Kind() == jsontree.Array && len(child.Items()) == 0) {
+		isEmptyList := child.Kind() == jsontree.Array && len(child.Items()) == 0
+		if step.IsKey() && (isEmptyList || child.Kind() == jsontree.Null) {
 			return nil
 		}
 		return withoutEmptyLists(child)
@@ -68,15 +69,11 @@ func onlyList(v *jsontree.Value, at jsontree.Path) *jsontree.Value {
 		switch {
 		case step == at[0]:
 			return onlyList(child, at[1:])
-		case step.IsKey() && !isCollection(child):
+		case step.IsKey() && !child.IsCollection():
 			return child
 		}
 		return nil
 	})
-}
-
-func isCollection(v *jsontree.Value) bool {
-	return v.Kind() == jsontree.Object || v.Kind() == jsontree.Array
 }
 
 // sameNames reports whether two lists have the same distinct names in the same order, which is evidence enough.

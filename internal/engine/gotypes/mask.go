@@ -67,7 +67,7 @@ func (m *mask) project(v *jsontree.Value) *jsontree.Value {
 // keepAncestors puts back, empty, each object above a declared field that base
 // has and out lacks. The converter saw only part of it, so cannot remove it all.
 func (m *mask) keepAncestors(base, out *jsontree.Value) *jsontree.Value {
-	if m == nil || base.Kind() != jsontree.Object && base.Kind() != jsontree.Array {
+	if m == nil || !base.IsCollection() {
 		return out
 	}
 	if base.Kind() == jsontree.Array {

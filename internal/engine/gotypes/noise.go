@@ -25,23 +25,19 @@ func (f *noiseFilter) filter(p noise.Place, base *jsontree.Value) *jsontree.Valu
 	out := p.Output.Map(func(step jsontree.Step, value *jsontree.Value) *jsontree.Value {
 		c, was := p.Child(step), base.Child(step)
 		wasWritten := c.Input != nil && was != nil
-		if !step.IsKey() || wasWritten || jsontree.Equal(was, value) || !f.isNoise(c.Path, p.Output) {
-			return f.filter(c, was)
+		isAdded := step.IsKey() && !wasWritten && !jsontree.Equal(was, value)
+		if isAdded && !p.NeedsZero(step, noise.MayBePartial) && f.isNoise(c.Path, p.Output) {
+			return was
 		}
-		// A zero stays where its absence would mean something else: the
-		// default, or an object that lacks a newly required field.
-		isNeeded := c.To != nil && (c.To.HasDefault || c.From == nil && slices.Contains(p.To.Required, step.Name))
-		if isNeeded && value.Kind() != jsontree.Null {
-			return f.filter(c, was)
-		}
-		return was
+		return f.filter(c, was)
 	})
 	if out.Kind() != jsontree.Object {
 		return out
 	}
 	for _, m := range base.Members() {
 		c := p.Child(jsontree.Key(m.Name))
-		if out.Get(m.Name) == nil && c.Input != nil && c.To != nil && f.isOmitted(c.Path, out, m.Value) {
+		isRemoved := c.Input != nil && out.Get(m.Name) == nil
+		if isRemoved && c.To != nil && f.isOmitted(c.Path, out, m.Value) {
 			out = out.With(m.Name, m.Value)
 		}
 	}

@@ -27,7 +27,7 @@ func panicSite() string {
 		dir, function := path.Split(frame.Function)
 		name, _, _ := strings.Cut(function, ".")
 		root, _, _ := strings.Cut(frame.File, "/")
-		isStandard := strings.HasPrefix(frame.File, standard) || standard == "./" && !strings.Contains(root, ".")
+		isStandard := strings.HasPrefix(frame.File, standard) || (standard == "./" && !strings.Contains(root, "."))
 		if !isStandard || !more {
 			return fmt.Sprintf("%s%s/%s:%d", dir, strings.TrimSuffix(name, "_test"), path.Base(frame.File), frame.Line)
 		}

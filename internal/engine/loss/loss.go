@@ -39,8 +39,10 @@ func (l Loss) holdsData() bool {
 	if l.After != nil {
 		return !sameQuantity(l.Before, l.After) && !sameDuration(l.Before, l.After)
 	}
-	kind := l.Before.Kind()
-	return size(l.Before) > 0 || kind != jsontree.Null && kind != jsontree.Array && kind != jsontree.Object
+	if l.Before.IsCollection() {
+		return size(l.Before) > 0
+	}
+	return l.Before.Kind() != jsontree.Null
 }
 
 func size(v *jsontree.Value) int { return len(v.Members()) + len(v.Items()) }

@@ -28,7 +28,10 @@ func (s Set) Add(from, to string) (Set, error) {
 	if m.to, err = jsontree.ParsePattern(to); err != nil {
 		return nil, err
 	}
-	if n := wildPrefix(m.from); n != wildPrefix(m.to) || !slices.Equal(m.from[:n], m.to[:n]) || n == len(m.from) || n == len(m.to) {
+	n := wildPrefix(m.from)
+	inSameItem := n == wildPrefix(m.to) && slices.Equal(m.from[:n], m.to[:n])
+	areFields := n < len(m.from) && n < len(m.to)
+	if !inSameItem || !areFields {
 		return nil, fmt.Errorf("cannot move %s to %s: both must be fields of the same list item or map value", from, to)
 	}
 	for _, other := range s {

@@ -38,6 +38,7 @@ type Entry struct {
 }
 
 // Remainder is what an object's annotations hold, by the version that it is for.
+// Make one with [Take]. Its methods change its maps, so it belongs to one conversion.
 type Remainder struct {
 	// Saved entries turn the lossy conversion to a version into that version's own form.
 	Saved map[string][]Entry

@@ -82,12 +82,12 @@ func (r Remainder) locate(version string, c Conversion) (entries []Entry) {
 
 // restoreSome is for entries that do not all agree with the input, because someone has edited it or the converter has changed.
 func (r Remainder) restoreSome(version string, t *trials, entries []Entry) *jsontree.Value {
-	// Sifting many entries would use up the trials. Those that are stranded whole are revived without it.
+	// Testing many entries would use up the trials. Those that are stranded whole are revived without it.
 	if len(entries) > maxTrials/8 {
 		entries = slices.DeleteFunc(entries, func(e Entry) bool { return len(e.Stranded) == 1 && len(e.Stranded[0].Field) == 0 })
 	}
-	accepted, doubtful := t.sift(entries)
-	for _, e := range doubtful {
+	accepted, untested := t.selectCurrent(entries)
+	for _, e := range untested {
 		if e.Value != nil {
 			r.Hold(version, []shape.Misfit{{Path: e.Path, Value: e.Value}})
 		}
@@ -109,6 +109,7 @@ func (r Remainder) restoreSome(version string, t *trials, entries []Entry) *json
 	return form
 }
 
+// trials finds out which saved entries still agree with the input, by converting back with some of them. It counts its conversions, which [maxTrials] bounds.
 type trials struct {
 	Conversion
 	count int
@@ -157,18 +158,18 @@ func agrees(got, baseline, want *jsontree.Value) bool {
 	})
 }
 
-// sift finds the entries to restore after an edit made some of them stale.
+// selectCurrent finds the entries to restore after an edit made some of them stale.
 // Entries that affect the same field stand or fall together.
-func (t *trials) sift(entries []Entry) (accepted, doubtful []Entry) {
+func (t *trials) selectCurrent(entries []Entry) (accepted, untested []Entry) {
 	all := t.view(entries)
-	var inert []Entry
+	var harmless []Entry
 	var groups []entryGroup
 	// Most entries affect nothing. Halving finds the few that do.
 	var split func(lo, hi int)
 	split = func(lo, hi int) {
 		part := entries[lo:hi]
 		if t.count > maxTrials {
-			doubtful = append(doubtful, part...)
+			untested = append(untested, part...)
 			return
 		}
 		affected := slices.Concat(
@@ -176,7 +177,7 @@ func (t *trials) sift(entries []Entry) (accepted, doubtful []Entry) {
 			jsontree.Differences(t.view(slices.Concat(entries[:lo], entries[hi:])), all))
 		switch {
 		case len(affected) == 0:
-			inert = append(inert, part...)
+			harmless = append(harmless, part...)
 		case len(part) == 1:
 			groups = join(groups, part[0], affected)
 		default:
@@ -186,16 +187,17 @@ func (t *trials) sift(entries []Entry) (accepted, doubtful []Entry) {
 	}
 	split(0, len(entries))
 
-	// The inert ones go last: one may remove an object that a group leaves empty.
-	for _, g := range append(groups, entryGroup{entries: inert}) {
+	// The harmless ones go last: one may remove an object that a group leaves empty.
+	for _, g := range append(groups, entryGroup{entries: harmless}) {
 		candidate := slices.Concat(accepted, g.entries)
 		if _, _, ok := t.test(candidate); ok {
 			accepted = candidate
 		}
 	}
-	return accepted, doubtful
+	return accepted, untested
 }
 
+// entryGroup is entries that affect a common field, and so are restored or dropped together.
 type entryGroup struct {
 	entries  []Entry
 	affected map[string]bool

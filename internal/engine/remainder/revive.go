@@ -9,8 +9,8 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 )
 
-// absentee is a stranded value that a restored form lacks.
-type absentee struct {
+// missingValue is a stranded value that a restored form lacks.
+type missingValue struct {
 	Entry
 	// displaces says that the form has another value there, and not the one that the record expects.
 	displaces bool
@@ -27,13 +27,13 @@ type revival struct {
 	baseline *jsontree.Value // the body of form's lossy conversion back
 	trials   int
 
-	accepted, refused, undecided []Entry
-	view                         *jsontree.Value // baseline with the accepted values
+	accepted, superseded, undecided []Entry
+	view                            *jsontree.Value // baseline with the accepted values
 }
 
 // revive adds the version's stranded values that ordinary restoring has left out.
 func (r Remainder) revive(version string, c Conversion, restored Restored) Restored {
-	absent := r.absentees(version, c, restored.Form)
+	absent := r.missingValues(version, c, restored.Form)
 	if len(absent) == 0 {
 		return restored
 	}
@@ -45,7 +45,7 @@ func (r Remainder) revive(version string, c Conversion, restored Restored) Resto
 		e.Ambiguous = true
 		r.hold(version, e)
 	}
-	for _, e := range v.refused {
+	for _, e := range v.superseded {
 		restored.Superseded = append(restored.Superseded, e.Path)
 	}
 	if len(v.accepted) == 0 {
@@ -59,8 +59,8 @@ func (r Remainder) revive(version string, c Conversion, restored Restored) Resto
 	return restored
 }
 
-// absentees splits a stranded object into its fields, since a converter may have gained a place for only some.
-func (r Remainder) absentees(version string, c Conversion, form *jsontree.Value) (absent []absentee) {
+// missingValues splits a stranded object into its fields, since a converter may have gained a place for only some.
+func (r Remainder) missingValues(version string, c Conversion, form *jsontree.Value) (absent []missingValue) {
 	l := locator{Conversion: c, form: form, lists: finder{}, singletons: map[string]bool{}}
 	for _, e := range r.Saved[version] {
 		for _, part := range e.Stranded {
@@ -78,7 +78,7 @@ func (r Remainder) absentees(version string, c Conversion, form *jsontree.Value)
 				case jsontree.Equal(now, leaf.Value), !HoldsData(leaf.Value), !canHold(form, leaf.Path):
 				case part.Over != "" && !expected: // the rest of the list was edited, or deleted
 				default:
-					absent = append(absent, absentee{leaf, now != nil && !expected})
+					absent = append(absent, missingValue{leaf, now != nil && !expected})
 				}
 			}
 		}
@@ -98,7 +98,7 @@ func canHold(v *jsontree.Value, path jsontree.Path) bool {
 }
 
 // try accepts the values together if it can, as it mostly does, and otherwise half at a time.
-func (v *revival) try(values []absentee) {
+func (v *revival) try(values []missingValue) {
 	var entries []Entry
 	for _, value := range values {
 		entries = append(entries, value.Entry)
@@ -108,17 +108,20 @@ func (v *revival) try(values []absentee) {
 		return
 	}
 	view := v.viewOf(slices.Concat(v.accepted, entries))
-	displaces := slices.ContainsFunc(values, func(value absentee) bool { return value.displaces })
-	yields := !v.onlyAdds(view) || (displaces && (len(values) > 1 || !v.isDefault(entries[0])))
+	displaces := slices.ContainsFunc(values, func(value missingValue) bool { return value.displaces })
+	conflicts := !v.onlyAdds(view)
+	if displaces && !conflicts {
+		conflicts = len(values) > 1 || !v.isDefault(entries[0])
+	}
 	switch {
-	case !yields && !v.addsOnlyParents(view):
+	case !conflicts && !v.addsOnlyParents(view):
 		v.accepted = append(v.accepted, entries...)
 		v.view = view
 	case len(values) > 1:
 		v.try(values[:len(values)/2])
 		v.try(values[len(values)/2:])
-	case yields && view != nil: // a converter that fails says nothing of the value
-		v.refused = append(v.refused, entries...)
+	case conflicts && view != nil: // a converter that fails says nothing of the value
+		v.superseded = append(v.superseded, entries...)
 	default:
 		v.undecided = append(v.undecided, entries...)
 	}

@@ -67,7 +67,7 @@ func nextBatch(jobs []job) (batch, rest []job) {
 	taken := map[identity]bool{}
 	size := 0
 	for i, j := range jobs {
-		if len(batch) == MaxObjects || i > 0 && size+j.bytes > maxBytes {
+		if len(batch) == MaxObjects || (i > 0 && size+j.bytes > maxBytes) {
 			return batch, append(rest, jobs[i:]...)
 		}
 		if id := identityOf(j.object); taken[id] || kube.Type(j.object) != first {
@@ -81,7 +81,7 @@ func nextBatch(jobs []job) (batch, rest []job) {
 	return batch, rest
 }
 
-// send fills in the results of one batch, which it halves for as long as it is refused.
+// send fills in the results of one batch, which it halves for as long as it is rejected.
 func (c *Client) send(ctx context.Context, batch []job, apiVersion string) error {
 	if len(batch) > 1 && c.slow.Load() {
 		return c.sendParts(ctx, batch, 1, apiVersion)

@@ -71,7 +71,7 @@ func NewClient(e Endpoint) (*Client, error) {
 	switch {
 	case err != nil || address.Scheme != "https" || address.Hostname() == "":
 		return nil, errors.New("a webhook's URL must be like https://localhost:9443/convert")
-	case address.User != nil || address.RawQuery != "" || address.ForceQuery || strings.Contains(e.URL, "#"):
+	case address.User != nil || strings.ContainsAny(e.URL, "?#"):
 		return nil, errors.New("a webhook's URL may have no user, query or fragment, since a CRD's may not")
 	}
 	version := "v1"
@@ -131,7 +131,7 @@ func (c *Client) Review(ctx context.Context, objects []*jsontree.Value, apiVersi
 	if err != nil {
 		return nil, err
 	}
-	converted, err := r.judge(reply)
+	converted, err := r.readReply(reply)
 	if bad, ok := errors.AsType[*BadReply](err); ok {
 		bad.URL = c.url
 	}

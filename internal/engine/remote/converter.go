@@ -57,6 +57,9 @@ func (c *Converter) Fields() (fields []jsontree.Path) {
 	return fields
 }
 
+// Remote implements [converter.Converter].
+func (c *Converter) Remote() converter.Remote { return c }
+
 // Reply implements [converter.Remote].
 func (c *Converter) Reply(obj *jsontree.Value, version string) (*jsontree.Value, error) {
 	return c.session.call(c.client, obj, c.apiVersion(version))
@@ -113,7 +116,7 @@ func (e *exchange) convert() (*jsontree.Value, error) {
 		return nil, err
 	}
 	out, metadata := e.splitMetadata(out)
-	result := noise.Result{Input: e.sent, Typed: out, Quiet: e.withoutNoise(e.alignedWith(out), out)}
+	result := noise.Result{Input: e.sent, Typed: out, Filtered: e.withoutNoise(e.alignedWith(out), out)}
 	return result.KeepValid(e.Request).With("metadata", metadata), nil
 }
 
@@ -132,7 +135,7 @@ func (e *exchange) ask(obj *jsontree.Value, to converter.Version) (*jsontree.Val
 	return out, nil
 }
 
-// back returns what the webhook makes of a result on the way back, or nil if it refuses.
+// back returns what the webhook makes of a result on the way back, or nil if it rejects.
 func (e *exchange) back(out *jsontree.Value) *jsontree.Value {
 	back, err := e.ask(out, e.From)
 	if err != nil {
@@ -166,13 +169,14 @@ func withoutDefaults(meant, written *jsontree.Value, node *shape.Node) *jsontree
 	return meant.Map(func(step jsontree.Step, value *jsontree.Value) *jsontree.Value {
 		other := written.Child(step)
 		child := node.Child(step)
+		isScalarDefault := child != nil && value.Kind() != jsontree.Object && jsontree.Equal(value, child.Default)
 		switch {
 		case jsontree.Equal(value, other):
 			return value
 		case !step.IsKey():
 		case other == nil:
 			return nil
-		case child != nil && value.Kind() != jsontree.Object && noise.IsZero(other) && jsontree.Equal(value, child.Default):
+		case isScalarDefault && noise.IsZero(other):
 			return nil
 		}
 		return withoutDefaults(value, other, child)

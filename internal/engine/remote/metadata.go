@@ -45,7 +45,7 @@ func (e *exchange) splitMetadata(out *jsontree.Value) (bare, metadata *jsontree.
 
 // isSaved reports whether an annotation is the webhook's note to itself: it holds JSON, or the way back removes or reads it.
 func (e *exchange) isSaved(path jsontree.Path, out *jsontree.Value) bool {
-	if value, _ := jsontree.Parse([]byte(out.At(path).Text())); value.Kind() == jsontree.Object || value.Kind() == jsontree.Array {
+	if value, _ := jsontree.Parse([]byte(out.At(path).Text())); value.IsCollection() {
 		return true
 	}
 	back := e.back(out)

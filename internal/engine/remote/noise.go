@@ -21,11 +21,11 @@ func (e *exchange) withoutNoise(src, out *jsontree.Value) *jsontree.Value {
 	}
 	n := &noiseSearch{exchange: e, out: out, moved: movedScalars(kube.Body(src), kube.Body(out))}
 	n.baseline = sync.OnceValue(func() *jsontree.Value { return e.back(out) })
-	suspects := n.find(noise.Place{Input: kube.Body(src), Output: kube.Body(out), From: e.From.Shape, To: e.To.Shape})
-	if len(suspects) == 0 || n.baseline() == nil {
+	candidates := n.find(noise.Place{Input: kube.Body(src), Output: kube.Body(out), From: e.From.Shape, To: e.To.Shape})
+	if len(candidates) == 0 || n.baseline() == nil {
 		return out
 	}
-	return n.undo(out, suspects)
+	return n.undo(out, candidates)
 }
 
 // noiseSearch looks for noise in one reply.
@@ -37,54 +37,46 @@ type noiseSearch struct {
 	baseline func() *jsontree.Value
 }
 
-// suspect is an edit that may undo noise. If it does more than that, its parts are tried.
-type suspect struct {
+// candidate is an edit that may undo noise. If it does more than that, its parts are tried.
+type candidate struct {
 	path  jsontree.Path
 	value *jsontree.Value // nil removes the field
-	parts []suspect
+	parts []candidate
 }
 
 // undo makes those of the edits that the webhook does not notice. Mostly that is all, and takes one call.
-func (n *noiseSearch) undo(v *jsontree.Value, suspects []suspect) *jsontree.Value {
+func (n *noiseSearch) undo(v *jsontree.Value, candidates []candidate) *jsontree.Value {
 	edited := v
-	for _, s := range suspects {
+	for _, s := range candidates {
 		edited = edited.Set(s.path, s.value)
 	}
-	switch half := len(suspects) / 2; {
-	case len(suspects) == 0 || jsontree.Equal(n.back(edited), n.baseline()):
+	switch half := len(candidates) / 2; {
+	case len(candidates) == 0 || jsontree.Equal(n.back(edited), n.baseline()):
 		return edited
 	case half == 0:
-		return n.undo(v, suspects[0].parts)
+		return n.undo(v, candidates[0].parts)
 	default:
-		return n.undo(n.undo(v, suspects[:half]), suspects[half:])
+		return n.undo(n.undo(v, candidates[:half]), candidates[half:])
 	}
 }
 
-// childrenOf returns the places of the output's fields or items.
-func childrenOf(p noise.Place) (children []noise.Place) {
-	p.Output.Map(func(step jsontree.Step, value *jsontree.Value) *jsontree.Value {
-		children = append(children, p.Child(step))
-		return value
-	})
-	return children
-}
-
-// find lists the suspects inside a place.
-func (n *noiseSearch) find(p noise.Place) (suspects []suspect) {
+// find lists the candidates inside a place.
+func (n *noiseSearch) find(p noise.Place) (candidates []candidate) {
 	origins := originsOf(p.Input, p.Output)
-	for _, c := range childrenOf(p) {
+	for _, c := range p.Children() {
 		if origin := origins[c.Path.Last().Name].Value; !noise.IsZero(c.Output) && len(origin.Members())+len(origin.Items()) > 0 {
 			c.Input = jsontree.Align(origin, c.Output, jsontree.ByContent).Apply(origin)
 		}
+		isAdded := c.Input == nil && c.Path.Last().IsKey()
 		switch {
 		case jsontree.Equal(c.Input, c.Output):
-		case c.Input == nil && c.Path.Last().IsKey() && !isNeeded(p, c) && n.isBlank(c):
-			suspects = append(suspects, suspect{path: c.Path, parts: n.find(c)})
-		case c.Output.Kind() == jsontree.Object || c.Output.Kind() == jsontree.Array:
-			suspects = append(suspects, n.find(c)...)
+		case isAdded && !p.NeedsZero(c.Path.Last(), noise.Whole) && n.isBlank(c):
+			candidates = append(candidates, candidate{path: c.Path, parts: n.find(c)})
+		case c.Output.IsCollection():
+			candidates = append(candidates, n.find(c)...)
 		default:
 			if written := n.moved.asWritten(c.Path, c.Input, c.Output); written != nil && c.To.Admits(written) {
-				suspects = append(suspects, suspect{path: c.Path, value: written})
+				candidates = append(candidates, candidate{path: c.Path, value: written})
 			}
 		}
 	}
@@ -94,18 +86,10 @@ func (n *noiseSearch) find(p noise.Place) (suspects []suspect) {
 			continue
 		}
 		if fitted, _ := c.To.Fit(c.Input); fitted != nil {
-			suspects = append(suspects, suspect{path: c.Path, value: fitted})
+			candidates = append(candidates, candidate{path: c.Path, value: fitted})
 		}
 	}
-	return suspects
-}
-
-// isNeeded reports whether the absence of a field would mean something else: another default, or an object that lacks a newly required field.
-func isNeeded(parent, field noise.Place) bool {
-	name := field.Path.Last().Name
-	wasRequired := parent.Input != nil && parent.From != nil && slices.Contains(parent.From.Required, name)
-	return slices.Contains(parent.To.Required, name) && !wasRequired ||
-		field.To.HasDefault && field.Output.Kind() != jsontree.Null && !jsontree.Equal(field.To.Default, field.Output)
+	return candidates
 }
 
 // isBlank reports whether a value holds only zeros, and the way back would show if one of them mattered.
@@ -114,7 +98,7 @@ func (n *noiseSearch) isBlank(p noise.Place) bool {
 	case !noise.IsZero(p.Output):
 		return false
 	case p.Output.Kind() == jsontree.Object:
-		return !slices.ContainsFunc(childrenOf(p), func(c noise.Place) bool { return !n.isBlank(c) })
+		return !slices.ContainsFunc(p.Children(), func(c noise.Place) bool { return !n.isBlank(c) })
 	case p.From != nil || p.Output.Kind() == jsontree.Null || p.Output.Kind() == jsontree.Array:
 		return true
 	}

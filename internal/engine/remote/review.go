@@ -41,8 +41,8 @@ func (r review) request() []byte {
 		With("request", request).AppendCanonical(nil)
 }
 
-// judge returns the objects of a reply, or a [Refusal] or a [BadReply].
-func (r review) judge(data []byte) ([]*jsontree.Value, error) {
+// readReply returns the objects of a reply, or a [Refusal] or a [BadReply].
+func (r review) readReply(data []byte) ([]*jsontree.Value, error) {
 	reply, err := parseReply(data)
 	if err != nil {
 		return nil, err

@@ -40,7 +40,7 @@ func toCEL(v *jsontree.Value) ref.Val {
 		if n, whole := v.Int(); whole {
 			return types.Int(n)
 		}
-		f, _ := strconv.ParseFloat(v.String(), 64) // out of range is infinite, which fromCEL refuses
+		f, _ := strconv.ParseFloat(v.String(), 64) // out of range is infinite, which fromCEL rejects
 		return types.Double(f)
 	case jsontree.Array:
 		var items []ref.Val

@@ -106,7 +106,7 @@ func retype(to string) change {
 			}
 			v, _ = jsontree.Parse([]byte(text))
 		}
-		if _, whole := v.Int(); typeOf(v) == to || to == "integer" && whole {
+		if _, whole := v.Int(); typeOf(v) == to || (to == "integer" && whole) {
 			return v, nil
 		}
 		return nil, wrongType

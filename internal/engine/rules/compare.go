@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -77,7 +78,7 @@ func (c *comparison) compare(path jsontree.Path, old, hub *shape.Node) {
 	names := slices.Concat(slices.Collect(maps.Keys(old.Properties)), slices.Collect(maps.Keys(hub.Properties)))
 	slices.Sort(names)
 	steps := jsontree.Keys(slices.Compact(names)...)
-	if old.Items != nil || old.Values != nil || hub.Items != nil || hub.Values != nil {
+	if cmp.Or(old.Items, old.Values, hub.Items, hub.Values) != nil {
 		steps = append(steps, jsontree.Any())
 	}
 	for i := range steps {

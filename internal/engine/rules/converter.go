@@ -32,5 +32,25 @@ func (c Converter) Fields() (fields []jsontree.Path) {
 	return fields
 }
 
+// Relabels implements [converter.Converter].
+func (Converter) Relabels() bool { return false }
+
+// Rules implements [converter.Converter].
+func (c Converter) Rules() converter.Rules { return c }
+
+// Types implements [converter.Converter].
+func (Converter) Types() converter.Types { return nil }
+
+// Remote implements [converter.Converter].
+func (Converter) Remote() converter.Remote { return nil }
+
+// ForPatches implements [converter.Rules].
+func (c Converter) ForPatches() converter.Converter { return Converter{c.Set.ForPatches()} }
+
+// Without implements [converter.Rules].
+func (c Converter) Without(unwanted func(converter.Dependency) bool) converter.Converter {
+	return Converter{c.Set.Without(unwanted)}
+}
+
 // Hub returns the version that every other one's rules lead to.
 func (c Converter) Hub() string { return c.Set.Hub }

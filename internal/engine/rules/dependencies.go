@@ -97,7 +97,8 @@ func (b *builder) dependencies(named []jsontree.Path) func() []converter.Depende
 				}
 			}
 		}
-		if t.Action == converter.Rejects && t.Conditional && !t.TakesPlaceholders && len(t.Reads)+len(t.Tests) == 0 {
+		validatesOwnValue := t.Action == converter.Rejects && t.Conditional && len(t.Reads)+len(t.Tests) == 0
+		if validatesOwnValue && !t.TakesPlaceholders {
 			t.Limit = message
 		}
 		for _, field := range named {

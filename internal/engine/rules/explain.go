@@ -84,7 +84,8 @@ func (t *trace) update(v *jsontree.Value, pattern, near jsontree.Path, f func(*j
 
 // inherit gives a new value, and its new fields, the origins of those that they replace.
 func (t *trace) inherit(old, v *jsontree.Value) *jsontree.Value {
-	if _, known := t.origins[v]; known || v == nil || old == nil || v == old {
+	isReplacement := v != nil && old != nil && v != old
+	if _, known := t.origins[v]; known || !isReplacement {
 		return v
 	}
 	// A copy, since a rule may give the same value in several places.

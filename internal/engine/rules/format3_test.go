@@ -177,7 +177,7 @@ func TestHalfMigratedObjects(t *testing.T) {
 		{done + `, owner: o, config: {}, mode: WhenIdle, paths: [{}], validation: null`, ``, `=`},
 		{`paths: [{backend: {serviceName: a, servicePort: 80}}]`, `spec.paths[0].backend.serviceName spec.paths[0].backend.servicePort`, `paths: [{` + done + `, type: Loose}]`},
 		{done + `, paths: [{backend: {servicePort: 80}, type: T}], owner: o`, `spec.paths[0].backend.servicePort`, done + `, paths: [{backend: {service: {port: {number: 80}}}, type: T}], owner: o`},
-		{`mode: Inactive, config: "k: v"`, `spec.config spec.mode`, `mode: WhenIdle, config: {k: v}`},
+		{`mode: Idle, config: "k: v"`, `spec.config spec.mode`, `mode: WhenIdle, config: {k: v}`},
 		{`validation: client, paths: [{}]`, `spec.validation`, `paths: [{}]`},
 		{`backend: {serviceName: b, service: {name: a}}`, `spec.backend.serviceName`, `manual spec.backend.serviceName`},
 		{`discount: 1`, `spec.discount`, `manual spec.discount`},

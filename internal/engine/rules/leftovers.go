@@ -133,5 +133,8 @@ func inHub(rules []rule, field jsontree.Path) jsontree.Path {
 
 // overlap reports whether one of two patterns is at or below the other. A nil one is no field.
 func overlap(a, b jsontree.Path) bool {
-	return a != nil && b != nil && (a.HasPrefix(b) || b.HasPrefix(a))
+	if a == nil || b == nil {
+		return false
+	}
+	return a.HasPrefix(b) || b.HasPrefix(a)
 }

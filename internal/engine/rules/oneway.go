@@ -25,8 +25,8 @@ type oneWay struct {
 	act func(visit) (*jsontree.Value, error)
 	// shared has the fields outside the items that the rule replaces. They go after the last item.
 	shared []jsontree.Path
-	// onlyJudges is set for a precondition.
-	onlyJudges bool
+	// isPrecondition is set for a precondition.
+	isPrecondition bool
 }
 
 // visit is one rule at one item.
@@ -108,7 +108,7 @@ func (v visit) fail(err error) {
 		return
 	}
 	remark := converter.Remark{Outcome: converter.Manual, Path: v.trace.locate(v.item, v.near, v.field)}
-	if v.rule.oneWay.onlyJudges {
+	if v.rule.oneWay.isPrecondition {
 		remark.Code = finding.NotChecked
 		v.trace.add(remark, fmt.Sprintf(" cannot be checked by %s: %v", v.rule, err))
 		return

@@ -152,7 +152,8 @@ func (p *parser) kinds() {
 	s := Set{Pack: p.packName, Place: p.place(jsontree.Keys("kind")), format: p.format}
 	s.Group = p.group()
 	// A pack's lifecycle may supply the versions of a kind that has no rules.
-	if p.format < format3 || s.Pack == "" || p.root.Get("hub") != nil || p.root.Get("versions") != nil {
+	mayOmitRules := p.format >= format3 && s.Pack != ""
+	if !mayOmitRules || p.root.Get("hub") != nil || p.root.Get("versions") != nil {
 		s.Hub = p.text(nil, "hub")
 		s.Versions = p.versions(s.Hub)
 	}
@@ -189,13 +190,14 @@ func (p *parser) versions(hub string) map[string]*Version {
 	for _, m := range p.root.Get("versions").Members() {
 		at := jsontree.Keys("versions", m.Name)
 		group, name, qualified := strings.Cut(m.Name, "/")
+		isMalformed := group == "" || name == "" || strings.Contains(name, "/")
 		switch {
 		case m.Name == hub:
 			p.fail(at, "%s is the hub, so it has no rules; remove it here", m.Name)
 		case m.Value.Kind() != jsontree.Array:
 			p.fail(at, "%s must have a list of rules, or [] for none", m.Name)
 		case !qualified || !p.needs(format2, at, "a version in another group"):
-		case group == "" || name == "" || strings.Contains(name, "/") || group == p.root.Get("group").Text():
+		case isMalformed || group == p.root.Get("group").Text():
 			p.fail(at, "write a version as VERSION or, only if it is in another group, as GROUP/VERSION")
 		}
 		versions[m.Name] = &Version{Place: p.place(at)}

@@ -84,7 +84,8 @@ func moved(from, to jsontree.Path) reshape {
 			return nil, err
 		}
 		n := withoutField(before, from, to)
-		if taken := at(n, to); taken != nil && n.Declares(to) && at(n, to.Parent()).Values == nil && !from.HasPrefix(to) {
+		hasOwnField := at(n, to) != nil && n.Declares(to) && at(n, to.Parent()).Values == nil
+		if hasOwnField && !from.HasPrefix(to) {
 			return nil, fmt.Errorf("this version has its own %s, which the move would hide; move that away first", to)
 		}
 		return requiredAs(with(n, to, at(before, from)), before, from, to), nil
@@ -95,7 +96,9 @@ func moved(from, to jsontree.Path) reshape {
 func withoutField(n *shape.Node, field, keep jsontree.Path) *shape.Node {
 	n = with(n, field, nil)
 	for parent := field.Parent(); !keep.HasPrefix(parent); parent = parent.Parent() {
-		if left := at(n, parent); left.Type != computed && len(left.Properties) == 0 && left.Values == nil && !left.Open {
+		left := at(n, parent)
+		holdsNothing := len(left.Properties) == 0 && left.Values == nil && !left.Open
+		if left.Type != computed && holdsNothing {
 			n = with(n, parent, nil)
 		}
 	}
@@ -116,7 +119,7 @@ func withDefault(f reshape, up change) reshape {
 }
 
 func allows(n *shape.Node, value *jsontree.Value) error {
-	if !n.Admits(value) || n.Enum != nil && !contains(n.Enum, value) {
+	if !n.Admits(value) || (n.Enum != nil && !contains(n.Enum, value)) {
 		return fmt.Errorf("it cannot be %s here; YAML reads a bare yes, no, on or off as a boolean", value.Brief())
 	}
 	return nil
@@ -124,7 +127,8 @@ func allows(n *shape.Node, value *jsontree.Value) error {
 
 // expect accepts a schema that allows any type.
 func expect(n *shape.Node, want string) error {
-	if n.Type == want || n.Type == "" || n.Type == "int-or-string" && (want == "integer" || want == "string") {
+	isOneOfTwo := n.Type == "int-or-string" && (want == "integer" || want == "string")
+	if n.Type == want || n.Type == "" || isOneOfTwo {
 		return nil
 	}
 	return fmt.Errorf("its type here is %s, not %s", n.Type, want)

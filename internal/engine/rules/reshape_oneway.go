@@ -71,7 +71,8 @@ func filled(field jsontree.Path, literal *jsontree.Value) reshape {
 			if n := at(parent, name); n != nil {
 				out = *n
 			}
-			if literal != nil && literal.Kind() < jsontree.Array && out.Default != nil && !jsontree.Equal(literal, out.Default) {
+			isScalar := literal != nil && !literal.IsCollection()
+			if isScalar && out.Default != nil && !jsontree.Equal(literal, out.Default) {
 				return nil, fmt.Errorf("the default here is %s, so writing %s would change behaviour", out.Default.Brief(), literal.Brief())
 			}
 			out.Default = nil

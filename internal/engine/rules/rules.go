@@ -176,8 +176,11 @@ func (s *Set) Convert(obj *jsontree.Value, from, to string) *jsontree.Value {
 func (s *Set) between(from, to string) (up, down []rule) {
 	up = s.Versions[from].rules
 	down = s.Versions[to].rules
+	if s.format == format1 {
+		return up, down
+	}
 	// The way back would not undo a one-way rule, so two versions meet where their rules become the same.
-	for s.format >= format2 && len(up) > 0 && len(down) > 0 && up[len(up)-1].text == down[len(down)-1].text {
+	for len(up) > 0 && len(down) > 0 && up[len(up)-1].text == down[len(down)-1].text {
 		up = up[:len(up)-1]
 		down = down[:len(down)-1]
 	}

@@ -18,7 +18,7 @@ func (b *builder) items() jsontree.Path {
 
 func (b *builder) oneWay(applies func(visit) bool, act func(visit) (*jsontree.Value, error), schema reshape) {
 	b.rule.reshape = schema
-	b.rule.oneWay = &oneWay{items: b.items(), applies: applies, act: act, onlyJudges: b.isPrecondition}
+	b.rule.oneWay = &oneWay{items: b.items(), applies: applies, act: act, isPrecondition: b.isPrecondition}
 	if b.get("when") != nil {
 		b.rule.oneWay.when = b.expression("when", b.environments.oneWay[b.format])
 	}
@@ -44,7 +44,7 @@ func (b *builder) computation() computation {
 	return func(visit) (*jsontree.Value, error) { return value, nil }
 }
 
-// absentField refuses a path that leads to nothing that could be absent.
+// absentField rejects a path that leads to nothing that could be absent.
 func (b *builder) absentField() {
 	if len(b.rule.field) == len(b.items()) {
 		b.fail(b.at, "%s needs a path that ends in a field's name", b.rule.verb)

@@ -35,7 +35,7 @@ func yamlFunctions() []cel.EnvOption {
 }
 
 func toYAML(v *jsontree.Value) (*jsontree.Value, error) {
-	if kind := v.Kind(); kind != jsontree.Object && kind != jsontree.Array {
+	if !v.IsCollection() {
 		return nil, errors.New("yaml takes a map or a list")
 	}
 	if len(v.Items()) == 0 {

@@ -30,7 +30,8 @@ func (t *translator) reshapedPlaceOf(path jsontree.Path) jsontree.Path {
 		v := t.to.At(place)
 		wrapsAnother := slices.ContainsFunc(v.Members(), func(m jsontree.Member) bool { return !isScalar(m.Value) && holdsAll(m.Value) })
 		// The fields of an object that stays one are followed one by one.
-		if (was.Kind() == jsontree.Array || v.Kind() == jsontree.Array) && holdsAll(v) && !wrapsAnother {
+		involvesList := was.Kind() == jsontree.Array || v.Kind() == jsontree.Array
+		if involvesList && holdsAll(v) && !wrapsAnother {
 			places = append(places, place)
 		}
 	}
