@@ -62,7 +62,7 @@ func version() string {
 func NewApp(registry *conversion.Registry) *cli.App {
 	app := &cli.App{
 		Name:    "crdshift",
-		Usage:   "move Kubernetes custom resources between API versions without losing data",
+		Usage:   "convert Kubernetes objects between API versions without losing data",
 		Version: version(),
 		Reader:  os.Stdin, Writer: os.Stdout, ErrWriter: os.Stderr,
 		Commands: []*cli.Command{
@@ -108,7 +108,7 @@ func noSuchCommand(c *cli.Context) error {
 	if !c.Args().Present() {
 		return cli.ShowAppHelp(c)
 	}
-	return usage(c, "no command is named %q", c.Args().First())
+	return usage(c, "unknown command %q", c.Args().First())
 }
 
 func usageError(c *cli.Context, err error, _ bool) error { return usage(c, "%w", err) }

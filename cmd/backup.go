@@ -19,7 +19,7 @@ import (
 func onBackup(ctx context.Context, c *cli.Context, builtIn *conversion.Registry, setTarget func(*loader, *cli.Context) error,
 	work func(*velero.Archive, context.Context, *conversion.Registry) (*finding.Report, error),
 ) (*finding.Report, error) {
-	if err := rejectFlags(c, "is for a cluster's objects, so give --cluster and no paths", "namespace", "selector"); err != nil {
+	if err := rejectFlags(c, "applies only to the objects in a cluster; pass --cluster and no paths", "namespace", "selector"); err != nil {
 		return nil, err
 	}
 	l, err := newOfflineLoader(c)
@@ -62,8 +62,8 @@ func backupStatus(c *cli.Context, builtIn *conversion.Registry) (*finding.Report
 	r.Summary.Command = backupCommandFor(c, r.Summary.Versions)
 	if c.IsSet("for") && r.Summary.Objects == 0 && len(r.Findings) == 0 {
 		r.Add(finding.Finding{
-			Severity: finding.Note, Code: finding.NothingMatched, Hint: "check that it is the backup that you mean",
-			Message: "the backup has no object of a kind that " + strings.Join(flagWords(c, "for"), " ") + " is about",
+			Severity: finding.Note, Code: finding.NothingMatched, Hint: "check that this is the right backup",
+			Message: "the backup has no object of a kind that " + strings.Join(flagWords(c, "for"), " ") + " covers",
 		})
 	}
 	return r, "found " + report.Count(len(r.Summary.Versions), "old version") + " in " + report.Count(r.Summary.Objects, "object"), nil
@@ -107,15 +107,15 @@ func checkBackup(c *cli.Context, builtIn *conversion.Registry) (*finding.Report,
 }
 
 func convertArchive(c *cli.Context, builtIn *conversion.Registry) error {
-	if err := rejectFlags(c, "is for manifests; a backup goes to --out", "write", "diff", "output"); err != nil {
+	if err := rejectFlags(c, "applies only to manifests; use --out to write the converted backup", "write", "diff", "output"); err != nil {
 		return err
 	}
 	loss := conversion.RefuseLoss
 	switch {
 	case c.String("out") == "":
-		return usage(c, "give --out for the new archive")
+		return usage(c, "pass --out with a path for the converted backup")
 	case c.Bool("stash") && c.Bool("allow-loss"):
-		return usage(c, "give only one of --stash and --allow-loss")
+		return usage(c, "pass only one of --stash and --allow-loss")
 	case c.Bool("stash"):
 		loss = conversion.StashLoss
 	case c.Bool("allow-loss"):

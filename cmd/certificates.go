@@ -25,12 +25,12 @@ const defaultOverlap = 5 * time.Minute
 
 func certificateFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "cert-dir", Usage: "read tls.crt and tls.key from `DIR`, again whenever they change", TakesFile: true},
-		&cli.StringFlag{Name: "ca-secret", Usage: "instead, keep a CA in the Secret `NAMESPACE/NAME`, and put it in the CRDs' caBundle"},
-		&cli.StringSliceFlag{Name: "host", Usage: "with --ca-secret, a `NAME` or address by which CRDs call this webhook"},
-		&cli.StringFlag{Name: "validating-webhook", Usage: "with --ca-secret, also put the CA in the ValidatingWebhookConfiguration `NAME`"},
-		&cli.DurationFlag{Name: "ca-overlap", Value: defaultOverlap, Usage: "trust both CAs for `DURATION` before and after a switch"},
-		&cli.StringFlag{Name: "client-ca", Usage: "answer reviews only for callers with a certificate from a CA in `FILE`", TakesFile: true},
+		&cli.StringFlag{Name: "cert-dir", Usage: "read tls.crt and tls.key from `DIR`, and reload them when they change", TakesFile: true},
+		&cli.StringFlag{Name: "ca-secret", Usage: "instead of --cert-dir, manage a CA in the Secret `NAMESPACE/NAME` and inject it into the CRDs' caBundle"},
+		&cli.StringSliceFlag{Name: "host", Usage: "with --ca-secret, a host `NAME` or IP address that the CRDs use to call this webhook"},
+		&cli.StringFlag{Name: "validating-webhook", Usage: "with --ca-secret, also inject the CA into the ValidatingWebhookConfiguration `NAME`"},
+		&cli.DurationFlag{Name: "ca-overlap", Value: defaultOverlap, Usage: "when rotating the CA, trust both CAs for `DURATION` before and after the switch"},
+		&cli.StringFlag{Name: "client-ca", Usage: "require a client certificate signed by a CA in `FILE` on /convert and /validate", TakesFile: true},
 	}
 }
 
@@ -47,7 +47,7 @@ func (s *serving) findCertificates(c *cli.Context) error {
 	}
 	switch dir := c.String("cert-dir"); {
 	case (dir == "") == (c.String("ca-secret") == ""):
-		return usage(c, "give either --cert-dir, a folder with tls.crt and tls.key, or --ca-secret")
+		return usage(c, "pass either --cert-dir (a folder with tls.crt and tls.key) or --ca-secret")
 	case dir == "":
 		return s.useOwnCA(c)
 	case c.IsSet("host") || c.IsSet("ca-overlap") || c.IsSet("validating-webhook"):
@@ -76,7 +76,7 @@ func (s *serving) useOwnCA(c *cli.Context) error {
 	namespace, name, _ := strings.Cut(c.String("ca-secret"), "/")
 	switch {
 	case namespace == "" || name == "":
-		return usage(c, "--ca-secret is %q, and must be NAMESPACE/NAME", c.String("ca-secret"))
+		return usage(c, "--ca-secret must be NAMESPACE/NAME, not %q", c.String("ca-secret"))
 	case s.watcher == nil || !c.IsSet("host"):
 		return usage(c, "--ca-secret needs --cluster or --kubeconfig, and a --host like crdshift.crdshift-system.svc")
 	case c.Duration("ca-overlap") < time.Second:

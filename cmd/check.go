@@ -14,21 +14,21 @@ import (
 func checkCommand(registry *conversion.Registry) *cli.Command {
 	return &cli.Command{
 		Name:      "check",
-		Usage:     "give the API server's strict verdict, with the line and the cause",
+		Usage:     "validate objects as the API server does, and report the line and cause of each error",
 		ArgsUsage: "PATH... | -",
 		Description: `Examples:
-  crdshift check manifests/                   against the built-in schemas
-  crdshift check --crd crds/ manifests/       against your own CRDs
+  crdshift check manifests/                   validate against the built-in schemas
+  crdshift check --crd crds/ manifests/       validate against your own CRDs
   crdshift check --for flux@2.7 manifests/    also fail on a version that this release does not serve
-  crdshift check --cluster manifests/         against the installed CRDs
+  crdshift check --cluster manifests/         validate against the installed CRDs
   crdshift check --cluster                    audit the stored objects
-  crdshift check --cluster -n shop            only those of one namespace
-  crdshift check --snapshot etcd.db           audit them offline, hidden fields included
+  crdshift check --cluster -n shop            audit the stored objects in one namespace
+  crdshift check --snapshot etcd.db           audit an etcd snapshot, including hidden fields
   crdshift check backup.tar.gz                audit a Velero backup`,
 		Flags: slices.Concat(
 			[]cli.Flag{forFlag(), answerFlag(), allFlag(), crdFlag(), rulesFlag(), referenceFlag(), switchFlag("cluster", "use the installed CRDs; with no paths, audit the stored objects"),
 				fileFlag("snapshot", "audit the objects in the etcd snapshot `FILE`")},
-			webhookFlags("in a backup or a snapshot, convert through the operator's own webhook at `URL`"), scopeFlags(), repositoryFlags(), clusterFlags(readPatience), reportFlags()),
+			webhookFlags("convert the objects in a backup or snapshot with the operator's webhook at `URL`"), scopeFlags(), repositoryFlags(), clusterFlags(readPatience), reportFlags()),
 		Before: applyConfig,
 		Action: func(c *cli.Context) error {
 			return reported(c, c.App.Writer, func() (*finding.Report, string, error) {
@@ -46,7 +46,7 @@ func check(c *cli.Context, builtIn *conversion.Registry) (*finding.Report, error
 	if isOffline(c) {
 		return checkOffline(c, builtIn)
 	}
-	if err := rejectFlags(c, "is for a backup or a snapshot", "webhook", "ca-file", "server-name"); err != nil {
+	if err := rejectFlags(c, "applies only to a backup or a snapshot", "webhook", "ca-file", "server-name"); err != nil {
 		return nil, err
 	}
 	l, err := newLoader(c)
@@ -58,14 +58,14 @@ func check(c *cli.Context, builtIn *conversion.Registry) (*finding.Report, error
 		return nil, err
 	}
 	if c.Args().Present() || !wantsCluster(c) {
-		if err := rejectFlags(c, "is for a cluster's objects, so give --cluster and no paths", "namespace", "selector"); err != nil {
+		if err := rejectFlags(c, "applies only to the objects in a cluster; pass --cluster and no paths", "namespace", "selector"); err != nil {
 			return nil, err
 		}
 	}
 	var run func(context.Context, *conversion.Registry) (*finding.Report, error)
 	switch {
 	case c.IsSet("for") && !c.Args().Present():
-		return nil, usage(c, "--for is for manifests; give a file or a folder")
+		return nil, usage(c, "--for applies only to manifests; pass a file or a folder")
 	case c.Args().Present() || !wantsCluster(c):
 		set, err := openFiles(c, l)
 		if err != nil {

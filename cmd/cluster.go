@@ -20,8 +20,8 @@ import (
 
 func kubeconfigFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "kubeconfig", Usage: "reach the cluster through `FILE`", DefaultText: "as kubectl does", TakesFile: true},
-		&cli.StringFlag{Name: "context", Usage: "use the kubeconfig's context `NAME`"},
+		&cli.StringFlag{Name: "kubeconfig", Usage: "use the kubeconfig in `FILE`", DefaultText: "the same as kubectl", TakesFile: true},
+		&cli.StringFlag{Name: "context", Usage: "use the kubeconfig context `NAME`"},
 	}
 }
 
@@ -30,7 +30,7 @@ const readPatience = 10 * time.Second
 
 func clusterFlags(patience time.Duration) []cli.Flag {
 	return append(kubeconfigFlags(),
-		&cli.DurationFlag{Name: "patience", Usage: "wait out an outage of the server or the webhook for `DURATION`", Value: patience})
+		&cli.DurationFlag{Name: "patience", Usage: "keep retrying for `DURATION` while the API server or the webhook is unavailable", Value: patience})
 }
 
 func scopeFlags() []cli.Flag {
@@ -44,7 +44,7 @@ func scopeFlags() []cli.Flag {
 func scopeOf(c *cli.Context) (finding.Scope, error) {
 	scope := finding.Scope{Namespace: c.String("namespace"), Selector: c.String("selector")}
 	if c.IsSet("namespace") && len(validation.IsDNS1123Label(scope.Namespace)) > 0 {
-		return scope, usage(c, "--namespace is %q, which is not the name of a namespace", scope.Namespace)
+		return scope, usage(c, "--namespace %q is not a valid namespace name", scope.Namespace)
 	}
 	if _, err := labels.Parse(scope.Selector); err != nil {
 		return scope, usage(c, "--selector: %w", err)
@@ -64,7 +64,7 @@ func restConfig(c *cli.Context) (*rest.Config, error) {
 	config, err := kubeconfig(c).ClientConfig()
 	switch {
 	case clientcmd.IsEmptyConfig(err):
-		return nil, errors.New("no cluster is configured; give --kubeconfig, or set KUBECONFIG")
+		return nil, errors.New("no cluster is configured; pass --kubeconfig, or set KUBECONFIG")
 	case err != nil:
 		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
 	}

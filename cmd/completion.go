@@ -11,7 +11,7 @@ import (
 func completionCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "completion",
-		Usage:     "print a script that completes commands and flags",
+		Usage:     "print a shell completion script",
 		ArgsUsage: "bash | zsh | fish",
 		Description: `Examples:
   source <(crdshift completion bash)
@@ -26,7 +26,7 @@ func completionCommand() *cli.Command {
 			case "fish":
 				script, err = c.App.ToFishCompletion()
 			default:
-				err = usage(c, "give bash, zsh or fish")
+				err = usage(c, "specify a shell: bash, zsh or fish")
 			}
 			if err == nil {
 				_, err = io.WriteString(c.App.Writer, script)

@@ -24,7 +24,7 @@ const (
 func repositoryFlags() []cli.Flag {
 	return []cli.Flag{
 		excludeFlag(),
-		&cli.StringSliceFlag{Name: "ignore", Usage: "leave out the findings with `CODE`"},
+		&cli.StringSliceFlag{Name: "ignore", Usage: "ignore findings with the code `CODE`"},
 		switchFlag("no-config", "do not read "+configName),
 	}
 }
@@ -132,10 +132,10 @@ func parseConfig(data []byte) (settings []setting, _ error) {
 			return nil, failAt(fault.Offset, "%s", strings.TrimSuffix(fault.Message+"; "+fault.Hint, "; "))
 		}
 		if format, _ := root.Get("format").Int(); format != configFormat {
-			return nil, failAt(doc.Locate(jsontree.Keys("format")), "this crdshift reads a file that starts with format: %d", configFormat)
+			return nil, failAt(doc.Locate(jsontree.Keys("format")), "the format is missing or unsupported; start the file with format: %d", configFormat)
 		}
 		if twice := doc.Shadowed(); len(twice) > 0 {
-			return nil, failAt(twice[0].Winner, "%s is written twice; make it one list", twice[0].Path)
+			return nil, failAt(twice[0].Winner, "%s appears twice; merge the values into one list", twice[0].Path)
 		}
 		for _, m := range root.With("format", nil).Members() {
 			s, err := parseSetting(m)
@@ -164,9 +164,9 @@ func parseSetting(m jsontree.Member) (setting, error) {
 	for _, item := range items {
 		switch value := item.Text(); {
 		case value == "":
-			return s, fmt.Errorf("%s must be text, or a list of texts", m.Name)
+			return s, fmt.Errorf("%s must be a string or a list of strings", m.Name)
 		case value == "-", strings.Contains(value, "://"), m.Name == "for" && value == theCluster:
-			return s, fmt.Errorf("a file in a repository may not open a connection or read standard input; give --%s on the command line", m.Name)
+			return s, fmt.Errorf("a configuration file cannot refer to a URL, a cluster or standard input; pass --%s on the command line", m.Name)
 		case m.Name == "fail-on" && value != "error" && value != "warning":
 			return s, errors.New("fail-on must be error or warning")
 		default:
@@ -183,7 +183,7 @@ func parseAnswers(answers *jsontree.Value) (setting, error) {
 	}
 	for _, m := range answers.Members() {
 		if m.Value.Text() == "" {
-			return s, fmt.Errorf("the answer to %s must be text; put it in quotes", m.Name)
+			return s, fmt.Errorf("the answer to %s must be a string; put it in quotes", m.Name)
 		}
 		s.values = append(s.values, m.Name+"="+m.Value.Text())
 	}

@@ -12,11 +12,11 @@ import (
 )
 
 func convertCommand(registry *conversion.Registry) *cli.Command {
-	output := choiceFlag("output", "print the objects as `SYNTAX`, not as they were written", "", "yaml", "json")
+	output := choiceFlag("output", "print the objects in `SYNTAX` instead of their original format", "", "yaml", "json")
 	output.Aliases = []string{"o"}
 	return &cli.Command{
 		Name:      "convert",
-		Usage:     "convert manifests to another API version, keeping comments and layout",
+		Usage:     "convert manifests to another API version, keeping comments and formatting",
 		ArgsUsage: "PATH... | -",
 		Description: `Examples:
   crdshift convert --diff --for flux@2.7 .     show what would change
@@ -26,16 +26,16 @@ func convertCommand(registry *conversion.Registry) *cli.Command {
   helm template . | crdshift convert --to v1beta2 -
   crdshift convert backup.tar.gz --out converted.tar.gz`,
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringSliceFlag{Name: "to", Usage: "convert to `VERSION`, like v1 or example.org/v1", DefaultText: "the newest of each kind with a converter of its own"},
+			&cli.StringSliceFlag{Name: "to", Usage: "convert to `VERSION`, like v1 or example.org/v1", DefaultText: "the newest version of each kind that has its own converter"},
 			forFlag(), answerFlag(), allFlag(),
-			switchFlag("write", "change the files in place", "w"),
-			switchFlag("diff", "print a unified diff, and exit with 1 if there is one"),
+			switchFlag("write", "edit the files in place", "w"),
+			switchFlag("diff", "print a unified diff, and exit with 1 if any file would change"),
 			output,
-			switchFlag("stash", "keep fields that the version lacks in an annotation"),
-			switchFlag("allow-loss", "remove fields that the version lacks"),
-			fileFlag("out", "write a converted Velero backup to the new `FILE`"),
-			crdFlag(), rulesFlag(), referenceFlag(), switchFlag("cluster", "use the installed CRDs, and the webhooks that they name"),
-		}, webhookFlags("convert through the operator's own webhook at `URL`"), repositoryFlags(), clusterFlags(readPatience), reportFlags()),
+			switchFlag("stash", "save fields that the target version does not have in an annotation"),
+			switchFlag("allow-loss", "drop fields that the target version does not have"),
+			fileFlag("out", "write the converted Velero backup to `FILE`, which must not exist"),
+			crdFlag(), rulesFlag(), referenceFlag(), switchFlag("cluster", "use the installed CRDs and their conversion webhooks"),
+		}, webhookFlags("convert objects with the operator's webhook at `URL`"), repositoryFlags(), clusterFlags(readPatience), reportFlags()),
 		Before: applyConfig,
 		Action: func(c *cli.Context) error { return convert(c, registry) },
 	}
@@ -92,7 +92,7 @@ func convert(c *cli.Context, registry *conversion.Registry) error {
 		return r, converted(verb, r), err
 	}
 	if options.Output == files.InPlace {
-		return interruptible(c, "each file is either converted or as it was, and the same command converts the rest", work)
+		return interruptible(c, "each file is either fully converted or unchanged; run the same command again to convert the rest", work)
 	}
 	err = reported(c, c.App.ErrWriter, func() (*finding.Report, string, error) { return work(c.Context) })
 	if err == nil && options.Output == files.Diff && len(r.Summary.Changed) > 0 {
@@ -107,7 +107,7 @@ func convertOptions(c *cli.Context) (files.Options, error) {
 	allow := c.Bool("allow-loss")
 	switch {
 	case stash && allow:
-		return o, usage(c, "give only one of --stash and --allow-loss")
+		return o, usage(c, "pass only one of --stash and --allow-loss")
 	case stash:
 		o.Loss = conversion.StashLoss
 	case allow:
@@ -118,7 +118,7 @@ func convertOptions(c *cli.Context) (files.Options, error) {
 	syntax := c.String("output")
 	switch {
 	case write && diff, syntax != "" && (write || diff):
-		return o, usage(c, "give only one of -w, --diff and -o")
+		return o, usage(c, "pass only one of -w, --diff and -o")
 	case write:
 		o.Output = files.InPlace
 	case diff:
@@ -128,5 +128,5 @@ func convertOptions(c *cli.Context) (files.Options, error) {
 	case syntax == "json":
 		o.Output = files.PrintJSON
 	}
-	return o, rejectFlags(c, "is for a backup's .tar.gz; manifests go to standard output, or back with -w", "out")
+	return o, rejectFlags(c, "applies only to a Velero backup (.tar.gz); manifests are printed to standard output, or edited in place with -w", "out")
 }

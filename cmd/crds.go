@@ -23,7 +23,7 @@ import (
 func crdsCommand(registry *conversion.Registry) *cli.Command {
 	return &cli.Command{
 		Name:      "crds",
-		Usage:     "print the CRDs, with every version, wired to the webhook",
+		Usage:     "print the CRDs with all their versions, configured to call the webhook",
 		ArgsUsage: "[GROUP|CRD-NAME...]",
 		Description: `Large CRDs need server-side apply.
 
@@ -32,9 +32,9 @@ Examples:
     kubectl apply --server-side --force-conflicts -f -`,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "storage", Usage: "store objects in `VERSION`", DefaultText: "the newest"},
-			&cli.StringFlag{Name: "service", Value: "crdshift-system/crdshift", Usage: "reach the webhook at port 443 of the Service `NAMESPACE/NAME`"},
-			&cli.StringFlag{Name: "webhook-url", Usage: "reach the webhook at `URL` instead"},
-			&cli.StringFlag{Name: "ca-file", Usage: "trust the PEM certificates in `FILE` for the webhook", TakesFile: true},
+			&cli.StringFlag{Name: "service", Value: "crdshift-system/crdshift", Usage: "call the webhook on port 443 of the Service `NAMESPACE/NAME`"},
+			&cli.StringFlag{Name: "webhook-url", Usage: "call the webhook at `URL` instead of through a Service"},
+			&cli.StringFlag{Name: "ca-file", Usage: "set the webhook's caBundle to the PEM certificates in `FILE`", TakesFile: true},
 			crdFlag(), rulesFlag(),
 		},
 		Action: func(c *cli.Context) error { return printCRDs(c, registry) },
@@ -63,7 +63,7 @@ func printCRDs(c *cli.Context, registry *conversion.Registry) error {
 	kinds = slices.DeleteFunc(kinds, func(kind conversion.Resource) bool { return !kind.HasSchema })
 	for _, name := range c.Args().Slice() {
 		if !slices.ContainsFunc(kinds, func(kind conversion.Resource) bool { return kind.Group == name || kind.Name == name }) {
-			return fmt.Errorf("no schema of %s is built in; give its CRDs with --crd", name)
+			return fmt.Errorf("%s has no built-in schema; pass its CRDs with --crd", name)
 		}
 	}
 	var documents []string
@@ -107,7 +107,7 @@ func chosenKinds(registry *conversion.Registry, names []string) (kinds []convers
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("%q has no converter; give --rules, or choose from %s", name, strings.Join(slices.Compact(groups), ", "))
+			return nil, fmt.Errorf("%q has no converter; pass --rules, or choose from %s", name, strings.Join(slices.Compact(groups), ", "))
 		}
 	}
 	return kinds, nil
@@ -118,7 +118,7 @@ func webhookClientConfig(c *cli.Context) (*apiextensionsv1.WebhookClientConfig, 
 	var faults field.ErrorList
 	switch namespace, name, _ := strings.Cut(c.String("service"), "/"); {
 	case c.IsSet("webhook-url") && c.IsSet("service"):
-		return nil, usage(c, "give only one of --webhook-url and --service")
+		return nil, usage(c, "pass only one of --webhook-url and --service")
 	case c.IsSet("webhook-url"):
 		client.URL = new(c.String("webhook-url"))
 		faults = webhook.ValidateWebhookURL(field.NewPath("--webhook-url"), *client.URL, true)

@@ -29,14 +29,14 @@ func diffCommand(registry *conversion.Registry) *cli.Command {
 		Description: `Examples:
   crdshift diff released/ config/crd/bases/ --objects examples/
   git show main:crd.yaml | crdshift diff - crd.yaml
-  crdshift diff --cluster crd.yaml                            against the installed CRD and its objects
+  crdshift diff --cluster crd.yaml                            compare with the installed CRD, and check its objects
   crdshift diff --crd crd.yaml v1 v2 --write-rules rules.yaml`,
 		Flags: slices.Concat([]cli.Flag{
-			pathsFlag("crd", "take OLD and NEW as versions of the CRDs in `PATH`"),
-			pathsFlag("objects", "name the manifests in `PATH` that would be refused or pruned"),
-			fileFlag("snapshot", "like --cluster, for the etcd snapshot `FILE`"), rulesFlag(),
-			switchFlag("cluster", "name the stored objects that would be refused or pruned; OLD may then be left out"),
-			&cli.StringFlag{Name: "write-rules", Usage: "draft rules between the versions in the new `FILE`", TakesFile: true},
+			pathsFlag("crd", "treat OLD and NEW as versions of the CRDs in `PATH`"),
+			pathsFlag("objects", "report the manifests in `PATH` that the new CRD would reject or prune"),
+			fileFlag("snapshot", "like --cluster, but read the etcd snapshot `FILE`"), rulesFlag(),
+			switchFlag("cluster", "report the stored objects that the new CRD would reject or prune; OLD defaults to the installed CRD"),
+			&cli.StringFlag{Name: "write-rules", Usage: "write draft conversion rules to `FILE`, which must not exist", TakesFile: true},
 			excludeFlag(),
 		}, clusterFlags(readPatience), reportFlags()),
 		Action: func(c *cli.Context) error {
@@ -82,11 +82,11 @@ func writeRules(path string, diffs []*crddiff.Diff) error {
 		}
 	}
 	if len(documents) == 0 {
-		return errors.New("rules lead from one version to another, and no CRD here has two")
+		return errors.New("rules convert between versions, but none of these CRDs has more than one version")
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s exists, and may hold your edits; remove it, or name another file", path)
+		return fmt.Errorf("%s already exists and may contain your edits; remove it, or choose another file", path)
 	} else if err != nil {
 		return err
 	}

@@ -53,7 +53,7 @@ func (s *comparison) find(c *cli.Context, builtIn *conversion.Registry) error {
 	}
 	switch {
 	case len(args) != 2 && (len(args) != 1 || s.stored == nil || c.IsSet("crd")):
-		return usage(c, "give the old and the new CRD, or with --crd two versions")
+		return usage(c, "pass the old and the new CRD, or pass --crd and two version names")
 	case c.IsSet("crd"):
 		s.findings = append(s.findings, catalog.Conflicts(l.Flags)...)
 		if s.old, err = s.side(l.Flags); err != nil {
@@ -115,7 +115,7 @@ func (s *comparison) betweenVersions(c *cli.Context, from, to string) error {
 		}
 	}
 	if len(s.diffs) == 0 || from == to {
-		return usage(c, "no CRD has the two versions %q and %q; give one with --crd, or choose from %q", from, to, slices.Compact(slices.Sorted(slices.Values(known))))
+		return usage(c, "no CRD has the two versions %q and %q; pass such a CRD with --crd, or choose from %q", from, to, slices.Compact(slices.Sorted(slices.Values(known))))
 	}
 	return nil
 }
@@ -150,7 +150,7 @@ func (s *comparison) readSide(c *cli.Context, path string) (*catalog.Catalog, er
 		if data, _ := os.ReadFile(filepath.Join(path, name)); bytes.Contains(data, []byte("patches")) {
 			s.findings = append(s.findings, finding.Finding{
 				Severity: finding.Warning, Code: finding.NotAManifest, File: filepath.Join(path, name),
-				Message: "its patches, such as one that adds the webhook, are not applied", Hint: "compare what kubectl kustomize prints",
+				Message: "diff does not apply this kustomization's patches, such as one that adds the webhook", Hint: "compare the output of kubectl kustomize instead",
 			})
 		}
 	}
@@ -183,7 +183,7 @@ func (s *comparison) findStored(c *cli.Context, l *loader, builtIn *conversion.R
 	}
 	switch {
 	case len(snapshots) > 1 || len(snapshots) == 1 && wantsCluster(c):
-		return usage(c, "give only one snapshot or cluster")
+		return usage(c, "pass only one snapshot or cluster")
 	case wantsCluster(c):
 		err = s.openCluster(c, l)
 	case len(snapshots) == 1:

@@ -12,7 +12,7 @@ import (
 // openFiles finds the files that a command is given, and gives their CRDs to the loader.
 func openFiles(c *cli.Context, l *loader) (*files.Set, error) {
 	if !c.Args().Present() {
-		return nil, usage(c, "give a file, a folder, or - for standard input")
+		return nil, usage(c, "pass a file, a folder, or - for standard input")
 	}
 	set, err := files.Find(files.Input{Paths: c.Args().Slice(), Exclude: c.StringSlice("exclude"), Stdin: c.App.Reader, Progress: fileProgress(c)})
 	if err != nil {

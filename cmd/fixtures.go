@@ -22,10 +22,10 @@ const defaultFuzz = 200
 func fixturesCommand(registry *conversion.Registry) *cli.Command {
 	return &cli.Command{
 		Name:      "fixtures",
-		Usage:     "check a converter against golden files and the laws",
+		Usage:     "test a converter against golden files and the conversion laws",
 		ArgsUsage: "DIR",
-		Description: `A case is a folder with an input.yaml. To pin the webhook's form too, add an empty VERSION.webhook.yaml.
-A crdshift-suite.yaml in DIR accepts known failures. With --webhook or --compare, DIR may be left out.
+		Description: `A case is a folder with an input.yaml. To also test the webhook's output, add an empty VERSION.webhook.yaml.
+A crdshift-suite.yaml in DIR lists the known failures to accept. DIR is optional with --webhook or --compare.
 
 Examples:
   crdshift fixtures --update fixtures/        write the golden files
@@ -34,15 +34,15 @@ Examples:
   crdshift fixtures --compare --rules rules.yaml --crd crd.yaml --webhook https://localhost:9443/convert --ca-file ca.crt`,
 		Flags: slices.Concat([]cli.Flag{
 			switchFlag("update", "write the golden files, and remove orphaned ones"),
-			switchFlag("scaffold", "add cases that set the unexercised fields, and update"),
+			switchFlag("scaffold", "add cases for the fields that no case sets, and write the golden files"),
 			&cli.IntFlag{Name: "fuzz", Usage: "also check the laws on `N` generated objects of each version, and save the failures", DefaultText: "none, or 200 with --webhook or --compare"},
-			&cli.Uint64Flag{Name: "seed", Value: 1, Usage: "generate objects from `SEED`"},
-			switchFlag("coverage", "list the differing fields that no case sets, and those that only the remainder keeps"),
-			&cli.Float64Flag{Name: "min-coverage", Usage: "fail unless the cases set `PERCENT` of the differing fields"},
+			&cli.Uint64Flag{Name: "seed", Value: 1, Usage: "generate objects from the random `SEED`"},
+			switchFlag("coverage", "list the fields that differ between versions and that no case sets, or that only the remainder annotation keeps"),
+			&cli.Float64Flag{Name: "min-coverage", Usage: "fail unless the cases set at least `PERCENT` of the fields that differ between versions"},
 			&cli.StringFlag{Name: "accept", Usage: "add each broken law to the folder's suite file, as a known failure with this `REASON`"},
-			&cli.StringSliceFlag{Name: "ignore", Usage: "leave out the findings with `CODE`"},
-			switchFlag("compare", "check only that two converters agree: --webhook, --rules, --for or the built-in one"),
-			pathsFlag("for", "compare with the rules of the `PACK`, such as kueue"),
+			&cli.StringSliceFlag{Name: "ignore", Usage: "ignore findings with the code `CODE`"},
+			switchFlag("compare", "only check that two converters agree; choose two of --webhook, --rules, --for and the built-in converter"),
+			pathsFlag("for", "with --compare, use the rules of `PACK`, such as kueue"),
 			crdFlag(), rulesFlag(),
 		}, webhookFlags("test the conversion webhook at `URL`"), reportFlags()),
 		Action: func(c *cli.Context) error { return runFixtures(c, registry) },
@@ -82,7 +82,7 @@ func runFixtures(c *cli.Context, builtIn *conversion.Registry) error {
 		}
 	}
 	return reported(c, c.App.Writer, func() (r *finding.Report, _ string, _ error) {
-		err := l.throughWebhooks(c.Context, registry, "the run is not complete", func(ctx context.Context) (err error) {
+		err := l.throughWebhooks(c.Context, registry, "the run is incomplete", func(ctx context.Context) (err error) {
 			r, err = fixtures.Run(ctx, registry, c.Args().First(), o)
 			return err
 		})
@@ -106,25 +106,25 @@ func fixturesOptions(c *cli.Context) (fixtures.Options, error) {
 	goldenFlags := []string{"update", "scaffold", "coverage", "min-coverage"}
 	switch inRange := o.MinCoverage >= 0 && o.MinCoverage <= 100; {
 	case c.NArg() > 1, c.Args().First() == "" && (c.NArg() == 1 || !needsNoFolder || o.Fuzz == 0):
-		return o, usage(c, "give one folder")
+		return o, usage(c, "pass exactly one folder")
 	case o.Fuzz < 0 || o.Fuzz > 1e7:
 		return o, usage(c, "--fuzz must be from 0 to 10000000")
 	case c.IsSet("accept") && (o.Accept == "" || c.NArg() == 0):
 		return o, usage(c, "--accept needs a reason, and a folder for the suite file")
 	case !inRange:
-		return o, usage(c, "--min-coverage is a percentage, from 0 to 100")
+		return o, usage(c, "--min-coverage must be a percentage from 0 to 100")
 	case c.IsSet("webhook") && !c.IsSet("crd"):
-		return o, usage(c, "--webhook needs the CRDs that it converts, with --crd")
+		return o, usage(c, "--webhook needs the CRDs that it converts; pass them with --crd")
 	case c.Bool("compare") && !c.IsSet("webhook") && !c.IsSet("rules"):
 		return o, usage(c, "--compare needs --webhook or --rules")
 	case c.Bool("compare") && c.IsSet("webhook") && c.IsSet("rules") && c.IsSet("for"):
-		return o, usage(c, "--compare takes two of --webhook, --rules and --for")
+		return o, usage(c, "--compare takes only two of --webhook, --rules and --for")
 	case c.Bool("compare"):
-		return o, rejectFlags(c, "is for golden files, which --compare does not use", goldenFlags...)
+		return o, rejectFlags(c, "applies only to golden files, which --compare does not use", goldenFlags...)
 	case c.IsSet("for"):
 		return o, usage(c, "--for needs --compare")
 	case c.IsSet("webhook") && c.IsSet("rules"):
-		return o, usage(c, "--webhook and --rules are two converters; give one, or --compare")
+		return o, usage(c, "--webhook and --rules are two converters; pass only one, or add --compare")
 	case c.NArg() == 0:
 		return o, rejectFlags(c, "needs a folder", goldenFlags...)
 	}

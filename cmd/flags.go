@@ -12,11 +12,11 @@ func crdFlag() cli.Flag {
 }
 
 func rulesFlag() cli.Flag {
-	return pathsFlag("rules", "convert by the rules in `PATH`, a file or folder")
+	return pathsFlag("rules", "use the conversion rules in `PATH`: a file or folder")
 }
 
 func referenceFlag() cli.Flag {
-	return pathsFlag("reference-crd", "explain unknown fields by the newer CRDs in `PATH`")
+	return pathsFlag("reference-crd", "use the newer CRDs in `PATH` to explain unknown fields")
 }
 
 func excludeFlag() cli.Flag { return pathsFlag("exclude", "skip the paths that match `GLOB`") }
@@ -37,7 +37,7 @@ func choiceFlag(name, purpose, preset string, choices ...string) *cli.StringFlag
 	list := strings.Join(choices, ", ")
 	return &cli.StringFlag{Name: name, Value: preset, Usage: purpose + ": " + list, Action: func(c *cli.Context, value string) error {
 		if !slices.Contains(choices, value) {
-			return usage(c, "--%s is %q, and must be one of %s", name, value, list)
+			return usage(c, "--%s must be one of %s, not %q", name, list, value)
 		}
 		return nil
 	}}

@@ -67,7 +67,7 @@ func (l *loader) addRules(c *cli.Context, path string) error {
 		return err
 	}
 	if len(file.Packs)+len(file.Sets)+len(file.Lifecycles) == 0 {
-		return fmt.Errorf("%s holds no rules; such a file starts with format: 3", path)
+		return fmt.Errorf("%s contains no rules; a rules file starts with format: 3", path)
 	}
 	user := &l.Packs.User
 	user.Packs = append(user.Packs, file.Packs...)

@@ -21,7 +21,7 @@ import (
 func migrateCommand(registry *conversion.Registry) *cli.Command {
 	return &cli.Command{
 		Name:      "migrate",
-		Usage:     "clear what blocks an upgrade, or store every object of a CRD in its storage version",
+		Usage:     "fix what blocks an upgrade, or migrate a CRD's objects to its storage version",
 		ArgsUsage: "--for TARGET | CRD-NAME... | --all",
 		Description: `Examples:
   crdshift migrate --for flux@2.7 --backup backup/
@@ -30,27 +30,27 @@ func migrateCommand(registry *conversion.Registry) *cli.Command {
   crdshift migrate --backup backup/ sparkapplications.sparkoperator.k8s.io
   crdshift migrate --snapshot etcd.db --for flux@2.7 --out migrated.db`,
 		Flags: slices.Concat([]cli.Flag{
-			pathsFlag("for", "clear what blocks the upgrade to `TARGET`: a pack like flux@2.7, cluster, or a path or URL with the CRDs to come"),
-			switchFlag("set-storage", "with --for, switch a storage version that the target does not serve"),
-			switchFlag("rewrite", "with --for, convert old fields in the objects themselves, where no webhook does"),
-			&cli.StringFlag{Name: "helm-release", Usage: "with --for, run as a hook of the Helm release `NAMESPACE/NAME`, and judge only its pending revision"},
-			&cli.StringSliceFlag{Name: "ignore", Usage: "with --for, leave the findings with `CODE` out of the report"},
-			switchFlag("all", "migrate every CRD that lists an old stored version"),
-			switchFlag("dry-run", "write nothing, and report what would be lost or refused"),
-			switchFlag("no-verify", "skip the rehearsal that finds lost fields"),
-			switchFlag("allow-loss", "rewrite objects that lose a field"),
+			pathsFlag("for", "fix what blocks the upgrade to `TARGET`: a pack such as flux@2.7, \"cluster\", or a path or URL with the new CRDs"),
+			switchFlag("set-storage", "with --for, change a CRD's storage version if the target does not serve it"),
+			switchFlag("rewrite", "with --for, convert old fields in the stored objects if no webhook converts them"),
+			&cli.StringFlag{Name: "helm-release", Usage: "with --for, run as a hook of the Helm release `NAMESPACE/NAME`, and check only its pending revision"},
+			&cli.StringSliceFlag{Name: "ignore", Usage: "with --for, ignore findings with the code `CODE`"},
+			switchFlag("all", "migrate every CRD that has an old version in storedVersions"),
+			switchFlag("dry-run", "change nothing, and report what would be lost or rejected"),
+			switchFlag("no-verify", "skip the dry-run write that detects lost fields"),
+			switchFlag("allow-loss", "rewrite objects even if they lose a field"),
 			&cli.StringFlag{Name: "backup", Usage: "save each object in `DIR` before it is rewritten", TakesFile: true,
-				DefaultText: "a new folder with --rewrite, --set-storage, --allow-loss or --no-verify"},
-			switchFlag("no-backup", "make no backup, even with a flag that can change values"),
+				DefaultText: "a new folder if you pass --rewrite, --set-storage, --allow-loss or --no-verify"},
+			switchFlag("no-backup", "do not make a backup, even with a flag that can change values"),
 			settleFlag(),
-			&cli.StringFlag{Name: "shard", Value: "0/1", Usage: "take part `I/N` of the objects, counted from 0"},
-			&cli.IntFlag{Name: "workers", Value: cluster.DefaultWorkers, Usage: "have `N` objects in flight"},
-			&cli.Float64Flag{Name: "qps", Usage: "send at most `N` requests a second", DefaultText: "as many as the server takes"},
-			&cli.IntFlag{Name: "page-size", Value: 500, Usage: "list `N` objects between checkpoints"},
-			fileFlag("snapshot", "migrate the etcd snapshot `FILE`, and no cluster"), fileFlag("out", "write the migrated snapshot to the new `FILE`"),
-			&cli.StringFlag{Name: "to", Usage: "in a snapshot, make `VERSION` the storage version first"},
+			&cli.StringFlag{Name: "shard", Value: "0/1", Usage: "split the objects into N shards and migrate shard I, given as `I/N` and counted from 0"},
+			&cli.IntFlag{Name: "workers", Value: cluster.DefaultWorkers, Usage: "migrate `N` objects at a time"},
+			&cli.Float64Flag{Name: "qps", Usage: "send at most `N` requests per second", DefaultText: "no client-side limit"},
+			&cli.IntFlag{Name: "page-size", Value: 500, Usage: "list `N` objects per page, and save a checkpoint after each page"},
+			fileFlag("snapshot", "migrate the etcd snapshot `FILE` instead of a cluster"), fileFlag("out", "write the migrated snapshot to `FILE`, which must not exist"),
+			&cli.StringFlag{Name: "to", Usage: "with --snapshot, make `VERSION` the storage version first"},
 			rulesFlag(), answerFlag(),
-		}, webhookFlags("in a snapshot, convert through the operator's own webhook at `URL`"), clusterFlags(cluster.DefaultPatience), reportFlags()),
+		}, webhookFlags("with --snapshot, convert objects with the operator's webhook at `URL`"), clusterFlags(cluster.DefaultPatience), reportFlags()),
 		Action: func(c *cli.Context) error { return migrate(c, registry) },
 	}
 }
@@ -91,7 +91,7 @@ func migrateCRDs(c *cli.Context, builtIn *conversion.Registry, options cluster.O
 	if err != nil {
 		return err
 	}
-	return interruptible(c, "the same command resumes from the checkpoint", func(ctx context.Context) (*finding.Report, string, error) {
+	return interruptible(c, "run the same command again to resume from the checkpoint", func(ctx context.Context) (*finding.Report, string, error) {
 		progress := report.NewProgress(c.App.ErrWriter, isTerminal(c.App.ErrWriter), client.Log)
 		defer progress.Clear()
 		options.Progress = progress.Update
@@ -119,19 +119,19 @@ func migrateOptions(c *cli.Context) (cluster.Options, error) {
 	o.Shard.Count, countErr = strconv.Atoi(count)
 	switch {
 	case c.IsSet("for") && (c.Bool("all") || c.Args().Present()):
-		return o, usage(c, "--for chooses the CRDs, so give no names and no --all")
+		return o, usage(c, "--for selects the CRDs, so it cannot be combined with CRD names or --all")
 	case !c.IsSet("for") && c.Bool("all") == c.Args().Present():
-		return o, usage(c, "give either the names of CRDs, like widgets.example.org, or --all, or a target with --for")
+		return o, usage(c, "pass either CRD names (such as widgets.example.org), --all, or a target with --for")
 	case indexErr != nil || countErr != nil || o.Shard.Index < 0 || o.Shard.Index >= o.Shard.Count:
-		return o, usage(c, "--shard is %q; the three parts of a whole are 0/3, 1/3 and 2/3", c.String("shard"))
+		return o, usage(c, "--shard must be I/N, not %q; for example, three shards are 0/3, 1/3 and 2/3", c.String("shard"))
 	case o.Workers < 1 || o.PageSize < 1 || c.Float64("qps") < 0:
 		return o, usage(c, "--workers and --page-size must be at least 1, and --qps at least 0")
 	case c.IsSet("backup") && o.Backup == "":
-		return o, usage(c, "--backup is empty; give a folder")
+		return o, usage(c, "--backup is empty; pass a folder")
 	case c.IsSet("helm-release") && strings.Count(strings.Trim(c.String("helm-release"), "/"), "/") != 1:
-		return o, usage(c, "--helm-release is %q, and must be like NAMESPACE/NAME", c.String("helm-release"))
+		return o, usage(c, "--helm-release must be NAMESPACE/NAME, not %q", c.String("helm-release"))
 	case c.IsSet("backup") && c.Bool("no-backup"):
-		return o, usage(c, "give --backup or --no-backup, and not both")
+		return o, usage(c, "pass only one of --backup and --no-backup")
 	}
 	var err error
 	if o.Settle, err = settleOf(c); err != nil {
@@ -141,7 +141,7 @@ func migrateOptions(c *cli.Context) (cluster.Options, error) {
 }
 
 func settleFlag() cli.Flag {
-	return &cli.DurationFlag{Name: "settle", Value: cluster.DefaultSettle, Usage: "store objects again no sooner than `DURATION` after their CRD's versions changed"}
+	return &cli.DurationFlag{Name: "settle", Value: cluster.DefaultSettle, Usage: "after a CRD's versions change, wait `DURATION` for in-flight writes before rewriting its objects"}
 }
 
 // settleOf reads [settleFlag] for [cluster.Options], in which 0 means the default.
@@ -164,7 +164,7 @@ func needsOwnBackup(c *cli.Context) bool {
 func withOwnBackup(c *cli.Context, run func(dir string) error) error {
 	dir, err := os.MkdirTemp(".", "crdshift-backup-"+time.Now().UTC().Format("20060102-150405")+"-")
 	if err != nil {
-		return fmt.Errorf("making a folder for the backup: %w; name one with --backup, or give --no-backup", err)
+		return fmt.Errorf("creating the backup folder: %w; choose another folder with --backup, or pass --no-backup", err)
 	}
 	_, _ = fmt.Fprintf(c.App.ErrWriter, "Backing up to %s. To undo the migration, run: %s restore %[1]s\n", dir, c.App.HelpName)
 	err = run(dir)

@@ -30,7 +30,7 @@ func checkOffline(c *cli.Context, builtIn *conversion.Registry) (*finding.Report
 
 func convertOffline(c *cli.Context, builtIn *conversion.Registry) error {
 	if path := snapshotPath(c); path != "" {
-		return usage(c, "%s is an etcd snapshot, which migrate --snapshot converts", path)
+		return usage(c, "%s is an etcd snapshot; use migrate --snapshot to convert it", path)
 	}
 	return convertArchive(c, builtIn)
 }
@@ -61,7 +61,7 @@ func (l *loader) limitWebhook(c *cli.Context, installed []*crd.CRD) error {
 		}
 	}
 	if len(l.Webhooks.CRDs) == 0 {
-		return usage(c, "--webhook has nothing to convert: of the CRDs that the target is about, none here has a conversion webhook")
+		return usage(c, "--webhook has nothing to convert: none of the CRDs that the target covers has a conversion webhook")
 	}
 	return nil
 }

@@ -57,7 +57,7 @@ func readCRDs(c *cli.Context, path string) (crds []*crd.CRD, gaps []string, _ er
 	}
 	crds = append(crds, source.Templated...)
 	if len(crds) == 0 {
-		return nil, nil, fmt.Errorf("%s holds no CustomResourceDefinition", source.Name)
+		return nil, nil, fmt.Errorf("%s contains no CustomResourceDefinition", source.Name)
 	}
 	return crds, source.Warnings, nil
 }

@@ -21,14 +21,14 @@ import (
 
 func reportFlags() []cli.Flag {
 	return []cli.Flag{
-		choiceFlag("format", "write findings as `FORMAT`", "text", report.Formats()...),
+		choiceFlag("format", "write findings in `FORMAT`", "text", report.Formats()...),
 		&cli.StringFlag{Name: "report", Usage: "write findings to `FILE`", TakesFile: true},
-		choiceFlag("fail-on", "exit with 1 from this `SEVERITY` up", "error", "error", "warning"),
+		choiceFlag("fail-on", "exit with 1 if a finding has at least this `SEVERITY`", "error", "error", "warning"),
 	}
 }
 
 func allFlag() cli.Flag {
-	return switchFlag("all", "in text and Markdown, list every finding")
+	return switchFlag("all", "list every finding in text and Markdown reports, instead of a summary")
 }
 
 // converted returns a headline such as "converted 2 of 3 objects".
@@ -59,7 +59,7 @@ func reported(c *cli.Context, out io.Writer, work func() (*finding.Report, strin
 			return usage(c, "--report would overwrite the input %s", path)
 		}
 		if c.IsSet("out") && filepath.Clean(path) == filepath.Clean(c.String("out")) {
-			return usage(c, "--report and --out name the same file")
+			return usage(c, "--report and --out are the same file")
 		}
 		_, statErr := os.Lstat(path)
 		// Not emptied yet: the work may fail.

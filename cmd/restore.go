@@ -14,19 +14,19 @@ import (
 func restoreCommand(registry *conversion.Registry) *cli.Command {
 	return &cli.Command{
 		Name:      "restore",
-		Usage:     "undo a migration, from what its --backup saved",
+		Usage:     "undo a migration, using its backup",
 		ArgsUsage: "DIR",
 		Description: `Examples:
   crdshift restore --dry-run backup/
   crdshift restore backup/widgets.example.org/team-a/`,
 		Flags: slices.Concat([]cli.Flag{
-			switchFlag("force", "overwrite what was edited after the migration"),
-			switchFlag("dry-run", "write nothing, and report what would be refused"),
+			switchFlag("force", "overwrite changes that were made after the migration"),
+			switchFlag("dry-run", "change nothing, and report what could not be restored"),
 			settleFlag(), rulesFlag(),
 		}, clusterFlags(cluster.DefaultPatience), reportFlags()),
 		Action: func(c *cli.Context) error {
 			if c.NArg() != 1 {
-				return usage(c, "give the one folder that migrate --backup filled")
+				return usage(c, "pass exactly one folder: the backup that migrate wrote")
 			}
 			settle, err := settleOf(c)
 			if err != nil {
@@ -40,7 +40,7 @@ func restoreCommand(registry *conversion.Registry) *cli.Command {
 			if err != nil {
 				return err
 			}
-			return interruptible(c, "the same command restores the rest", func(ctx context.Context) (*finding.Report, string, error) {
+			return interruptible(c, "run the same command again to restore the rest", func(ctx context.Context) (*finding.Report, string, error) {
 				r, err := client.Restore(ctx, registry, cluster.RestoreOptions{Dir: c.Args().First(), Force: c.Bool("force"), DryRun: c.Bool("dry-run"), Settle: settle})
 				verb := "restored"
 				if c.Bool("dry-run") {

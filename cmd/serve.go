@@ -25,10 +25,10 @@ import (
 func serveCommand(registry *conversion.Registry) *cli.Command {
 	return &cli.Command{
 		Name:      "serve",
-		Usage:     "run the conversion webhook, at /convert, and its admission check, at /validate",
+		Usage:     "run the conversion webhook (/convert) and its validating webhook (/validate)",
 		ArgsUsage: "[CRD-NAME...]",
-		Description: `With a cluster it watches the named CRDs, or else every one that it can convert.
-With --for it stands in for an operator's own webhook that is dead or removed.
+		Description: `With --cluster, serve watches the CRDs that you list, or by default every CRD that it can convert.
+With --for, serve replaces an operator's webhook that is down or has been removed.
 
 Examples:
   crdshift serve --listen 127.0.0.1:9443 --cert-dir certs/
@@ -37,9 +37,9 @@ Examples:
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "listen", Value: ":9443", Usage: "serve HTTPS on `ADDR`"},
 			&cli.StringFlag{Name: "metrics-listen", Usage: "also serve /healthz, /readyz and /metrics without TLS on `ADDR`"},
-			&cli.DurationFlag{Name: "shutdown-delay", Usage: "go on serving for `DURATION` after SIGTERM, until the Service has let go"},
-			switchFlag("cluster", "follow the installed CRDs' schemas and storage versions; --kubeconfig and --context imply it"),
-			pathsFlag("for", "convert by the rules of the `PACK`, such as kueue or karpenter@1.0"),
+			&cli.DurationFlag{Name: "shutdown-delay", Usage: "keep serving for `DURATION` after SIGTERM, so that the Service has time to remove the pod"},
+			switchFlag("cluster", "watch the installed CRDs for their schemas and storage versions; implied by --kubeconfig and --context"),
+			pathsFlag("for", "use the conversion rules of `PACK`, such as kueue or karpenter@1.0"),
 			answerFlag(), crdFlag(), rulesFlag(),
 		}, kubeconfigFlags(), certificateFlags()),
 		Action: func(c *cli.Context) error { return serve(c, registry) },
@@ -99,7 +99,7 @@ func (s *serving) findSchemas(c *cli.Context, registry *conversion.Registry) err
 	load := l.loadUnchecked
 	if !wantsCluster(c) {
 		if c.Args().Present() {
-			return usage(c, "the names of CRDs, like %q, need --cluster", c.Args().First())
+			return usage(c, "CRD names, such as %q, need --cluster", c.Args().First())
 		}
 		load = l.load
 	}
@@ -146,7 +146,7 @@ func withPacks(c *cli.Context, l *loader, builtIn *conversion.Registry) (*conver
 		return builtIn, rejectFlags(c, "needs --for", "answer")
 	}
 	if !wantsCluster(c) && !c.IsSet("crd") {
-		return nil, usage(c, "--for needs the installed schemas: give --cluster, or the CRDs with --crd")
+		return nil, usage(c, "--for needs the installed schemas: pass --cluster, or pass the CRDs with --crd")
 	}
 	releases, err := l.packReleases(c.StringSlice("for")...)
 	if err != nil {
@@ -160,7 +160,7 @@ func withPacks(c *cli.Context, l *loader, builtIn *conversion.Registry) (*conver
 	l.Packs, l.Answers = nil, nil // they are loaded
 	registry := (*conversion.Registry)(loaded.ForWebhook())
 	if kinds, _ := chosenKinds(registry, nil); len(kinds) == 0 {
-		return nil, fmt.Errorf("--for %s has no rules to convert by; give your own with --rules", strings.Join(c.StringSlice("for"), ", "))
+		return nil, fmt.Errorf("--for %s has no conversion rules; pass your own with --rules", strings.Join(c.StringSlice("for"), ", "))
 	}
 	return registry, nil
 }
@@ -177,7 +177,7 @@ func installedNames(c *cli.Context, kinds []conversion.Resource) (names []string
 	}
 	installed, err := client.CustomResourceDefinitions().List(c.Context, metav1.ListOptions{})
 	if err != nil {
-		return nil, fmt.Errorf("listing the CRDs, which is not needed if you name them: %w", err)
+		return nil, fmt.Errorf("listing the CRDs (pass their names to skip this request): %w", err)
 	}
 	for _, crd := range installed.Items {
 		defines := schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}
@@ -186,7 +186,7 @@ func installedNames(c *cli.Context, kinds []conversion.Resource) (names []string
 		}
 	}
 	if names == nil {
-		return nil, fmt.Errorf("the cluster has no CRD that --for %s converts; check the context", strings.Join(c.StringSlice("for"), ", "))
+		return nil, fmt.Errorf("the cluster has no CRD that --for %s converts; check the kubeconfig context", strings.Join(c.StringSlice("for"), ", "))
 	}
 	return names, nil
 }

@@ -19,7 +19,7 @@ func resolveSnapshotFlag(c *cli.Context) error {
 	namesCluster := wantsCluster(c) || slices.Contains(c.StringSlice("for"), theCluster)
 	hasOtherPath := c.NArg() > 1 || (c.IsSet("snapshot") && c.Args().Present())
 	if namesCluster || hasOtherPath {
-		return usage(c, "--snapshot takes no paths and no cluster")
+		return usage(c, "--snapshot cannot be combined with paths or a cluster")
 	}
 	if !c.IsSet("snapshot") {
 		return c.Set("snapshot", snapshotPath(c))
@@ -32,7 +32,7 @@ func snapshotStatus(c *cli.Context, builtIn *conversion.Registry) (*finding.Repo
 	if err != nil {
 		return nil, "", err
 	}
-	if err := cmp.Or(resolveSnapshotFlag(c), rejectFlags(c, "is for files", "exclude")); err != nil {
+	if err := cmp.Or(resolveSnapshotFlag(c), rejectFlags(c, "applies only to files", "exclude")); err != nil {
 		return nil, "", err
 	}
 	return planSnapshot(c.Context, c, builtIn, func(ctx context.Context, s *snapshot.Snapshot, registry *conversion.Registry) (*finding.Report, error) {
@@ -78,9 +78,9 @@ func checkSnapshot(c *cli.Context, builtIn *conversion.Registry) (*finding.Repor
 		return nil, usage(c, "give either --snapshot or paths")
 	}
 	err := cmp.Or(
-		rejectFlags(c, "does not go with --snapshot, which has its own CRDs; diff --snapshot tries a new one", "cluster", "kubeconfig", "context", "crd", "reference-crd", "exclude"),
-		rejectFlags(c, "is for manifests or a backup; status --snapshot says what blocks an upgrade", "for", "answer"),
-		rejectFlags(c, "is for a cluster's objects, so give --cluster and no paths", "namespace", "selector"),
+		rejectFlags(c, "cannot be combined with --snapshot, which has its own CRDs; to test a new CRD, use diff --snapshot", "cluster", "kubeconfig", "context", "crd", "reference-crd", "exclude"),
+		rejectFlags(c, "applies only to manifests or a backup; to see what blocks an upgrade, use status --snapshot", "for", "answer"),
+		rejectFlags(c, "applies only to the objects in a cluster; pass --cluster and no paths", "namespace", "selector"),
 		resolveSnapshotFlag(c))
 	if err != nil {
 		return nil, err
@@ -104,7 +104,7 @@ func checkSnapshot(c *cli.Context, builtIn *conversion.Registry) (*finding.Repor
 }
 
 func migrateSnapshot(c *cli.Context, builtIn *conversion.Registry) error {
-	err := rejectFlags(c, "is for a cluster, not for --snapshot",
+	err := rejectFlags(c, "applies only to a cluster, not to --snapshot",
 		"no-verify", "backup", "no-backup", "helm-release", "settle", "shard", "workers", "qps", "page-size", "kubeconfig", "context", "patience")
 	if err != nil {
 		return err
@@ -112,7 +112,7 @@ func migrateSnapshot(c *cli.Context, builtIn *conversion.Registry) error {
 	out := ""
 	if !c.Bool("dry-run") {
 		if out = c.String("out"); out == "" {
-			return usage(c, "give --out for the new snapshot, or --dry-run")
+			return usage(c, "pass --out with a path for the new snapshot, or pass --dry-run")
 		}
 	}
 	if c.IsSet("for") {
@@ -146,7 +146,7 @@ func migrateSnapshot(c *cli.Context, builtIn *conversion.Registry) error {
 // upgradeSnapshot is migrate --snapshot --for.
 func upgradeSnapshot(c *cli.Context, builtIn *conversion.Registry, out string) error {
 	if c.Bool("all") || c.Args().Present() || c.IsSet("to") {
-		return usage(c, "--for chooses the CRDs and their versions, so give no names, no --all and no --to")
+		return usage(c, "--for selects the CRDs and their versions, so it cannot be combined with CRD names, --all or --to")
 	}
 	if err := resolveSnapshotFlag(c); err != nil {
 		return err

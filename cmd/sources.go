@@ -90,7 +90,7 @@ func isPackagedChart(name string) bool {
 
 func openArchive(c *cli.Context, l *loader) (*velero.Archive, error) {
 	if c.NArg() > 1 || c.IsSet("exclude") {
-		return nil, usage(c, "give a backup's archive alone, with no other path and no --exclude")
+		return nil, usage(c, "a backup archive cannot be combined with other paths or --exclude")
 	}
 	archive, err := velero.Open(c.Context, c.Args().First())
 	if err != nil {

@@ -18,9 +18,9 @@ import (
 func statusCommand(registry *conversion.Registry) *cli.Command {
 	return &cli.Command{
 		Name:      "status",
-		Usage:     "say which API versions in some files or a cluster are old, and what blocks an upgrade",
+		Usage:     "report the old API versions in files or a cluster, and what blocks an upgrade",
 		ArgsUsage: "PATH... | - | --cluster | --snapshot FILE",
-		Description: `Without --for, it takes the newest release of every pack, and the CRDs that it knows.
+		Description: `Without --for, status compares with the newest release of every pack, and with the CRDs that it knows.
 Examples:
   crdshift status .
   crdshift status --for flux@2.7 --for kubernetes@1.32 clusters/
@@ -30,7 +30,7 @@ Examples:
 		Flags: slices.Concat([]cli.Flag{
 			forFlag(), answerFlag(), allFlag(), crdFlag(), rulesFlag(),
 			switchFlag("cluster", "with no paths, examine the cluster; with paths, use its CRDs"), fileFlag("snapshot", "examine the etcd snapshot `FILE`"),
-		}, webhookFlags("in a backup or a snapshot, convert through the operator's own webhook at `URL`"), scopeFlags(), repositoryFlags(), clusterFlags(readPatience), reportFlags()),
+		}, webhookFlags("convert the objects in a backup or snapshot with the operator's webhook at `URL`"), scopeFlags(), repositoryFlags(), clusterFlags(readPatience), reportFlags()),
 		Before: applyConfig,
 		Action: func(c *cli.Context) error {
 			return reported(c, c.App.Writer, func() (*finding.Report, string, error) { return status(c, registry) })
@@ -42,7 +42,7 @@ func status(c *cli.Context, builtIn *conversion.Registry) (*finding.Report, stri
 	if isOffline(c) {
 		return statusOffline(c, builtIn)
 	}
-	if err := rejectFlags(c, "is for a backup or a snapshot", "webhook", "ca-file", "server-name"); err != nil {
+	if err := rejectFlags(c, "applies only to a backup or a snapshot", "webhook", "ca-file", "server-name"); err != nil {
 		return nil, "", err
 	}
 	l, err := newLoader(c)
@@ -52,7 +52,7 @@ func status(c *cli.Context, builtIn *conversion.Registry) (*finding.Report, stri
 	if wantsCluster(c) && !c.Args().Present() {
 		return clusterStatus(c, l, builtIn)
 	}
-	if err := rejectFlags(c, "is for a cluster's objects, so give --cluster and no paths", "namespace", "selector"); err != nil {
+	if err := rejectFlags(c, "applies only to the objects in a cluster; pass --cluster and no paths", "namespace", "selector"); err != nil {
 		return nil, "", err
 	}
 	set, err := openFiles(c, l)

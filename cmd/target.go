@@ -23,11 +23,11 @@ const (
 )
 
 func forFlag() cli.Flag {
-	return pathsFlag("for", "upgrade to `TARGET`: a pack like flux or kubernetes@1.32, all, cluster, or a path or URL with the CRDs to come")
+	return pathsFlag("for", "upgrade to `TARGET`: a pack such as flux or kubernetes@1.32, \"all\", \"cluster\", or a path or URL with the new CRDs")
 }
 
 func answerFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "answer", Usage: "make a decision that a manual step asks for, as `ID=VALUE`"}
+	return &cli.StringSliceFlag{Name: "answer", Usage: "answer a question that a manual step asks, as `ID=VALUE`"}
 }
 
 // answers reads --answer. Of two for one ID, the later counts.
@@ -36,7 +36,7 @@ func answers(c *cli.Context) (map[string]string, error) {
 	for _, text := range c.StringSlice("answer") {
 		id, value, _ := strings.Cut(text, "=")
 		if id == "" || value == "" {
-			return nil, usage(c, "--answer is %q, and must be like flux/pruned-fields=keep", text)
+			return nil, usage(c, "--answer must be ID=VALUE, such as flux/pruned-fields=keep, not %q", text)
 		}
 		given[id] = value
 	}
@@ -100,7 +100,7 @@ func serverVersion(c *cli.Context) (string, error) {
 	}
 	server, err := client.ServerVersion()
 	if err != nil {
-		return "", fmt.Errorf("asking the cluster for its version: %w", err)
+		return "", fmt.Errorf("reading the cluster's version: %w", err)
 	}
 	return server.Major + "." + server.Minor, nil
 }
@@ -108,7 +108,7 @@ func serverVersion(c *cli.Context) (string, error) {
 // explainNoMatch says why a command that was given a target had nothing to do.
 func explainNoMatch(c *cli.Context, r *finding.Report) {
 	target := strings.Join(flagWords(c, "to", "for"), " ")
-	message := "no manifest here is of a kind that " + target + " is about"
+	message := "no manifest here is of a kind that " + target + " covers"
 	hint := "crdshift status PATH lists the old versions that are in use"
 	switch {
 	case r.Summary.Errors > 0:
@@ -152,7 +152,7 @@ func suggestPacks(l *loader, r *finding.Report) error {
 	if count > 0 {
 		r.Add(finding.Finding{
 			Severity: finding.Note, Code: finding.OldVersion,
-			Message: "passed over " + report.Count(count, "object") + " in an old version, since a pack acts only when it is named",
+			Message: "skipped " + report.Count(count, "object") + " in an old version, because convert uses a pack only if you select it with --for",
 			Hint:    "add " + strings.Join(slices.Compact(flags), " ") + ", or the releases that you run; crdshift status PATH shows what that changes",
 		})
 	}

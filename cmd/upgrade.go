@@ -19,7 +19,7 @@ func clusterStatus(c *cli.Context, l *loader, builtIn *conversion.Registry) (*fi
 	if err != nil {
 		return nil, "", err
 	}
-	if err := rejectFlags(c, "is for files", "exclude"); err != nil {
+	if err := rejectFlags(c, "applies only to files", "exclude"); err != nil {
 		return nil, "", err
 	}
 	if err := checkIgnoredInUpgrade(c); err != nil {
@@ -47,7 +47,7 @@ func clusterStatus(c *cli.Context, l *loader, builtIn *conversion.Registry) (*fi
 func checkIgnoredInUpgrade(c *cli.Context) error {
 	for _, code := range []finding.Code{finding.NoCommonVersion, finding.UnknownVersion, finding.Unconvertible} {
 		if slices.Contains(c.StringSlice("ignore"), string(code)) {
-			return usage(c, "--ignore %s would pass off as clean what that keeps from being checked; fix the finding, or give --for only the other CRDs", code)
+			return usage(c, "--ignore %s is not allowed, because kinds that could not be checked would be reported as clean; fix the finding, or pass only the other CRDs to --for", code)
 		}
 	}
 	return nil
@@ -58,8 +58,8 @@ func (l *loader) addSourceFindings(r *finding.Report) {
 	r.Add(l.warnings...)
 	for _, gap := range l.targetGaps {
 		r.Add(finding.Finding{
-			Severity: finding.Error, Code: finding.NotChecked, Message: "not checked: a part of the target: " + gap,
-			Hint: "give --for the output of helm template --include-crds; --ignore not-checked accepts the risk",
+			Severity: finding.Error, Code: finding.NotChecked, Message: "not checked: part of the target: " + gap,
+			Hint: "pass the output of helm template --include-crds to --for, or accept the risk with --ignore not-checked",
 		})
 	}
 }
@@ -107,7 +107,7 @@ func upgrade(c *cli.Context, builtIn *conversion.Registry, options cluster.Optio
 		return err
 	}
 	l.forgetTargetFiles()
-	return interruptible(c, "the same command goes on from there", func(ctx context.Context) (*finding.Report, string, error) {
+	return interruptible(c, "run the same command again to continue", func(ctx context.Context) (*finding.Report, string, error) {
 		progress := report.NewProgress(c.App.ErrWriter, isTerminal(c.App.ErrWriter), client.Log)
 		defer progress.Clear()
 		options.Progress = progress.Update

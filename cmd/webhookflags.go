@@ -16,8 +16,8 @@ import (
 func webhookFlags(purpose string) []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "webhook", Usage: purpose},
-		&cli.StringFlag{Name: "ca-file", Usage: "trust the webhook's certificate by the CA in `FILE`", DefaultText: "the system's CAs", TakesFile: true},
-		&cli.StringFlag{Name: "server-name", Usage: "expect the webhook's certificate to be for `NAME`, as behind a forwarded port"},
+		&cli.StringFlag{Name: "ca-file", Usage: "verify the webhook's certificate with the CA in `FILE`", DefaultText: "the system's CAs", TakesFile: true},
+		&cli.StringFlag{Name: "server-name", Usage: "verify the webhook's certificate against `NAME`, for example when you use a forwarded port"},
 	}
 }
 
@@ -49,16 +49,16 @@ func webhookClient(c *cli.Context) (*remote.Client, error) {
 }
 
 func noCertificate(c *cli.Context) error {
-	return fmt.Errorf("--ca-file %s: %w; a CRD's caBundle must first go through base64 -d", c.String("ca-file"), remote.ErrNoCertificate)
+	return fmt.Errorf("--ca-file %s: %w; if this is a CRD's caBundle, decode it first with base64 -d", c.String("ca-file"), remote.ErrNoCertificate)
 }
 
 // withWebhookHint adds the flag that is the way out of an error of the client's. It passes on any other, and nil.
 func withWebhookHint(err error) error {
 	switch {
 	case errors.Is(err, remote.ErrUnknownAuthority):
-		return fmt.Errorf("%w; give the CA that signed it with --ca-file", err)
+		return fmt.Errorf("%w; pass the CA that signed the certificate with --ca-file", err)
 	case errors.Is(err, remote.ErrWrongName):
-		return fmt.Errorf("%w; give one of its names with --server-name", err)
+		return fmt.Errorf("%w; pass one of the certificate's names with --server-name", err)
 	}
 	return err
 }

@@ -63,7 +63,7 @@ func (l *loader) throughWebhooks(ctx context.Context, registry *conversion.Regis
 	case failure == nil:
 		return err
 	case l.Webhooks.Given == nil:
-		return fmt.Errorf("%w\n%s; give --webhook with an address that you can reach, or convert by --rules or by a pack, with --for", failure, consequence)
+		return fmt.Errorf("%w\n%s; pass --webhook with an address that you can reach, or convert with --rules or a pack (--for) instead", failure, consequence)
 	default:
 		return fmt.Errorf("%w\n%s", withWebhookHint(failure), consequence)
 	}

@@ -138,8 +138,8 @@ func TestAWebhookThatFailsOnTheWayChangesNoFile(t *testing.T) {
 func TestWebhookFlags(t *testing.T) {
 	server := stubhook.Serve(t, stubhook.Handler{Convert: renameSize})
 	r := newDialRepository(t, 1)
-	r.convert(2, "give the CA that signed it with --ca-file", 0, "--webhook", server.URL)
-	r.convert(2, "give one of its names with --server-name", 0, append(server.Flags(), "--server-name", "other.svc")...)
+	r.convert(2, "pass the CA that signed the certificate with --ca-file", 0, "--webhook", server.URL)
+	r.convert(2, "pass one of the certificate's names with --server-name", 0, append(server.Flags(), "--server-name", "other.svc")...)
 	r.convert(2, "must be like https://", 0, "--webhook", strings.Replace(server.URL, "https", "http", 1))
 	r.convert(2, "--ca-file needs --webhook", 0, "--ca-file", server.CAFile)
 	r.convert(2, "no CRD here has two versions", 0, append(server.Flags(), "--to", "other.org/v2")...)

@@ -163,7 +163,7 @@ func TestWrongValuesAreRefused(t *testing.T) {
 		"--set migration.enabled=true,migration.rewrite=true":               "need a target",
 		"--set restore.enabled=true,migration.backup.enabled=false":         "needs the backup",
 		"--set crds.files.a=crd.yaml":                                       "a: ",
-		"--set-file crds.files.a=../examples/rules/cache.yaml":              "holds no CustomResourceDefinition",
+		"--set-file crds.files.a=../examples/rules/cache.yaml":              "contains no CustomResourceDefinition",
 		"--set webhook.enabled=false,crds.install=true":                     "need the webhook",
 		"--set crds.install=true,crds.storageVersion=v9":                    "v1beta1, v1beta2",
 		"--set certificates.mode=secret,certificates.secretName=s":          "certificates.caBundle",

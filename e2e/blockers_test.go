@@ -42,7 +42,7 @@ func TestWhatBlocksAnUpgradeInPlace(t *testing.T) {
 		create(w, "retired", `labels: {kustomize.toolkit.fluxcd.io/name: x}`, `spec: {legacy: x}`)
 		w.define("v2", oldWidget, newWidget, "")
 		text := start(t, w.kubeconfig, append([]string{"migrate", "--settle=0", "--rewrite"}, w.nextRelease(newWidget)...)...).exits(1)
-		assertContains(t, "the report", text, "Argo CD would put", "Flux would put", "Helm would put")
+		assertContains(t, "the report", text, "Argo CD would restore", "Flux would restore", "Helm would restore")
 		stored := map[string]string{}
 		for name, obj := range w.stored(w.group, "widgets") {
 			stored[name] = filepath.Base(obj.Get("apiVersion").Text()) + obj.With("metadata", nil).With("apiVersion", nil).With("kind", nil).String()

@@ -35,7 +35,7 @@ func TestAnInterruptSaysWhereThingsStand(t *testing.T) {
 	p := start(t, stalled, "restore", backup)
 	<-waiting
 	p.signal(syscall.SIGINT)
-	if p.exits(2); !strings.Contains(p.stderr.String(), "interrupted; the same command restores the rest") {
+	if p.exits(2); !strings.Contains(p.stderr.String(), "interrupted; run the same command again to restore the rest") {
 		t.Error(&p.stderr)
 	}
 }

@@ -266,7 +266,7 @@ func (s scene) testNoCommonVersion() {
 	const target, channel = "gateway-api@1.6", "--answer=gateway-api/channel=experimental"
 	r := s.status(1, target, channel)
 	assertEqual(s.t, "the blockers", blockers(r), []string{"no-common-version", "old-owner"})
-	assertContains(s.t, "the hint", r.Findings[0].Hint, "export its objects")
+	assertContains(s.t, "the hint", r.Findings[0].Hint, "export the objects")
 
 	s.do(http.MethodDelete, s.path(policy, "v1alpha2", "a"), nil)
 	r = s.migrate(1, target, channel)

@@ -14,14 +14,14 @@ crds:
   # CRDs that something else installs, such as widgets.example.org.
   # The webhook converts those in files and names. If both are empty, it converts the Spark operator's.
   names: []
-  # Also install those of them that are built in: the Spark operator's and KUDO's.
+  # Also install the built-in CRDs among them: the Spark operator's and KUDO's.
   install: false
   # The storage version of the CRDs that the release installs. By default each keeps its own.
   storageVersion: ""
 
 # Your rules files, by name, as in: --set-file 'rules.widget\.yaml=rules.yaml'
 rules: {}
-# Decisions that a pack asks for, such as flux/pruned-fields: drop.
+# Answers to the questions that a pack asks, such as flux/pruned-fields: drop.
 answers: {}
 
 # These apply to the webhook's pods and to the Job's.
@@ -36,7 +36,7 @@ priorityClassName: ""
 
 webhook:
   enabled: true
-  # Packs to convert by, such as [kueue], in place of an operator's own webhook. List their CRDs in crds.names.
+  # Packs whose rules the webhook uses, such as [kueue], in place of an operator's own webhook. List their CRDs in crds.names.
   for: []
   # Reject a write whose values cannot be converted.
   validation:
@@ -82,7 +82,7 @@ serviceMonitor:
 migration:
   # Run crdshift migrate as a Job, again whenever the release or its values change.
   enabled: false
-  # The releases to prepare the cluster for, such as [flux@2.7]. With no target, the Job stores the objects of crds again.
+  # The releases to prepare the cluster for, such as [flux@2.7]. With no target, the Job migrates the objects of crds to their storage version.
   for: []
   # A target that has no pack: the CRDs of the next release, by file name. They are read, and not installed.
   forFiles: {}
@@ -101,7 +101,7 @@ migration:
   backupClaim: ""
   # The API groups whose objects the Job may write. Those of built-in packs and of forFiles are known.
   apiGroups: []
-  # More rules for the Job's ClusterRole. If a right is missing, the Job's log gives the rule to add.
+  # More rules for the Job's ClusterRole. If a permission is missing, the Job's log gives the rule to add.
   extraRules: []
   extraArgs: []
   resources:

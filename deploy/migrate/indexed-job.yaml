@@ -18,7 +18,7 @@ spec:
   podFailurePolicy:
     rules:
       - {action: Ignore, onPodConditions: [{type: DisruptionTarget, status: "True"}]}
-      # The log lists the objects that were held back. Running again would not change that.
+      # The log lists the objects that could not be migrated. Running again would not change that.
       - {action: FailIndex, onExitCodes: {operator: In, values: [1]}}
   template:
     spec:

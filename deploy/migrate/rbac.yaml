@@ -1,4 +1,4 @@
-# All that `crdshift migrate` needs. For other CRDs, change the names here and in the Job.
+# The permissions that `crdshift migrate` needs. For other CRDs, change the names here and in the Job.
 # --all also needs list on customresourcedefinitions, with no resourceNames.
 ---
 # The Jobs have a namespace of their own, so that `kubectl delete -f` on this file cannot delete the webhook.

@@ -1,5 +1,5 @@
-# `crdshift migrate --for` as a Job, with the least that it needs for Flux. For another target, change the names.
-# A pod that is stopped is replaced, and goes on. For shards, see indexed-job.yaml.
+# `crdshift migrate --for` as a Job, with the minimum permissions for Flux. For another target, change the names.
+# A pod that is stopped is replaced, and the new pod continues the migration. For shards, see indexed-job.yaml.
 # --rewrite and --set-storage need a volume for --backup. The chart provides one, and a Job that restores it.
 ---
 # The Jobs have a namespace of their own, so that `kubectl delete -f` on this file cannot delete the webhook.
@@ -17,7 +17,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: crdshift-upgrade}
 rules:
-  # An object of any kind may have an ownerReference. This also shows every Secret, so delete the binding afterwards.
+  # An object of any kind may have an ownerReference. This rule also exposes every Secret, so delete the binding afterwards.
   - apiGroups: ["*"]
     resources: ["*"]
     verbs: [list]

@@ -40,13 +40,13 @@ func testPortForward(t *testing.T, c *cluster) {
 	convert := []string{"convert", "--no-config", "--to", v1beta2Version, "--kubeconfig", c.kubeconfig, "testdata/v1beta1/queues.yaml"}
 	assertFails := func(want string) {
 		t.Helper()
-		if out, message := crdshift(t, 2, convert...); !strings.Contains(message, want) || !strings.Contains(message, "give --webhook") || out != "" {
+		if out, message := crdshift(t, 2, convert...); !strings.Contains(message, want) || !strings.Contains(message, "pass --webhook") || out != "" {
 			t.Errorf("want %q, got:\n%s%s", want, message, out)
 		}
 	}
 	assertFails(`services "webhook" not found`)
 	c.apply(`{apiVersion: v1, kind: Service, metadata: {name: webhook, namespace: default}, spec: {ports: [{name: metrics, port: 80}, {name: https, port: 443}]}}`)
-	assertFails("it has no ready pod")
+	assertFails("the Service has no ready pod")
 
 	must.Do(c.Create(t.Context(), &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "node"}, Status: corev1.NodeStatus{
 		Addresses:       []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: "127.0.0.1"}},

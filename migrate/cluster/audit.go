@@ -43,7 +43,7 @@ func (c *Client) AuditIn(ctx context.Context, registry *conversion.Registry, sco
 		case ctx.Err() != nil, errors.Is(err, errOutage) && !webhookDown.MatchString(err.Error()):
 			return report, orInterrupt(ctx, err)
 		case apierrors.IsForbidden(err):
-			report.Add(crd.finding(finding.Error, finding.NotChecked, "not checked: "+err.Error(), "ask an administrator for that rule, or give -n with a namespace in which you have it"))
+			report.Add(crd.finding(finding.Error, finding.NotChecked, "not checked: "+err.Error(), "ask an administrator to grant that rule, or pass -n with a namespace in which you have it"))
 		case err != nil:
 			report.Add(crd.finding(finding.Error, finding.Unreadable, err.Error(), "check the CRD's webhook"))
 		}
@@ -66,8 +66,8 @@ func (c *Client) audit(ctx context.Context, crd *definition, k *engine.Kind, sco
 		case field == nil, version == crd.Served(crd.Storage())[0]:
 		case !crd.Serves(version):
 			report.Add(crd.finding(finding.Warning, finding.NotRehearsed,
-				fmt.Sprintf("objects stored as %s may have %s, which %s lacks, and with %[1]s not served they cannot be checked", version, field, crd.Storage()),
-				"serve it again, or check a snapshot"))
+				fmt.Sprintf("objects stored as %s may have %s, which does not exist in %s, and they cannot be checked because %[1]s is not served", version, field, crd.Storage()),
+				"serve that version again, or check an etcd snapshot"))
 		default:
 			again := &finding.Report{} // of the same objects
 			if err := c.checkEach(ctx, crd, version, scope, pruned, again); err != nil {
@@ -108,11 +108,11 @@ func (c *Client) checkEach(ctx context.Context, crd *definition, version string,
 		obj := item.Parsed()
 		findings, err := check(obj)
 		if err != nil {
-			findings = append(findings, kube.NewFinding(finding.Error, finding.Unreadable, jsontree.Keys("kind"), err.Error(), "correct the CRD"))
+			findings = append(findings, kube.NewFinding(finding.Error, finding.Unreadable, jsontree.Keys("kind"), err.Error(), "fix the CRD"))
 		}
 		if wanted := pages.versions[0]; kube.Version(obj) != wanted {
 			findings = append(findings, kube.NewFinding(finding.Error, finding.Unconvertible, nil,
-				"the server cannot convert it to "+wanted+", which breaks every list in that version", "correct or delete it through "+kube.Version(obj)))
+				"the API server cannot convert this object to "+wanted+", so every list request in that version fails", "fix or delete the object through "+kube.Version(obj)))
 		}
 		return kube.About(obj, findings)
 	}

@@ -195,11 +195,11 @@ func readBackup(path string) (*backup, error) {
 	b.object, _ = jsontree.Parse(b.Object)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("%s is not a backup in JSON: %w", path, err)
+		return nil, fmt.Errorf("%s is not a valid JSON backup: %w", path, err)
 	case invalidAt >= 0:
 		return nil, fmt.Errorf("%s is not valid UTF-8", path)
 	case b.Format > backupFormat:
-		return nil, fmt.Errorf("%s has format %d, which needs a later crdshift", path, b.Format)
+		return nil, fmt.Errorf("%s has format %d, which needs a newer crdshift", path, b.Format)
 	case b.Format == backupFormat && b.Change.isValid():
 	case b.Change != nil || b.Format < 1 || !b.hasObject():
 		return nil, fmt.Errorf("%s is not a backup that crdshift migrate wrote", path)

@@ -103,7 +103,7 @@ func removeConditions(crd *definition, matches func(string) bool) {
 func (s *sweep) finish(ctx context.Context, at checkpoint) error {
 	if at.Unnamed > 0 {
 		s.findings = append(s.findings, s.crd.finding(finding.Error, finding.Unwritable,
-			fmt.Sprintf("%d more objects failed before this run resumed", at.Unnamed), "run again to name them"))
+			fmt.Sprintf("%d more objects failed before this run resumed", at.Unnamed), "run again to list them"))
 	}
 	if s.DryRun {
 		return nil

@@ -38,7 +38,7 @@ func findBackups(ctx context.Context, dir string, report *finding.Report) (files
 		return context.Cause(ctx)
 	})
 	if err == nil && len(byObject)+len(changes) == 0 && len(report.Findings) == 0 {
-		err = fmt.Errorf("%s holds no backup; give the folder that migrate --backup filled", dir)
+		err = fmt.Errorf("%s contains no backup; pass the folder that migrate --backup wrote", dir)
 	}
 	for _, id := range slices.Sorted(maps.Keys(byObject)) {
 		files = append(files, byObject[id])

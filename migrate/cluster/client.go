@@ -142,4 +142,4 @@ func (c *Client) send(ctx context.Context, r request) (*jsontree.Value, error) {
 	return answer, nil
 }
 
-var errNotJSON = errors.New("the answer is not JSON, so this may be no API server")
+var errNotJSON = errors.New("the response is not JSON, so the address may not be an API server")

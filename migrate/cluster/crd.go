@@ -61,7 +61,7 @@ type definition struct{ *crd.CRD }
 
 func (c *Client) definition(ctx context.Context, name string) (*definition, error) {
 	if len(validation.IsDNS1123Subdomain(name)) > 0 || !strings.Contains(name, ".") {
-		return nil, fmt.Errorf("%q is not a CRD's name, which is like widgets.example.org", name)
+		return nil, fmt.Errorf("%q is not a CRD name; use the full name, such as widgets.example.org", name)
 	}
 	answer, err := c.do(ctx, request{path: path.Join(crdsPath, name)})
 	if err != nil {
@@ -85,11 +85,11 @@ func (d *definition) isEstablished() bool {
 }
 
 func (d *definition) notEstablished(severity finding.Severity) finding.Finding {
-	message := "the CRD is not Established, so the server serves none of its objects"
+	message := "the CRD is not Established, so the API server does not serve its objects"
 	if names := apihelpers.FindCRDCondition(&d.CustomResourceDefinition, apiextensionsv1.NamesAccepted); names != nil {
 		message += ": " + names.Message
 	}
-	return d.finding(severity, finding.Unreadable, message, "give it names that no other CRD of its group has, or delete it; if it is new, run again")
+	return d.finding(severity, finding.Unreadable, message, "change the CRD's names so that they are unique in its group, or delete the CRD; if it was just created, run again")
 }
 
 // shape returns what a version can hold. The server has checked its schema.

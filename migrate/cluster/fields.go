@@ -118,7 +118,7 @@ func (a *attempt) replace(ctx context.Context, stored *jsontree.Value, v upgrade
 		if next, err := a.put(ctx, "status", written.With("status", want.Get("status")), persist); err == nil {
 			written = next
 		} else if !apierrors.IsConflict(err) {
-			return fmt.Errorf("its spec is converted, but not its status: %w", err)
+			return fmt.Errorf("the spec was converted, but the status was not: %w", err)
 		}
 	}
 	if b != nil {
@@ -136,7 +136,7 @@ func (a *attempt) dryRunConverted(ctx context.Context, want *jsontree.Value) ([]
 		return nil, err
 	}
 	if lost := loss.OfData(kube.Body(want).With("status", nil), preview); len(lost) > 0 {
-		return nil, fmt.Errorf("the server would not keep %s as it is converted; an admission webhook may change it", lost[0].Path)
+		return nil, fmt.Errorf("the API server would not keep the converted value of %s; an admission webhook may be changing it", lost[0].Path)
 	}
 	states := []*jsontree.Value{preview}
 	if lacksStatus(preview, want) {
@@ -173,5 +173,5 @@ func (a *attempt) put(ctx context.Context, subresource string, obj *jsontree.Val
 
 // newConflict is the conflict that the server would give for a write that rests on two revisions.
 func newConflict(r resource, k key) error {
-	return apierrors.NewConflict(r.GroupResource, string(k), errors.New("it was written while it was read"))
+	return apierrors.NewConflict(r.GroupResource, string(k), errors.New("the object changed while it was being read"))
 }

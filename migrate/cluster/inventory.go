@@ -61,7 +61,7 @@ func (l liveSource) Inventory(ctx context.Context) (*upgrade.Inventory, error) {
 			inventory.Resources = append(inventory.Resources, upgrade.ResourceOf(d.CRD))
 			seen[d.resource().GroupResource] = true
 		} else if d.isEstablished() {
-			inventory.Unchecked = append(inventory.Unchecked, upgrade.Unchecked{What: d.Name, Cause: errors.New("it serves no version")})
+			inventory.Unchecked = append(inventory.Unchecked, upgrade.Unchecked{What: d.Name, Cause: errors.New("the CRD serves no version")})
 			inventory.Undiscovered = append(inventory.Undiscovered, d.Spec.Group)
 		}
 	}
@@ -111,7 +111,7 @@ func (c *Client) discover(ctx context.Context) (lists []*metav1.APIResourceList,
 	_, lists, err = discovery.NewDiscoveryClient(c.rest).ServerGroupsAndResourcesWithContext(ctx)
 	failed, isPartial := discovery.GroupDiscoveryFailedErrorGroups(err)
 	if err != nil && !isPartial {
-		return nil, nil, fmt.Errorf("asking the cluster for its kinds: %w", err)
+		return nil, nil, fmt.Errorf("discovering the cluster's resources: %w", err)
 	}
 	// They come in no order. A list through a deprecated version would itself count as a use of it.
 	slices.SortFunc(lists, func(a, b *metav1.APIResourceList) int {
@@ -167,7 +167,7 @@ func (l liveSource) List(ctx context.Context, q upgrade.Query, visit func(*jsont
 			return l.classify(ctx, err)
 		}
 		if p.unlistable != "" {
-			unlisted = append(unlisted, fmt.Errorf("no served version can show %s: %w", p.unlistable, p.failure))
+			unlisted = append(unlisted, fmt.Errorf("%s cannot be read in any served version: %w", p.unlistable, p.failure))
 		}
 		for _, item := range p.items {
 			obj, _ := jsontree.ParseExcept(item.Append(nil), fieldSets) // it came out of a parsed list

@@ -153,7 +153,7 @@ func (l *lister) skip(ctx context.Context, failure error) (*page, error) {
 func (l *lister) unlistableFinding(p *page) finding.Finding {
 	return finding.Finding{
 		Severity: finding.Error, Code: finding.Unreadable, Object: l.resource.object(l.versions[0], p.unlistable),
-		Message: "no served version can show it, so it breaks every list: " + p.failure.Error(),
-		Hint:    "serve the version that it is stored in, and run again; more such objects may lie just before it",
+		Message: "this object cannot be read in any served version, so every list request fails: " + p.failure.Error(),
+		Hint:    "serve the version that the object is stored in, and run again; the objects listed just before it may have the same problem",
 	}
 }

@@ -13,12 +13,12 @@ func losses(before, after *jsontree.Value, through string) (findings []finding.F
 	for _, l := range append(loss.OfData(before.With("metadata", nil), after), loss.OfKeys(before, after)...) {
 		f := finding.Finding{
 			Severity: finding.Error, Code: finding.DroppedField, Field: l.Path.String(),
-			Message: fmt.Sprintf("storing it as %s loses %s", through, l.Path),
+			Message: fmt.Sprintf("storing the object as %s loses %s", through, l.Path),
 			Hint:    "convert with a webhook that keeps the field, or add the field to " + through,
 		}
 		if !l.Dropped() {
 			f.Code = finding.ChangedValue
-			f.Message = fmt.Sprintf("storing it as %s changes the value of %s", through, l.Path)
+			f.Message = fmt.Sprintf("storing the object as %s changes the value of %s", through, l.Path)
 			f.Hint = "convert with a webhook that keeps the value"
 		}
 		findings = append(findings, f)

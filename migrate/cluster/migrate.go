@@ -55,7 +55,7 @@ func (o *Options) complete() error {
 	o.PageSize = cmp.Or(o.PageSize, defaultPageSize)
 	o.Shard.Count = cmp.Or(o.Shard.Count, 1)
 	if o.Shard.Index < 0 || o.Shard.Index >= o.Shard.Count || o.Workers < 0 || o.PageSize < 0 {
-		return errors.New("the shard must be from 0 to one less than the count, and workers and page size above 0")
+		return errors.New("Shard.Index must be from 0 to Shard.Count-1, and Workers and PageSize must not be negative")
 	}
 	return nil
 }
@@ -167,8 +167,8 @@ func (c *Client) migrate(ctx context.Context, start func(*definition) (*sweep, e
 			continue
 		case isChange:
 			s.findings = append(s.findings, crd.finding(finding.Error, finding.CRDChanged,
-				fmt.Sprintf("it changed during the migration to %s, and its storage version is now %s", s.storage, changed.now.Storage()),
-				"find what changes it, such as an operator or a GitOps tool, and run again"))
+				fmt.Sprintf("the CRD changed during the migration to %s, and its storage version is now %s", s.storage, changed.now.Storage()),
+				"find what changes the CRD, such as an operator or a GitOps tool, and run again"))
 			s.counts.StoredVersions = changed.now.Status.StoredVersions
 			err = nil
 		}

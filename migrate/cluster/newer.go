@@ -51,7 +51,7 @@ func (r *restorer) keepNewerFields(ctx context.Context, p part, before, written 
 			repairs[subresource] = repairs[subresource].With(path[0].Name, field.Set(path[1:], before.At(path)))
 		case newer && current.At(path) != nil && current.At(path).HasDefault:
 			r.add(finding.Warning, finding.ChangedValue, path.String(), fmt.Sprintf("%s was %s, and is now %s", path, before.At(path).Brief(), after.At(path).Brief()),
-				"if "+version+" has no such field, set it again")
+				"if "+version+" has no such field, set the value again")
 		}
 	}
 	for subresource, fields := range repairs {

@@ -57,17 +57,17 @@ func (s *sweep) try(ctx context.Context, k key, listed *jsontree.Value, work fun
 }
 
 func (a *attempt) addFailure(err error) {
-	f := finding.Finding{Severity: finding.Error, Code: finding.Unwritable, Message: err.Error(), Hint: "remove the cause, and run again"}
+	f := finding.Finding{Severity: finding.Error, Code: finding.Unwritable, Message: err.Error(), Hint: "fix the cause, and run again"}
 	switch {
 	case isNamespaceGone(err):
-		f.Hint = "it is still stored; create its namespace again, and then delete it or run again"
+		f.Hint = "the object is still stored; create its namespace again, and then delete the object or run again"
 	case apierrors.IsConflict(err):
 		a.retriable = true
-		f.Hint = "something writes it without a pause; stop that, and run again"
+		f.Hint = "a client writes the object continuously; stop that client, and run again"
 	case isUnconvertible(err):
 		a.retriable = true
 		f.Code = finding.Unconvertible
-		f.Hint = "correct the object or the webhook, and run again"
+		f.Hint = "fix the object or the webhook, and run again"
 	}
 	a.add(f)
 }
@@ -89,7 +89,7 @@ func (a *attempt) addLoss(findings ...finding.Finding) {
 			f.Severity = finding.Warning
 			f.Hint = ""
 		} else if f.Severity == finding.Error && !strings.Contains(f.Hint, "--allow-loss") {
-			f.Hint += "; --allow-loss rewrites it anyway"
+			f.Hint += "; --allow-loss rewrites the object anyway"
 		}
 		a.add(f)
 	}

@@ -140,12 +140,12 @@ func (u *undoer) undoRelease(ctx context.Context, b *backup) (changed bool, _ er
 		return false, nil
 	}
 	if !slices.Contains(added, history.Last()) && !u.removedRevisions.Has(r.path(history.Last().Name())) {
-		u.addError(b, finding.LaterEdit, "the release has a later revision than the migration's, so it is left as it is", "helm rollback takes it back to an earlier one")
+		u.addError(b, finding.LaterEdit, "the release has a later revision than the migration's, so it was not restored", "use helm rollback to return to an earlier revision")
 		return false, nil
 	}
 	superseded := slices.DeleteFunc(slices.Clone(history), func(revision helm.Revision) bool { return !isIn(c.before(), revision) })
 	if len(added) == len(history) || len(superseded) < len(c.before().Items()) {
-		u.addError(b, finding.LaterEdit, "the revision that the migration replaced has been deleted, so the release is left as it is", "helm upgrade with the earlier chart takes it back")
+		u.addError(b, finding.LaterEdit, "the revision that the migration replaced has been deleted, so the release was not restored", "run helm upgrade with the earlier chart")
 		return false, nil
 	}
 	for _, revision := range superseded {

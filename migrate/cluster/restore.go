@@ -77,9 +77,9 @@ func (u *undoer) restoreObjects(ctx context.Context, objects [][]string) error {
 			u.report.Add(r.findings...)
 			return err
 		case isDeleted(err):
-			r.add(finding.Error, finding.LaterEdit, "", "it no longer exists, and restore recreates nothing: "+err.Error(), "to have it back, create it from the file's \"object\"")
+			r.add(finding.Error, finding.LaterEdit, "", "the object no longer exists, and restore does not recreate objects: "+err.Error(), "to recreate the object, use the \"object\" field of the backup file")
 		case err != nil:
-			r.add(finding.Error, finding.Unwritable, "", err.Error(), "remove the cause, and run again")
+			r.add(finding.Error, finding.Unwritable, "", err.Error(), "fix the cause, and run again")
 		}
 		u.report.Subjects = append(u.report.Subjects, b.path)
 		u.report.Add(r.findings...)
@@ -97,7 +97,7 @@ func (u *undoer) sweepOf(ctx context.Context, name string) (*sweep, error) {
 		return nil, err
 	}
 	if !crd.isEstablished() {
-		return nil, errors.New("its CRD is not Established")
+		return nil, errors.New("the object's CRD is not Established")
 	}
 	return u.newSweep(crd)
 }
@@ -130,7 +130,7 @@ func (u *undoer) sweepUndoneVersions(ctx context.Context) error {
 		}
 		for _, f := range swept.Findings {
 			if strings.Contains(f.Hint, "--allow-loss") {
-				f.Hint = "storedVersions keeps the later version; remove the field and run again, or accept the loss with crdshift migrate --allow-loss " + name
+				f.Hint = "storedVersions still lists the newer version; remove the field and run again, or accept the loss with crdshift migrate --allow-loss " + name
 			}
 			u.report.Add(f)
 		}
@@ -138,7 +138,7 @@ func (u *undoer) sweepUndoneVersions(ctx context.Context) error {
 		if isFatal(ctx, err) {
 			return fmt.Errorf("%s: %w", name, err)
 		} else if err != nil {
-			u.report.Add(crd.Finding(name, finding.Error, finding.Unwritable, "storing its objects in the earlier version: "+err.Error(), "remove the cause, and run again"))
+			u.report.Add(crd.Finding(name, finding.Error, finding.Unwritable, "rewriting the CRD's objects in the earlier version: "+err.Error(), "fix the cause, and run again"))
 		}
 	}
 	return nil

@@ -96,7 +96,7 @@ func (r *restorer) put(ctx context.Context, p part, now, want *jsontree.Value) (
 	case r.isRestored(p, now, want):
 		return now, nil
 	case !p.unedited && !r.Force:
-		r.add(finding.Error, finding.LaterEdit, p.name, "its "+p.name+" differs from the backup, and it was written after the migration", "--force overwrites that")
+		r.add(finding.Error, finding.LaterEdit, p.name, "the "+p.name+" differs from the backup, and the object was written after the migration", "pass --force to overwrite the change")
 		return now, nil
 	case r.DryRun && r.storage[r.crd.Name] != "":
 		r.changed = true // the server cannot rehearse it before the storage version is switched back
@@ -168,7 +168,7 @@ func (r *restorer) reportNotRestored(p part, lost finding.Finding, version strin
 	case p.subresource != "":
 		severity = finding.Warning // without the migration, the controller's next write would have erased it too
 	}
-	r.add(severity, lost.Code, lost.Field, "its "+p.name+" is left as it is, since "+lost.Message, hint)
+	r.add(severity, lost.Code, lost.Field, "the "+p.name+" was not restored, because "+lost.Message, hint)
 }
 
 // saved returns the backed-up object in a version that is served.
@@ -241,7 +241,7 @@ func (r *restorer) restoreOwners(ctx context.Context, saved, now *jsontree.Value
 			return err
 		}
 		if lost := a.outcome.findings; len(lost) > 0 {
-			r.add(finding.Error, finding.DroppedOwner, lost[0].Field, "its managedFields are left as they are, since "+lost[0].Message, "move or remove that field, and run again")
+			r.add(finding.Error, finding.DroppedOwner, lost[0].Field, "the managedFields were not restored, because "+lost[0].Message, "move or remove that field, and run again")
 			return nil
 		}
 	}

@@ -19,7 +19,7 @@ import (
 )
 
 // errOutage marks an error that is no object's fault, and ends the work on a CRD.
-var errOutage = errors.New("the cluster is not answering")
+var errOutage = errors.New("the cluster is not responding")
 
 // The server reports all of these as a plain 500, so only the text tells them from an object's own fault.
 var (

@@ -29,7 +29,7 @@ func (u *upgrader) switchStorage(ctx context.Context) error {
 			return err
 		case errors.Is(err, errObjectsNotReady): // the last scan names the objects
 		case err != nil:
-			u.report.Add((&definition{r.Resource.CRD}).finding(finding.Error, finding.Unwritable, "switching its storage version: "+err.Error(), "remove the cause, and run again"))
+			u.report.Add((&definition{r.Resource.CRD}).finding(finding.Error, finding.Unwritable, "switching the storage version: "+err.Error(), "fix the cause, and run again"))
 		default:
 			u.switched = append(u.switched, r)
 		}
@@ -42,7 +42,7 @@ func (u *upgrader) preventsSwitch(p *upgrade.Problem) bool {
 	return u.plan.PreventsSwitch(p) && !preview
 }
 
-var errObjectsNotReady = errors.New("some object is not ready for another storage version")
+var errObjectsNotReady = errors.New("some objects are not ready for the new storage version")
 
 func (u *upgrader) setStorage(ctx context.Context, r *upgrade.Route) error {
 	planned := r.Resource.CRD
@@ -93,8 +93,8 @@ func (u *upgrader) sweepCRDs(ctx context.Context) error {
 		}
 		crd, err := u.definition(ctx, r.Resource.Name())
 		if err == nil && crd.Storage() != r.Storage {
-			u.report.Add(crd.finding(finding.Error, finding.CRDChanged, fmt.Sprintf("its storage version is %s, and no longer %s", crd.Storage(), r.Storage),
-				"find what changes it, such as an operator or a GitOps tool, and run again"))
+			u.report.Add(crd.finding(finding.Error, finding.CRDChanged, fmt.Sprintf("the storage version is now %s instead of %s", crd.Storage(), r.Storage),
+				"find what changes the CRD, such as an operator or a GitOps tool, and run again"))
 			continue
 		}
 		if err == nil {

@@ -59,7 +59,7 @@ func newSweep(c *Client, registry *conversion.Registry, crd *definition, o Optio
 	s := &sweep{Client: c, Options: o, crd: crd, storage: crd.Storage(), failed: map[key][]finding.Finding{}, retry: sets.Set[key]{}}
 	s.counts = finding.Migration{CRD: crd.Name, StorageVersion: s.storage, StoredVersions: crd.Status.StoredVersions, DryRun: o.DryRun}
 	if !crd.Serves(s.storage) {
-		return nil, fmt.Errorf("its storage version %s must be served: a write through any other could lose fields", s.storage)
+		return nil, fmt.Errorf("the storage version %s must be served, because a write through any other version could lose fields", s.storage)
 	}
 	s.shape = crd.shape(s.storage)
 
@@ -94,12 +94,12 @@ func (s *sweep) checkUnserved() error {
 		case err != nil:
 			return err
 		case !s.NoVerify && !s.AllowLoss && pruned != nil:
-			return fmt.Errorf("nothing was written: with the strategy None, objects stored as %s would lose %s, which %s lacks, and with %[1]s not served they cannot be checked; serve it again, or pass --allow-loss",
+			return fmt.Errorf("nothing was written: with the strategy None, objects stored as %s would lose %s, which does not exist in %s, and they cannot be checked because %[1]s is not served; serve that version again, or pass --allow-loss",
 				version, pruned, s.storage)
 		case !s.NoVerify || s.Backup != "":
 			s.findings = append(s.findings, s.crd.finding(finding.Warning, finding.NotRehearsed,
-				fmt.Sprintf("%s is no longer served, so the objects of %s that are stored in it can be neither rehearsed nor backed up as they are", version, s.crd.Name),
-				"to have both, serve it again before migrating"))
+				fmt.Sprintf("%s is no longer served, so the objects of %s that are stored in it cannot be verified with a dry run or backed up in their stored form", version, s.crd.Name),
+				"to verify and back up those objects, serve that version again before you migrate"))
 		}
 	}
 	return nil

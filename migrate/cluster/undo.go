@@ -72,7 +72,7 @@ func (u *undoer) undoAll(ctx context.Context, changes []*backup) error {
 		if isFatal(ctx, err) {
 			return err
 		} else if err != nil && !isDeleted(err) {
-			u.addError(b, finding.Unwritable, err.Error(), "remove the cause, and run again")
+			u.addError(b, finding.Unwritable, err.Error(), "fix the cause, and run again")
 		}
 		u.report.Subjects = append(u.report.Subjects, b.path)
 		u.report.Summary.Objects++
@@ -92,7 +92,7 @@ func (u *undoer) addError(b *backup, code finding.Code, message, hint string) {
 func (u *undoer) isStillServed(b *backup) bool {
 	for _, needed := range b.Change.Needs {
 		if gvk := schema.FromAPIVersionAndKind(needed.APIVersion, needed.Kind); !slices.Contains(u.served[gvk.GroupKind()], gvk.Version) {
-			u.addError(b, finding.RemovedVersion, fmt.Sprintf("its %s is left as it is, since %s %s is no longer served", b.Change.Type, needed.APIVersion, needed.Kind),
+			u.addError(b, finding.RemovedVersion, fmt.Sprintf("the %s change was not undone, because %s %s is no longer served", b.Change.Type, needed.APIVersion, needed.Kind),
 				"install the earlier CRDs first, and run again")
 			return false
 		}
@@ -106,7 +106,7 @@ func (u *undoer) needsUndo(b *backup, now *jsontree.Value) bool {
 	case slices.ContainsFunc(u.earlier[b], func(v *jsontree.Value) bool { return jsontree.Equal(v, now) }):
 		return false
 	case !jsontree.Equal(now, b.Change.after()) && !u.Force:
-		u.addError(b, finding.LaterEdit, fmt.Sprintf("its %s was changed after the migration", b.Change.Type), "--force overwrites that")
+		u.addError(b, finding.LaterEdit, fmt.Sprintf("the %s was changed after the migration", b.Change.Type), "pass --force to overwrite the change")
 		return false
 	}
 	return u.isStillServed(b)
@@ -116,7 +116,7 @@ func (u *undoer) undoEdit(ctx context.Context, b *backup) (changed bool, _ error
 	c := b.Change
 	served := u.served[schema.GroupKind{Group: c.groupVersion().Group, Kind: c.Object.Kind}]
 	if len(served) == 0 {
-		return false, errors.New("the cluster no longer serves its kind")
+		return false, errors.New("the cluster no longer serves this kind")
 	}
 	version := c.version()
 	if !slices.Contains(served, version) {
@@ -166,8 +166,8 @@ func (u *undoer) undoStorage(ctx context.Context, b *backup) (changed bool, _ er
 		if lost, err := u.firstErased(ctx, crd, now, version); err != nil {
 			return false, err
 		} else if lost != "" {
-			u.addError(b, finding.DroppedField, fmt.Sprintf("its storage version is left as it is, since with %s the next write would erase %s", version, lost),
-				"remove the fields that only "+now+" has, and run again; --force switches it anyway")
+			u.addError(b, finding.DroppedField, fmt.Sprintf("the storage version was not restored, because with %s the next write would erase %s", version, lost),
+				"remove the fields that only "+now+" has, and run again; --force switches the storage version anyway")
 			return false, nil
 		}
 	}

@@ -40,7 +40,7 @@ func (c *Client) Upgrade(ctx context.Context, registry *conversion.Registry, o U
 	}
 	known := (*catalog.Catalog)(registry)
 	if len(o.CRDs) > 0 {
-		return u.report, errors.New("an upgrade takes no names of CRDs, since its target chooses them")
+		return u.report, errors.New("an upgrade does not take CRD names, because its target selects the CRDs")
 	}
 	if err := u.complete(); err != nil {
 		return u.report, err
@@ -127,7 +127,7 @@ func (u *upgrader) forEach(ctx context.Context, remedy upgrade.Remedy, what stri
 			defer u.mu.Unlock()
 			u.report.Add(result.findings...)
 			if err != nil && !isDeleted(err) {
-				u.report.Add(finding.Finding{Severity: finding.Error, Code: finding.Unwritable, Object: p.Object, Message: err.Error(), Hint: "remove the cause, and run again"})
+				u.report.Add(finding.Finding{Severity: finding.Error, Code: finding.Unwritable, Object: p.Object, Message: err.Error(), Hint: "fix the cause, and run again"})
 			}
 			done++
 			if u.Progress != nil {

@@ -85,7 +85,7 @@ func (u *upgrader) dryRunCRDUpdates(ctx context.Context, problems []upgrade.Prob
 			return nil, err
 		}
 		if errors.As(err, new(*upgrade.MissingPermissionError)) {
-			u.report.Add(crd.Finding(r.Resource.Name(), finding.Warning, finding.NotRehearsed, "the server has not tried the target's CRD: "+err.Error(), ""))
+			u.report.Add(crd.Finding(r.Resource.Name(), finding.Warning, finding.NotRehearsed, "the target's CRD was not tested with a dry run: "+err.Error(), ""))
 			continue
 		}
 		for _, rejection := range rejectionsOf(update, err) {

@@ -123,8 +123,8 @@ func (a *attempt) admissionChanges(before, stored *jsontree.Value) (findings []f
 		seen.Insert(field)
 		findings = append(findings, finding.Finding{
 			Severity: finding.Warning, Code: finding.ChangedValue, Field: field,
-			Message: "a mutating admission webhook or policy changes " + field + " when the object is stored again",
-			Hint:    "any write would do that; kubectl get mutatingwebhookconfigurations lists the webhooks, which can skip requests by the migration's user",
+			Message: "a mutating admission webhook or policy changes " + field + " when the object is rewritten",
+			Hint:    "any write would cause this change; list the webhooks with kubectl get mutatingwebhookconfigurations, and configure them to skip the migration's user if needed",
 		})
 	}
 	return findings

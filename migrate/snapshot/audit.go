@@ -33,7 +33,7 @@ func (s *Snapshot) Audit(ctx context.Context, registry *conversion.Registry) (*f
 		}
 		k, err := r.kind(registry, "")
 		if err != nil {
-			report.Add(crd.Finding(r.Name, finding.Error, finding.Unreadable, err.Error(), "its objects are not checked"))
+			report.Add(crd.Finding(r.Name, finding.Error, finding.Unreadable, err.Error(), "the CRD's objects were not checked"))
 			continue
 		}
 		if err := runner.Run(ctx, liveObjects{s.file, r, k}, runner.Check(nil, stored.Audit), report); err != nil {
@@ -48,14 +48,14 @@ func checkStoredVersions(s finding.Storage) (findings []finding.Finding) {
 	for _, version := range slices.Sorted(maps.Keys(s.Objects)) {
 		if !slices.Contains(s.StoredVersions, version) {
 			findings = append(findings, crd.Finding(s.CRD, finding.Error, finding.UntrueStoredVersions,
-				fmt.Sprintf("storedVersions lacks %s, which %d of its objects are stored in", version, s.Objects[version]),
-				"they cannot be read once that version is removed; run crdshift migrate "+s.CRD))
+				fmt.Sprintf("storedVersions does not list %s, but %d objects are stored in that version", version, s.Objects[version]),
+				"those objects cannot be read once that version is removed; run crdshift migrate "+s.CRD))
 		}
 	}
 	for _, version := range s.StoredVersions {
 		if version != s.StorageVersion && s.Objects[version]+s.Unreadable == 0 {
 			findings = append(findings, crd.Finding(s.CRD, finding.Note, finding.UntrueStoredVersions,
-				"storedVersions lists "+version+", which no object is stored in", "crdshift migrate "+s.CRD+" trims it"))
+				"storedVersions lists "+version+", but no object is stored in that version", "crdshift migrate "+s.CRD+" removes it from the list"))
 		}
 	}
 	return findings
@@ -72,7 +72,7 @@ func (s *Snapshot) Inspect(ctx context.Context, registry *conversion.Registry, n
 		}
 		if obj == nil {
 			return []kube.Finding{kube.NewFinding(finding.Warning, finding.Unconvertible, nil,
-				"it cannot be converted to "+version+" here, so it is not checked in that version", "give --rules, or use --cluster")}, nil
+				"the object cannot be converted to "+version+" offline, so it was not checked in that version", "pass --rules, or use --cluster")}, nil
 		}
 		return runner.JSONJudge(check)(k, obj)
 	})

@@ -34,8 +34,8 @@ func TestCommandsOnASnapshot(t *testing.T) {
 		{"migrate --snapshot db --out new --rules misspelt.yaml zones.example.org", 2, `there is no odl; did you mean "old"?`},
 		{"migrate --snapshot db --out new --rules no-kind.yaml zones.example.org", 2, "there is no schema for Zoen"},
 		{"check --snapshot db --rules misspelt.yaml", 2, "there is no odl"},
-		{"diff --snapshot db secrets.yaml", 1, "it is encrypted, so its objects are left out [unreadable]"},
-		{"diff --snapshot db secrets.yaml secrets.yaml", 1, "it is encrypted, so its objects are left out [unreadable]"},
+		{"diff --snapshot db secrets.yaml", 1, "the stored value is encrypted, so the CRD's objects are skipped [unreadable]"},
+		{"diff --snapshot db secrets.yaml secrets.yaml", 1, "the stored value is encrypted, so the CRD's objects are skipped [unreadable]"},
 	} {
 		var out strings.Builder
 		app := cmd.NewApp(&conversion.Registry{})
@@ -65,8 +65,8 @@ func TestASnapshotGivenAsAPathIsNeverReadAsText(t *testing.T) {
 	for args, want := range map[string]string{
 		"status db":  "Verdict:",
 		"check db":   "zones.example.org: 1 in v0",
-		"convert db": "db is an etcd snapshot, which migrate --snapshot converts",
-		"status cut": "cut short",
+		"convert db": "db is an etcd snapshot; use migrate --snapshot to convert it",
+		"status cut": "truncated",
 	} {
 		var out strings.Builder
 		app := cmd.NewApp(&conversion.Registry{})

@@ -42,7 +42,7 @@ type draft struct {
 
 func (s *Snapshot) newDraft(ctx context.Context, known *catalog.Catalog) (*draft, error) {
 	if len(s.prefixes) > 1 {
-		return nil, fmt.Errorf("%s holds several clusters, under %s; examine each of them with --cluster", s.path, strings.Join(s.prefixes, " and "))
+		return nil, fmt.Errorf("%s contains several clusters, under %s; examine each of them with --cluster", s.path, strings.Join(s.prefixes, " and "))
 	}
 	d := &draft{snapshot: s, catalog: known, builtIn: map[*upgrade.Resource]*folder{}, changed: map[etcdfile.Revision]etcdfile.Record{}}
 	for _, r := range s.resources {
@@ -68,7 +68,7 @@ func (d *draft) Inventory(context.Context) (*upgrade.Inventory, error) {
 		case err != nil:
 			return nil, err
 		case len(definition.Served()) == 0:
-			inventory.Unchecked = append(inventory.Unchecked, upgrade.Unchecked{What: r.Name, Cause: errors.New("it serves no version")})
+			inventory.Unchecked = append(inventory.Unchecked, upgrade.Unchecked{What: r.Name, Cause: errors.New("the CRD serves no version")})
 		default:
 			inventory.Resources = append(inventory.Resources, upgrade.ResourceOf(definition))
 		}
@@ -126,7 +126,7 @@ func (d *draft) List(ctx context.Context, q upgrade.Query, visit func(*jsontree.
 		}
 	}
 	if first != nil {
-		return fmt.Errorf("%d of them cannot be read, such as %w", unreadable, first)
+		return fmt.Errorf("%d objects cannot be read, such as %w", unreadable, first)
 	}
 	return nil
 }

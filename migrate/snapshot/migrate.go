@@ -173,7 +173,7 @@ func (m *migration) finish(report *finding.Report) error {
 				return fmt.Errorf("the CRD %s: %w", r.Name, err)
 			}
 		case p.StorageVersion != r.Storage(): // their next write would lose what held them back
-			return fmt.Errorf("nothing was written: %d objects of %s cannot be converted, so it cannot store %s; --dry-run names them", p.Failed, r.Name, p.StorageVersion)
+			return fmt.Errorf("nothing was written: %d objects of %s cannot be converted, so its storage version cannot change to %s; pass --dry-run to list them", p.Failed, r.Name, p.StorageVersion)
 		}
 		p.addTo(report)
 	}
@@ -196,7 +196,7 @@ func (p *plan) addTo(report *finding.Report) {
 	report.Add(p.findings...)
 	if p.stale > 0 && p.Failed == 0 {
 		report.Add(crd.Finding(p.CRD, finding.Warning, finding.Unconvertible,
-			fmt.Sprintf("%d old revisions of its objects cannot be converted", p.stale), "restore with --mark-compacted, so that nothing reads them"))
+			fmt.Sprintf("%d old revisions of the CRD's objects cannot be converted", p.stale), "restore with --mark-compacted, so that nothing reads them"))
 	}
 	report.Summary.Objects += p.Objects()
 	report.Summary.Converted += p.Rewritten

@@ -28,7 +28,7 @@ type plan struct {
 func (s *Snapshot) choose(registry *conversion.Registry, o Options) (map[*resource]*plan, error) {
 	for _, name := range o.CRDs {
 		if !slices.ContainsFunc(s.resources, func(r *resource) bool { return r.Name == name }) && s.Unreadable(name) == nil {
-			return nil, fmt.Errorf("%s has no CRD named %q; check --snapshot lists them", s.path, name)
+			return nil, fmt.Errorf("%s has no CRD named %q; check --snapshot lists the CRDs", s.path, name)
 		}
 	}
 	convertible, _ := (*catalog.Catalog)(registry).Target(o.Version) // a named CRD needs no converter
@@ -71,7 +71,7 @@ func (s *Snapshot) skippedCRDs(plans map[*resource]*plan, o Options) (findings [
 	if o.Version == "" && len(plans) == 0 {
 		return []finding.Finding{{
 			Severity: finding.Note, Code: finding.NothingMatched, Message: "every object is already in the storage version of its CRD",
-			Hint: "to switch a storage version, give --for with --set-storage, or --to",
+			Hint: "to switch a storage version, pass --for with --set-storage, or pass --to",
 		}}
 	}
 	for _, r := range s.resources {
@@ -79,8 +79,8 @@ func (s *Snapshot) skippedCRDs(plans map[*resource]*plan, o Options) (findings [
 		isSwitched := plans[r] != nil && plans[r].asked == wanted
 		if r.Version(wanted) != nil && !isSwitched && catalog.CompareVersions(r.Storage(), wanted) < 0 {
 			findings = append(findings, crd.Finding(r.Name, finding.Warning, finding.OldVersion,
-				fmt.Sprintf("it has %s, but still stores %s, because nothing here converts its objects", wanted, r.Storage()),
-				"give --rules or --webhook, or name the CRD to relabel its objects"))
+				fmt.Sprintf("the CRD has %s, but still stores %s, because no converter is available for its objects", wanted, r.Storage()),
+				"pass --rules or --webhook, or pass the CRD's name to change only the apiVersion of its objects"))
 		}
 	}
 	return findings
@@ -93,16 +93,16 @@ func newPlan(r *resource, k *engine.Kind) *plan {
 		switch {
 		case version == k.Storage:
 		case !stored.Reaches(k, version, k.Storage):
-			message := fmt.Sprintf("%d of its objects are stored in %s, and nothing here converts that to %s; it is left as it is", counts[version], version, k.Storage)
+			message := fmt.Sprintf("%d objects are stored in %s, and no converter to %s is available, so the CRD was not migrated", counts[version], version, k.Storage)
 			p.kind = nil
 			p.StorageVersion = r.Storage()
 			p.Failed = len(r.objects)
-			p.findings = []finding.Finding{crd.Finding(r.Name, finding.Error, finding.Unconvertible, message, "give --rules or --webhook, or use a build with its Go types, or name only other CRDs")}
+			p.findings = []finding.Finding{crd.Finding(r.Name, finding.Error, finding.Unconvertible, message, "pass --rules or --webhook, use a build that has the CRD's Go types, or pass only the names of other CRDs")}
 			return p
 		case !r.HasWebhook() && k.Converts(version, k.Storage) && r.Version(version) != nil:
 			p.findings = append(p.findings, crd.Finding(r.Name, finding.Warning, finding.DefinitionChanged,
-				"its objects are converted, but the CRD has no webhook, so clients of "+version+" will see them only relabelled",
-				"move those clients to "+k.Storage+", or give the CRD a webhook"))
+				"the objects are converted, but the CRD has no webhook, so clients of "+version+" will see the new fields under the old apiVersion",
+				"move those clients to "+k.Storage+", or add a conversion webhook to the CRD"))
 		}
 	}
 	return p

@@ -19,7 +19,7 @@ import (
 // protobufPrefix starts the value of a built-in kind.
 const protobufPrefix = "k8s\x00"
 
-var errProtobuf = errors.New("it is not valid protobuf") // with nothing of its contents
+var errProtobuf = errors.New("the stored value is not valid protobuf") // with nothing of its contents
 
 // decodeAny is [decode] for a value of any kind. Every kind has its metadata in the same
 // place, so that can be read even in a version that this program has never heard of.
@@ -61,7 +61,7 @@ func newMessage(envelope *runtime.Unknown, depth upgrade.Depth) (message, error)
 	obj, _ := scheme.Scheme.New(envelope.GroupVersionKind())
 	typed, known := obj.(message)
 	if !known {
-		return nil, fmt.Errorf("this crdshift does not know %s %s", envelope.APIVersion, envelope.Kind)
+		return nil, fmt.Errorf("this build of crdshift cannot decode %s %s", envelope.APIVersion, envelope.Kind)
 	}
 	return typed, nil
 }

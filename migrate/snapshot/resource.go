@@ -51,7 +51,7 @@ func newResource(record etcdfile.Record, cluster string) (*resource, error) {
 	case err != nil:
 		return nil, err
 	case definition.Storage() == "":
-		return nil, errors.New("it has no storage version")
+		return nil, errors.New("the CRD has no storage version")
 	}
 	prefix := cluster + "/" + definition.Spec.Group + "/" + definition.Spec.Names.Plural
 	return &resource{CRD: definition, revision: record.Revision, folder: folder{prefix: prefix, objects: map[string]entry{}}}, nil

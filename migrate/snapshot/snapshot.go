@@ -66,14 +66,14 @@ func (s *Snapshot) index(ctx context.Context) error {
 		}
 	}
 	if len(crds) == 0 {
-		return fmt.Errorf("%s has no CustomResourceDefinition; is it the cluster's main etcd, and not one for events?", s.path)
+		return fmt.Errorf("%s has no CustomResourceDefinition; check that it is a snapshot of the cluster's main etcd, not of a separate etcd for events", s.path)
 	}
 	for _, key := range slices.Sorted(maps.Keys(crds)) {
 		prefix := strings.TrimSuffix(path.Dir(key)+"/", crdKeys)
 		s.prefixes = slices.Compact(append(s.prefixes, prefix))
 		r, err := newResource(s.file.Get(crds[key]), prefix)
 		if err != nil {
-			s.unreadableCRDs = append(s.unreadableCRDs, crd.Finding(path.Base(key), finding.Error, finding.Unreadable, err.Error()+", so its objects are left out", hintFor(err)))
+			s.unreadableCRDs = append(s.unreadableCRDs, crd.Finding(path.Base(key), finding.Error, finding.Unreadable, err.Error()+", so the CRD's objects are skipped", hintFor(err)))
 			continue
 		}
 		s.byPrefix[r.prefix] = r

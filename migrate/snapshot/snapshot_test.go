@@ -111,9 +111,9 @@ func TestDamagedFiles(t *testing.T) {
 	for want, data := range map[string][]byte{
 		"is not an etcd snapshot":       []byte("apiVersion: v1\n"),
 		"copy of a member's db":         db,
-		"cut short":                     hashed(db)[:len(db)-100],
+		"truncated":                     hashed(db)[:len(db)-100],
 		"does not match its hash":       flipped,
-		"is no sound etcd database":     hashed(db[:2*os.Getpagesize()]),
+		"is not a valid etcd database":     hashed(db[:2*os.Getpagesize()]),
 		"has no CustomResourceDefiniti": hashed(database(t, "/registry/events/a", "b")),
 	} {
 		if _, err := open(t, data); !strings.Contains(fmt.Sprint(err), want) {

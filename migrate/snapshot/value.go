@@ -19,13 +19,13 @@ const (
 	cborPrefix      = "\xd9\xd9\xf7"
 )
 
-var errEncrypted = errors.New("it is encrypted")
+var errEncrypted = errors.New("the stored value is encrypted")
 
 func hintFor(err error) string {
 	if errors.Is(err, errEncrypted) {
 		return "only the API server has the key; use the cluster instead of its snapshot"
 	}
-	return "if kubectl cannot get it either, replace its key with etcdctl"
+	return "if kubectl cannot get the object either, replace its key with etcdctl"
 }
 
 // asJSON returns a stored value as JSON, which may not be valid.
@@ -36,7 +36,7 @@ func asJSON(value []byte) ([]byte, error) {
 	case bytes.HasPrefix(value, []byte(cborPrefix)):
 		var object map[string]any
 		if err := direct.Unmarshal(value, &object); err != nil {
-			return nil, fmt.Errorf("it is not valid CBOR: %w", err)
+			return nil, fmt.Errorf("the stored value is not valid CBOR: %w", err)
 		}
 		return json.Marshal(object)
 	}
@@ -50,7 +50,7 @@ func decode(value []byte) (*jsontree.Value, error) {
 	}
 	obj, err := jsontree.Parse(data)
 	if err != nil || obj.Get("apiVersion").Text() == "" {
-		return nil, errors.New("it is no object in JSON or CBOR") // with nothing of its contents
+		return nil, errors.New("the stored value is not a JSON or CBOR object") // with nothing of its contents
 	}
 	return obj, nil
 }

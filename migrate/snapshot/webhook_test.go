@@ -49,9 +49,9 @@ func TestMigrateThroughAnOperatorsWebhook(t *testing.T) {
 		status       int
 		said, stored string
 	}{
-		{nil, 1, "give --rules or --webhook", `"old":"x"`},
+		{nil, 1, "pass --rules or --webhook", `"old":"x"`},
 		{keeping.Flags(), 0, "rewrote 100 of 100", `{"apiVersion":"example.org/v2","kind":"Zone","metadata":{"annotations":{"example.org/old":"x"},"name":"z99"}}`},
-		{losing.Flags(), 1, "storing it as v2 loses old [dropped-field]", `"old":"x"`},
+		{losing.Flags(), 1, "storing the object as v2 loses old [dropped-field]", `"old":"x"`},
 		{append(losing.Flags(), "--allow-loss"), 0, "100 warnings", `\"held\":[{\"path\":[\"old\"],\"value\":\"x\"}]`},
 		{dead.Flags(), 2, "nothing was written", ""},
 	} {

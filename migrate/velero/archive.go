@@ -106,7 +106,7 @@ func Open(ctx context.Context, file string) (*Archive, error) {
 			return nil
 		}
 		if crdBytes += len(data); crdBytes > maxCRDBytes {
-			return fmt.Errorf("%s: %q: the CRDs up to here have more than %d MiB", file, header.Name, maxCRDBytes>>20)
+			return fmt.Errorf("%s: %q: the CRDs in the backup exceed %d MiB in total", file, header.Name, maxCRDBytes>>20)
 		}
 		definition, err := crd.ParseStored(data)
 		if err != nil {
@@ -119,7 +119,7 @@ func Open(ctx context.Context, file string) (*Archive, error) {
 	case err != nil:
 		return nil, err
 	case objects == 0:
-		return nil, fmt.Errorf("%s has no object under resources/, so it is no Velero backup; if it holds manifests, unpack it", file)
+		return nil, fmt.Errorf("%s has no object under resources/, so it is not a Velero backup; if it contains manifests, unpack it", file)
 	}
 	return a, nil
 }
@@ -162,7 +162,7 @@ func (a *Archive) each(ctx context.Context, use func(*tar.Header, entry, []byte)
 	}
 	defer file.Close()
 	damaged := func(err error) error {
-		return fmt.Errorf("%s is damaged, or is no tar.gz file: %w; download it again", a.path, err)
+		return fmt.Errorf("%s is corrupt, or is not a tar.gz file: %w; download it again", a.path, err)
 	}
 	unzipped, err := gzip.NewReader(file)
 	if err != nil {
@@ -173,7 +173,7 @@ func (a *Archive) each(ctx context.Context, use func(*tar.Header, entry, []byte)
 		if errors.Is(err, io.EOF) {
 			// The checksum comes after the padding.
 			if _, err := io.CopyN(io.Discard, unzipped, manifest.MaxBytes); !errors.Is(err, io.EOF) {
-				return damaged(cmp.Or(err, errors.New("there is more after its end")))
+				return damaged(cmp.Or(err, errors.New("there is extra data after the end of the archive")))
 			}
 			return nil
 		}
@@ -181,9 +181,9 @@ func (a *Archive) each(ctx context.Context, use func(*tar.Header, entry, []byte)
 		case err != nil:
 			return damaged(err)
 		case escapesArchive(header.Name) || header.Typeflag != tar.TypeReg && header.Typeflag != tar.TypeDir:
-			return fmt.Errorf("%s: %q is a link or a special file, or leads out of the archive; Velero writes no such entry, so do not restore it", a.path, header.Name)
+			return fmt.Errorf("%s: %q is a link or a special file, or has a path outside the archive; Velero never writes such an entry, so do not restore this backup", a.path, header.Name)
 		case header.Size > manifest.MaxBytes:
-			return fmt.Errorf("%s: %q is larger than %d MiB, which no object is; do not restore it", a.path, header.Name, manifest.MaxBytes>>20)
+			return fmt.Errorf("%s: %q is larger than %d MiB, which is too large for a Kubernetes object; do not restore this backup", a.path, header.Name, manifest.MaxBytes>>20)
 		}
 		data, err := io.ReadAll(reader)
 		if err != nil {

@@ -124,7 +124,7 @@ func (c *converter) run(ctx context.Context, report *finding.Report) error {
 		report.Add(finding.Finding{
 			Severity: finding.Error, Code: finding.NothingMatched, File: c.path,
 			Message: "nothing in the backup can be converted to this target",
-			Hint:    "name a release with --for, or give --to GROUP/VERSION; crdshift status BACKUP lists the old versions",
+			Hint:    "select a release with --for, or pass --to GROUP/VERSION; crdshift status BACKUP lists the old versions",
 		})
 		return errUnconverted
 	}
@@ -167,7 +167,7 @@ func (c *converter) warnOfCRD(report *finding.Report, k *engine.Kind, version st
 	if definition := c.crds[k.Name]; !c.warned[k.Name] && definition != nil && !definition.Serves(version) {
 		report.Add(finding.Finding{
 			Severity: finding.Warning, Code: finding.UnknownVersion, File: c.path,
-			Message: fmt.Sprintf("the backup's CRD %s does not serve %s", k.Name, version), Hint: "install one that does before you restore",
+			Message: fmt.Sprintf("the backup's CRD %s does not serve %s", k.Name, version), Hint: "before you restore, install a CRD that serves this version",
 		})
 	}
 	c.warned[k.Name] = true

@@ -123,7 +123,7 @@ func (f *file) checkPruned() []kube.Finding {
 			severity = finding.Warning
 		}
 		return []kube.Finding{kube.NewFinding(severity, finding.DroppedField, field,
-			fmt.Sprintf("it may be stored as %s, but the backup has it only as %s, which lacks %s; the CRD has no webhook, so that was pruned", stored, version, field),
+			fmt.Sprintf("the object may be stored as %s, but the backup has it only as %s, which does not have %s; the CRD has no webhook, so that field was pruned", stored, version, field),
 			"take the backup again with Velero's feature EnableAPIGroupVersions, which saves every version; or pass --allow-loss to convert")}
 	}
 	return nil

@@ -53,7 +53,7 @@ func TestAPrunedCopyIsNeverTakenForTheObject(t *testing.T) {
 			}
 			out, files := run(t, c.status, pack(entries), "convert", "--rules", rules, "--out", "new.tgz")
 			if c.status != 0 {
-				if !strings.Contains(out, "lacks spec.size") || files != nil {
+				if !strings.Contains(out, "does not have spec.size") || files != nil {
 					t.Error(out, files)
 				}
 				run(t, 1, pack(entries), "check")

@@ -101,7 +101,7 @@ func (d *draft) Inventory(context.Context) (*upgrade.Inventory, error) {
 		entries := d.entries(name)
 		i := slices.IndexFunc(entries, func(e entry) bool { return d.archive.heads[e].gvk.Kind != "" })
 		if i < 0 {
-			inventory.Unchecked = append(inventory.Unchecked, upgrade.Unchecked{What: name, Cause: errors.New("none of its entries is an object in JSON")})
+			inventory.Unchecked = append(inventory.Unchecked, upgrade.Unchecked{What: name, Cause: errors.New("none of its entries is a JSON object")})
 			continue
 		}
 		gvk := d.archive.heads[entries[i]].gvk

@@ -107,7 +107,7 @@ func (r *rewrite) Read(ctx context.Context, task runner.Task) {
 	r.file.Read(ctx, task)
 	if r.collides && r.kind != nil {
 		r.result = runner.Result{Findings: []kube.Finding{kube.NewFinding(finding.Error, finding.ManualStep, nil,
-			fmt.Sprintf("it moves to the group %s, where the backup has another %s of the same name", r.kind.Group, r.kind.Kind),
+			fmt.Sprintf("the object moves to the group %s, where the backup has another %s of the same name", r.kind.Group, r.kind.Kind),
 			"delete one of the two in the cluster, and take the backup again")}}
 	}
 }

@@ -38,8 +38,8 @@ func (c *converter) reportSkipped(report *finding.Report, e entry) {
 		}
 		f := finding.Finding{
 			Severity: finding.Warning, Code: finding.NoSchema, File: c.path,
-			Message: fmt.Sprintf("the objects of %s are not converted: they are in %s, and no CRD here has their kind in %s", e.resource, gvk.Version, version),
-			Hint:    "name a release with --for, or give the CRDs of both versions with --crd",
+			Message: fmt.Sprintf("the objects of %s are not converted: they are in %s, and no available CRD defines their kind in %s", e.resource, gvk.Version, version),
+			Hint:    "select a release with --for, or pass the CRDs of both versions with --crd",
 		}
 		if isNamed && c.crds[e.resource] == nil { // nothing says that the kind lacks that version
 			f.Severity = finding.Error

@@ -73,7 +73,7 @@ func (f *file) Read(_ context.Context, task runner.Task) {
 		return
 	}
 	if found := kube.Type(f.value).GroupKind(); !isOfKind(f.value, f.kind) {
-		f.result.Findings = []kube.Finding{kube.NewFinding(finding.Error, finding.Unreadable, nil, fmt.Sprintf("it is a %s, in the folder of %s", found, f.kind.GroupKind), "")}
+		f.result.Findings = []kube.Finding{kube.NewFinding(finding.Error, finding.Unreadable, nil, fmt.Sprintf("the object is a %s, but it is in the folder for %s", found, f.kind.GroupKind), "")}
 		return
 	}
 	f.result = task.Do(f.kind, f.value)

@@ -15,7 +15,7 @@ import (
 )
 
 // convertHint is for what [Archive.Convert] fixes.
-const convertHint = "convert the backup, with the same --for"
+const convertHint = "convert the backup with the same --for"
 
 // Status reports what would go wrong if the backup were restored into a cluster that runs the registry's target: objects in
 // old versions, and the ownerReferences, Helm releases and admission rules that name those. It is a rehearsal of [Archive.Convert].

@@ -131,13 +131,13 @@ func TestBadArchives(t *testing.T) {
 		want    string
 		archive []byte
 	}{
-		{"is damaged", good[:len(good)-3]},
-		{"is damaged", good[:len(good)/2]},
-		{"is no tar.gz file", []byte("PK")},
-		{"no Velero backup", pack(map[string]string{"chart/values.yaml": "a: b"})},
-		{"leads out", pack(entries, tar.Header{Name: "resources/../../a"})},
-		{"leads out", pack(entries, tar.Header{Name: "/a"})},
-		{"leads out", pack(entries, tar.Header{Name: `resources\..\..\a`})},
+		{"is corrupt", good[:len(good)-3]},
+		{"is corrupt", good[:len(good)/2]},
+		{"is not a tar.gz file", []byte("PK")},
+		{"not a Velero backup", pack(map[string]string{"chart/values.yaml": "a: b"})},
+		{"has a path outside the archive", pack(entries, tar.Header{Name: "resources/../../a"})},
+		{"has a path outside the archive", pack(entries, tar.Header{Name: "/a"})},
+		{"has a path outside the archive", pack(entries, tar.Header{Name: `resources\..\..\a`})},
 		{"is a link", pack(entries, tar.Header{Name: "resources", Typeflag: tar.TypeSymlink, Linkname: ".."})},
 		{"larger than 64 MiB", pack(entries, tar.Header{Name: "a", Size: 1 << 40})},
 	} {

@@ -66,7 +66,7 @@ func (a *Authority) Run(ctx context.Context) {
 		case apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || err == nil && again:
 			wait = time.After(100 * time.Millisecond) // for the watch to catch up
 		case err != nil && ctx.Err() == nil:
-			a.Log.ErrorContext(ctx, "the CA cannot be kept current", "secret", a.Name, "error", err)
+			a.Log.ErrorContext(ctx, "cannot reconcile the CA", "secret", a.Name, "error", err)
 		}
 		select {
 		case <-ctx.Done():
@@ -133,7 +133,7 @@ func (a *Authority) load(ctx context.Context, crds []*apiextensionsv1.CustomReso
 	if apierrors.IsNotFound(err) {
 		secret, err = a.Secrets.Create(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: a.Name}}, metav1.CreateOptions{FieldManager: fieldManager})
 		if apierrors.IsForbidden(err) {
-			err = fmt.Errorf("it is missing; create it, empty: %w", err)
+			err = fmt.Errorf("the Secret does not exist; create it with no data: %w", err)
 		}
 	}
 	if err != nil || len(secret.Data) > 0 {

@@ -35,11 +35,11 @@ func (s state) bundle() []byte {
 
 func (s state) signer() (tls.Certificate, error) {
 	if got := string(s.Data[formatKey]); got != format {
-		return tls.Certificate{}, fmt.Errorf("its format is %q, not %s: it is another program's, or needs a later crdshift; name an empty Secret", got, format)
+		return tls.Certificate{}, fmt.Errorf("the Secret's format is %q, not %s, so another program or a newer crdshift wrote it; pass an empty Secret to --ca-secret", got, format)
 	}
 	ca, err := tls.X509KeyPair(s.Data[currentKey], s.Data[currentKey])
 	if err != nil {
-		return ca, fmt.Errorf("%s is damaged (%w); remove the Secret's data to start again", currentKey, err)
+		return ca, fmt.Errorf("%s is corrupt (%w); remove the Secret's data to start again", currentKey, err)
 	}
 	return ca, nil
 }
@@ -71,7 +71,7 @@ func (s state) advance(now time.Time, overlap time.Duration) (step string, err e
 		delete(s.Annotations, RotateAnnotation)
 		delete(s.Data, sinceKey)
 		s.Data[nextKey], err = newCA(now)
-		return "made the next CA", err
+		return "created the next CA", err
 	case !rotating:
 		return "", nil
 	case since.IsZero():

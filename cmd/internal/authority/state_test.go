@@ -44,7 +44,7 @@ func TestACAIsRenewedWithAnOverlap(t *testing.T) {
 		}
 		lagging, laggingBundle = serving(), s.bundle()
 	}
-	if want := []string{"made the next CA", "started an overlap", "switched to the next CA", "started an overlap", "dropped the previous CA"}; !slices.Equal(steps, want) {
+	if want := []string{"created the next CA", "started an overlap", "switched to the next CA", "started an overlap", "dropped the previous CA"}; !slices.Equal(steps, want) {
 		t.Errorf("the steps are %q, want %q", steps, want)
 	}
 	if trusts(s.bundle(), first, time.Now()) || bytes.Contains(s.bundle(), []byte("KEY")) {

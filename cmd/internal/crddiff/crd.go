@@ -116,20 +116,20 @@ func (d *Diff) wholeCRD() {
 	before := d.Old.Spec
 	after := d.New.Spec
 	if before.Scope != after.Scope {
-		d.add(d.New, "", "spec.scope", finding.Error, finding.DefinitionChanged, fmt.Sprintf("the scope changes from %s to %s", before.Scope, after.Scope), "the API server refuses this; make a new CRD")
+		d.add(d.New, "", "spec.scope", finding.Error, finding.DefinitionChanged, fmt.Sprintf("the scope changes from %s to %s", before.Scope, after.Scope), "the API server rejects this change; create a new CRD")
 	}
 	if before.Names.Kind != after.Names.Kind {
-		d.add(d.New, "", "spec.names.kind", finding.Error, finding.DefinitionChanged, "the kind was "+before.Names.Kind, "the API server refuses this; make a new CRD")
+		d.add(d.New, "", "spec.names.kind", finding.Error, finding.DefinitionChanged, "the kind was "+before.Names.Kind, "the API server rejects this change; create a new CRD")
 	}
 	usual := before.Names.Kind + "List"
 	if cmp.Or(before.Names.ListKind, usual) != cmp.Or(after.Names.ListKind, usual) && before.Names.Kind == after.Names.Kind {
-		d.add(d.New, "", "spec.names.listKind", finding.Error, finding.DefinitionChanged, "the listKind changes", "typed clients cannot read its lists")
+		d.add(d.New, "", "spec.names.listKind", finding.Error, finding.DefinitionChanged, "the listKind changes", "typed clients will not be able to list these objects")
 	}
 	aliases := func(n apiextensionsv1.CustomResourceDefinitionNames) []string {
 		return slices.Concat([]string{cmp.Or(n.Singular, strings.ToLower(n.Kind))}, n.ShortNames, n.Categories)
 	}
 	if gone := slices.DeleteFunc(aliases(before.Names), func(name string) bool { return slices.Contains(aliases(after.Names), name) }); len(gone) > 0 {
-		d.add(d.New, "", "spec.names", finding.Warning, finding.DefinitionChanged, fmt.Sprintf("kubectl no longer knows it as %q", gone), "check your scripts")
+		d.add(d.New, "", "spec.names", finding.Warning, finding.DefinitionChanged, fmt.Sprintf("kubectl no longer accepts the names %q", gone), "check your scripts")
 	}
 	for _, v := range d.New.Versions {
 		// Nothing is new if it was served without a webhook before. The storage version's own change is compared in full.
@@ -138,8 +138,8 @@ func (d *Diff) wholeCRD() {
 		}
 		if changes := slices.DeleteFunc(compare.Changes(schemaOf(d.New, d.New.Storage()), schemaOf(d.New, v.Name)), func(c compare.Change) bool { return !c.Structural() }); len(changes) > 0 {
 			d.add(d.New, v.Name, "name", finding.Error, finding.DefinitionChanged,
-				fmt.Sprintf("%s is served with no conversion webhook, but differs from the storage version %s, as in %s", v.Name, d.New.Storage(), changes[0].Old.Path.Pattern()),
-				"objects would only be relabelled, and lose the fields that differ; give the CRD a webhook")
+				fmt.Sprintf("%s is served with no conversion webhook, but differs from the storage version %s, for example in %s", v.Name, d.New.Storage(), changes[0].Old.Path.Pattern()),
+				"the API server would change only apiVersion, and objects would lose the fields that differ; add a conversion webhook to the CRD")
 		}
 	}
 }
@@ -152,12 +152,12 @@ func (d *Diff) versions() {
 	for _, was := range d.Old.Versions {
 		switch is := d.New.Version(was.Name); {
 		case is == nil && !slices.Contains(stored, was.Name) && was.Served:
-			d.add(d.Old, was.Name, "name", finding.Error, finding.VersionRemoved, was.Name+" is removed while still served", "move its clients and manifests, and set served: false in a release before")
+			d.add(d.Old, was.Name, "name", finding.Error, finding.VersionRemoved, was.Name+" is removed while still served", "move clients and manifests to another version, and set served: false in an earlier release")
 		case is == nil && !slices.Contains(stored, was.Name):
 			d.add(d.Old, was.Name, "name", finding.Note, finding.VersionRemoved, was.Name+", which was not served, is removed", "")
 		case is == nil:
 		case was.Served && !is.Served:
-			d.add(d.New, was.Name, "served", finding.Error, finding.ServedChanged, was.Name+" is no longer served", "first move its clients, and its manifests with crdshift convert")
+			d.add(d.New, was.Name, "served", finding.Error, finding.ServedChanged, was.Name+" is no longer served", "first move clients to another version, and convert the manifests with crdshift convert")
 		case is.Served && !was.Served:
 			d.add(d.New, was.Name, "served", finding.Note, finding.ServedChanged, was.Name+" is now served", "")
 		}
@@ -165,7 +165,7 @@ func (d *Diff) versions() {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(stored))) {
 		if d.New.Version(name) == nil {
 			d.add(d.Old, name, "name", finding.Error, finding.StoredVersionRemoved, name+" is removed while objects may be stored in it",
-				"the API server refuses this; keep it, store another version, and run crdshift migrate "+d.Name()+" first")
+				"the API server rejects this change; keep the version, change the storage version, and run crdshift migrate "+d.Name()+" first")
 		}
 	}
 	for _, is := range d.New.Versions {
@@ -184,7 +184,7 @@ func (d *Diff) versions() {
 	}
 	if from, to := d.Old.Storage(), d.New.Storage(); from != to {
 		d.add(d.New, to, "storage", finding.Warning, finding.StorageChanged, fmt.Sprintf("the storage version changes from %s to %s", from, to),
-			"stored objects stay as they are until crdshift migrate "+d.Name())
+			"stored objects stay in the old version until you run crdshift migrate "+d.Name())
 	}
 }
 
@@ -192,14 +192,14 @@ func (d *Diff) subresources(version string, was, is *apiextensionsv1.CustomResou
 	was = cmp.Or(was, &apiextensionsv1.CustomResourceSubresources{})
 	is = cmp.Or(is, &apiextensionsv1.CustomResourceSubresources{})
 	if (was.Status == nil) != (is.Status == nil) {
-		d.add(d.New, version, "subresources", finding.Error, finding.DefinitionChanged, version+" gains or loses the status subresource", "every client that writes status must change with it")
+		d.add(d.New, version, "subresources", finding.Error, finding.DefinitionChanged, version+" gains or loses the status subresource", "update every client that writes the status")
 	}
 	scale := is.Scale.DeepCopy()
 	if was.Scale != nil && scale != nil && was.Scale.LabelSelectorPath == nil { // which may be added
 		scale.LabelSelectorPath = nil
 	}
 	if was.Scale != nil && !equality.Semantic.DeepEqual(was.Scale, scale) {
-		d.add(d.New, version, "subresources.scale", finding.Error, finding.DefinitionChanged, version+" changes or loses the scale subresource", "check what scales these objects")
+		d.add(d.New, version, "subresources.scale", finding.Error, finding.DefinitionChanged, version+" changes or loses the scale subresource", "check the autoscalers and other clients that scale these objects")
 	}
 }
 
@@ -214,27 +214,27 @@ func (d *Diff) addChange(p pair, c compare.Change) {
 	}
 	named := at
 	hint := map[finding.Code]string{
-		finding.FieldRemoved:        "the next write of an object erases its value; remove it only in a new version, with a converter",
-		finding.FieldRetyped:        "change it only in a new version, with a converter",
-		finding.ValidationTightened: "--objects or --cluster names the objects that it would refuse",
+		finding.FieldRemoved:        "the next write to an object erases the field's value; remove a field only in a new version, with a converter",
+		finding.FieldRetyped:        "change a field's type only in a new version, with a converter",
+		finding.ValidationTightened: "pass --objects or --cluster to list the objects that would be rejected",
 		finding.DefaultChanged:      "a default also applies to stored objects that lack the field, when they are read",
-		finding.ListTypeChanged:     "server-side apply will merge it differently, and the server may refuse duplicates",
+		finding.ListTypeChanged:     "server-side apply will merge the field differently, and the API server may reject duplicates",
 	}[c.Code]
 	between := "in " + p.to
 	if p.from != p.to {
 		between = "from " + p.from + " to " + p.to
 	}
 	if p.from != p.to && c.Structural() {
-		hint = "it needs a converter; --write-rules drafts one"
+		hint = "this change needs a converter; --write-rules drafts one"
 	}
 	if p.converted && c.Severity != finding.Note {
 		c.Severity = finding.Warning
-		hint = "the CRD's webhook must convert it"
+		hint = "the CRD's webhook must convert this field"
 	}
 	switch {
 	case c.Code == finding.FieldMoved:
 		named = c.Old.Path
-		hint = "a guess: " + c.Reason
+		hint = "this is a guess: " + c.Reason
 	case c.Severity == finding.Note:
 		hint = ""
 	}

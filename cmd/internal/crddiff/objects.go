@@ -56,9 +56,9 @@ func (j *ObjectChecker) Object(obj *jsontree.Value, subject strict.Subject) (fin
 	}
 	switch {
 	case d.New == nil:
-		report(finding.RefusedObject, "kind", "its CRD is removed", "")
+		report(finding.RefusedObject, "kind", "the object's CRD is removed", "")
 	case d.From == "" && subject == strict.Create && d.Old.Serves(gvk.Version) && !d.New.Serves(gvk.Version):
-		report(finding.RefusedObject, "apiVersion", "it would be refused: "+gvk.Version+" is no longer served", "convert it with crdshift convert")
+		report(finding.RefusedObject, "apiVersion", "the object would be rejected: "+gvk.Version+" is no longer served", "convert the manifest with crdshift convert")
 	}
 	for _, p := range d.pairs() {
 		if p.from != gvk.Version || p.converted {
@@ -75,7 +75,7 @@ func (j *ObjectChecker) Object(obj *jsontree.Value, subject strict.Subject) (fin
 			case fault.Unknown:
 				report(finding.PrunedField, fault.Field, fault.Field+" would be pruned"+as, "keep the field in the CRD, or move its value first")
 			default:
-				report(finding.RefusedObject, fault.Field, "it would be refused"+as+": "+fault.Message, "correct it before the CRD changes")
+				report(finding.RefusedObject, fault.Field, "the object would be rejected"+as+": "+fault.Message, "fix the object before you update the CRD")
 			}
 		}
 	}

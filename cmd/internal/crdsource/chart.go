@@ -117,7 +117,7 @@ func isManifest(name string) bool {
 
 func (r *chartReader) addChart(location string, entries []entry) (chartName string, _ error) {
 	if !slices.ContainsFunc(entries, func(e entry) bool { return e.path == "Chart.yaml" }) {
-		return "", fmt.Errorf("%s has no Chart.yaml, so it is not a Helm chart; unpack it, and give the path", location)
+		return "", fmt.Errorf("%s has no Chart.yaml, so it is not a Helm chart; unpack it, and pass the unpacked path", location)
 	}
 	c, err := sortEntries(entries)
 	if err != nil {
@@ -173,7 +173,7 @@ func (r *chartReader) addSubcharts(location string, c *chart) error {
 	}
 	for _, dependency := range c.Dependencies {
 		if !present[dependency.Name] {
-			r.warn(fmt.Sprintf("%s lacks its subchart %q, whose CRDs are not read; run `helm dependency build`", location, dependency.Name))
+			r.warn(fmt.Sprintf("%s is missing the subchart %q, so that subchart's CRDs are not read; run `helm dependency build`", location, dependency.Name))
 		}
 	}
 	return nil
@@ -223,12 +223,12 @@ func (r *chartReader) addOther(e entry, use fileUse) error {
 		schema := bytes.Index(file.Data, []byte("openAPIV3Schema"))
 		switch {
 		case isValues && schema >= 0 && !inComment(file, schema):
-			return needsHelm(file, schema, "the chart's values hold a CRD's schema")
+			return needsHelm(file, schema, "the chart's values contain a CRD schema")
 		case isValues || !r.signOfCRD.Match(file.Data):
 		case !counts:
-			return needsHelm(*use.reader, use.offset, "this template may make CRDs from "+e.path)
+			return needsHelm(*use.reader, use.offset, "this template may generate CRDs from "+e.path)
 		default:
-			r.warn(needsHelm(*use.reader, use.offset, "this template may change the CRDs in the chart's files, which are read as they are written").Error())
+			r.warn(needsHelm(*use.reader, use.offset, "this template may change the CRDs in the chart's files, which crdshift reads without rendering").Error())
 			if use.tpl {
 				return r.addTemplate(e, file)
 			}
@@ -259,7 +259,7 @@ func (r *chartReader) addTemplate(e entry, file File) error {
 	}
 	for _, masked := range found {
 		if earlier := r.templated[masked.crd.Name]; earlier != nil && earlier.shape != masked.shape {
-			return fmt.Errorf("%s: %s has another form of this CRD, and the chart's values choose; %s", masked.crd.File, earlier.crd.File, renderHint)
+			return fmt.Errorf("%s: %s defines this CRD differently, and the chart's values decide which one is installed; %s", masked.crd.File, earlier.crd.File, renderHint)
 		}
 		r.templated[masked.crd.Name] = masked
 		r.source.Templated = append(r.source.Templated, masked.crd)

@@ -42,10 +42,10 @@ func download(ctx context.Context, transport http.RoundTripper, address string) 
 
 func fetch(transport http.RoundTripper, request *http.Request) ([]byte, error) {
 	if request.URL.Scheme == "oci" {
-		return nil, errors.New("registries are not read; fetch the chart with `helm pull`, and give the .tgz")
+		return nil, errors.New("OCI registries are not supported; fetch the chart with `helm pull`, and pass the .tgz")
 	}
 	if request.URL.Scheme != "https" {
-		return nil, errors.New("only https URLs are read; use https, or download the file and give its path")
+		return nil, errors.New("only https URLs are supported; use https, or download the file and pass its path")
 	}
 	// Some servers label a .tgz as gzip-encoded, and the transport would then unzip it.
 	request.Header.Set("Accept-Encoding", "identity")
@@ -56,16 +56,16 @@ func fetch(transport http.RoundTripper, request *http.Request) ([]byte, error) {
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("the server answered %d %s; check the URL, or download the file and give its path", response.StatusCode, http.StatusText(response.StatusCode))
+		return nil, fmt.Errorf("the server returned %d %s; check the URL, or download the file and pass its path", response.StatusCode, http.StatusText(response.StatusCode))
 	}
 	data, err := io.ReadAll(io.LimitReader(response.Body, maxBytes+1))
 	switch {
 	case err != nil:
 		return nil, err
 	case len(data) > maxBytes:
-		return nil, fmt.Errorf("it is larger than %d MiB; download the file and give its path", maxBytes>>20)
+		return nil, fmt.Errorf("the file is larger than %d MiB; download the file and pass its path", maxBytes>>20)
 	case strings.HasPrefix(http.DetectContentType(bytes.TrimPrefix(data, []byte("\ufeff"))), "text/html"):
-		return nil, errors.New("it is an HTML page; use the URL of the raw file")
+		return nil, errors.New("the response is an HTML page; use the URL of the raw file")
 	}
 	return data, nil
 }
@@ -73,10 +73,10 @@ func fetch(transport http.RoundTripper, request *http.Request) ([]byte, error) {
 func checkRedirect(next *http.Request, earlier []*http.Request) error {
 	next.Header.Del("Referer") // it has the query
 	if next.URL.Scheme != "https" {
-		return fmt.Errorf("it redirects to %s, and only https URLs are read", publicName(next.URL))
+		return fmt.Errorf("the server redirects to %s, and only https URLs are supported", publicName(next.URL))
 	}
 	if len(earlier) > maxRedirects {
-		return fmt.Errorf("it redirects more than %d times", maxRedirects)
+		return fmt.Errorf("the server redirects more than %d times", maxRedirects)
 	}
 	return nil
 }
@@ -87,7 +87,7 @@ func withoutURL(err error) error {
 		err = wrapped.Err
 	}
 	if strings.Contains(err.Error(), "Location header") {
-		return errors.New("it redirects to a URL that is not valid")
+		return errors.New("the server redirects to a URL that is not valid")
 	}
 	return err
 }

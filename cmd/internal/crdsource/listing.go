@@ -83,7 +83,7 @@ func listArchive(name string, archive io.Reader, budget *int64) ([]entry, error)
 			continue
 		}
 		if header.Typeflag != tar.TypeReg {
-			return nil, fmt.Errorf("%q is not a regular file; make the archive with `helm package`", header.Name)
+			return nil, fmt.Errorf("%q is not a regular file; create the archive with `helm package`", header.Name)
 		}
 		// The header counts, or empty files would be free.
 		*budget -= 512 + min(header.Size, maxBytes)

@@ -21,7 +21,7 @@ import (
 
 const (
 	crdKind = "CustomResourceDefinition"
-	decides = "a template action decides a CRD's names, scope, versions or schemas"
+	decides = "a template action computes a CRD's names, scope, versions or schemas"
 	// maxMasked bounds the text of all the variants of one template.
 	maxMasked = 10 * maxBytes
 )
@@ -54,7 +54,7 @@ func templateCRDs(file File, signOfCRD *regexp.Regexp) ([]*maskedCRD, error) {
 		root := trees[name].Root
 		isPartial := name != file.Name || strings.HasPrefix(filepath.Base(file.Name), "_")
 		if isPartial && signOfCRD.MatchString(root.String()) {
-			return nil, needsHelm(file, int(root.Pos), "a named template holds a CRD, or part of one")
+			return nil, needsHelm(file, int(root.Pos), "a named template contains a CRD, or part of one")
 		}
 	}
 	r := templateReader{File: file, signOfCRD: signOfCRD, documents: map[string]*maskedCRD{}}
@@ -123,7 +123,7 @@ func (r *templateReader) readDocument(m *masked, doc *manifest.Document) (*maske
 	}
 	value, fault := doc.Value()
 	if fault != nil {
-		return nil, needsHelm(r.File, m.sourceOffset(doc.Offset+fault.Offset), "this CRD is not YAML until it is rendered")
+		return nil, needsHelm(r.File, m.sourceOffset(doc.Offset+fault.Offset), "this CRD is not valid YAML until it is rendered")
 	}
 	if value == nil { // only comments
 		return nil, nil
@@ -136,7 +136,7 @@ func (r *templateReader) readDocument(m *masked, doc *manifest.Document) (*maske
 		return nil, nil
 	}
 	if err != nil || object["kind"] != crdKind || object["apiVersion"] != apiextensionsv1.SchemeGroupVersion.String() {
-		return nil, needsHelm(r.File, start, "this document is not plainly one CRD of "+apiextensionsv1.SchemeGroupVersion.String())
+		return nil, needsHelm(r.File, start, "without rendering, this document is not a single CRD in "+apiextensionsv1.SchemeGroupVersion.String())
 	}
 	fixed := runtime.DeepCopyJSON(object)
 	removeHarmless(fixed)

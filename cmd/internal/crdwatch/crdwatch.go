@@ -145,13 +145,13 @@ func (w *Watcher) checkConverter(ctx context.Context, c *crd.CRD) error {
 	k := known.Lookup(c.Defines())
 	unconverted := slices.ContainsFunc(c.Served(), func(version string) bool { return !slices.Contains(k.Convertible, version) })
 	if len(k.Convertible) == 0 {
-		w.log.ErrorContext(ctx, "the CRD has no converter; give --rules", "crd", c.Name)
+		w.log.ErrorContext(ctx, "the CRD has no converter; pass --rules", "crd", c.Name)
 	} else if unconverted {
-		w.log.ErrorContext(ctx, "the converter lacks a version that the CRD serves", "crd", c.Name, "served", c.Served(), "convertible", k.Convertible)
+		w.log.ErrorContext(ctx, "the converter does not support a version that the CRD serves", "crd", c.Name, "served", c.Served(), "convertible", k.Convertible)
 	}
 	if hub := k.HubVersion(); hub != "" && k.Version(hub).Schema == nil && !unconverted {
 		// The webhook rolls out before the CRD that needs it.
-		w.log.InfoContext(ctx, "the rules are not checked until the CRD has their hub", "crd", c.Name, "hub", hub)
+		w.log.InfoContext(ctx, "the rules are not checked until the CRD has their hub version", "crd", c.Name, "hub", hub)
 		return nil
 	}
 	findings, err := known.CheckRules(c.Defines())

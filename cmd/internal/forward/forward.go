@@ -38,7 +38,7 @@ func To(ctx context.Context, config *rest.Config, service Service) Dialer {
 	return func(ctx context.Context, network, _ string) (net.Conn, error) {
 		address, err := open()
 		if err != nil {
-			return nil, fmt.Errorf("forwarding a port to its Service: %w", err)
+			return nil, fmt.Errorf("forwarding a port to the webhook's Service: %w", err)
 		}
 		return new(net.Dialer).DialContext(ctx, network, address)
 	}
@@ -89,7 +89,7 @@ func (s Service) readyPod(ctx context.Context, core coreclient.ServicesGetter, d
 	}
 	i := slices.IndexFunc(service.Spec.Ports, func(p corev1.ServicePort) bool { return p.Port == s.Port })
 	if i < 0 {
-		return "", 0, fmt.Errorf("it has no port %d", s.Port)
+		return "", 0, fmt.Errorf("the Service has no port %d", s.Port)
 	}
 	list, err := discovery.EndpointSlices(s.Namespace).List(ctx, metav1.ListOptions{LabelSelector: discoveryv1.LabelServiceName + "=" + s.Name})
 	if err != nil {
@@ -106,7 +106,7 @@ func (s Service) readyPod(ctx context.Context, core coreclient.ServicesGetter, d
 			return slice.Endpoints[ready].TargetRef.Name, *slice.Ports[named].Port, nil
 		}
 	}
-	return "", 0, errors.New("it has no ready pod")
+	return "", 0, errors.New("the Service has no ready pod")
 }
 
 // upgrader tries WebSockets, and then SPDY for the servers before Kubernetes 1.31, as kubectl does.

@@ -76,7 +76,7 @@ func limited(next http.Handler) http.Handler {
 		defer cancel()
 		body, err := budget.admit(ctx, r.Body, size)
 		if err != nil {
-			http.Error(w, "too many reviews are under way", http.StatusServiceUnavailable)
+			http.Error(w, "too many reviews are in progress", http.StatusServiceUnavailable)
 			return
 		}
 		defer budget.admitted.Release(size)

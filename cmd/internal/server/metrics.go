@@ -37,14 +37,14 @@ func newMetrics(certificate func(*tls.ClientHelloInfo) (*tls.Certificate, error)
 		registry:    registry,
 		conversions: counter("crdshift_conversions_total", "Objects converted, by result: success, incomplete or failure.", "crd", "kind", "from", "to", "result"),
 		overflows:   counter("crdshift_overflows_total", "Conversions whose remainder did not fit in the annotations.", "crd", "kind"),
-		carried:     counter("crdshift_values_carried_total", "Values put in a remainder: saved ones can be restored, and held ones fit no schema.", "crd", "kind", "type"),
-		stranded:    counter("crdshift_stranded_values_total", "Values of an old version that a conversion left only in the remainder, other than on purpose.", "crd", "kind", "version"),
-		validations: counter("crdshift_validations_total", "Writes that /validate judged, by result: allowed or rejected.", "crd", "kind", "result"),
+		carried:     counter("crdshift_values_carried_total", "Values stored in a remainder annotation, by type: saved (can be restored) or held (fits no schema).", "crd", "kind", "type"),
+		stranded:    counter("crdshift_stranded_values_total", "Values of an old version that a conversion left only in the remainder annotation, excluding those that are kept there by design.", "crd", "kind", "version"),
+		validations: counter("crdshift_validations_total", "Writes that /validate checked, by result: allowed or rejected.", "crd", "kind", "result"),
 		latency: factory.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "crdshift_review_duration_seconds", Help: "Time to answer a review, by HTTP status.", Buckets: prometheus.ExponentialBuckets(0.00025, 4, 10),
 		}, []string{"code"}),
 		remainder: factory.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "crdshift_remainder_bytes", Help: "Size of the remainder, where there is one. All annotations share 262144 bytes.", Buckets: prometheus.ExponentialBuckets(256, 2, 11),
+			Name: "crdshift_remainder_bytes", Help: "Size of the remainder annotations, for objects that have them. All annotations share 262144 bytes.", Buckets: prometheus.ExponentialBuckets(256, 2, 11),
 		}, []string{"crd", "kind"}),
 	}
 }

@@ -133,7 +133,7 @@ func (s *Server) admitted(next http.Handler) http.Handler {
 		}
 		switch {
 		case s.ClientCAs != nil && len(r.TLS.VerifiedChains) == 0:
-			s.Log.WarnContext(r.Context(), "refused a caller with no client certificate", "client", r.RemoteAddr)
+			s.Log.WarnContext(r.Context(), "rejected a caller with no client certificate", "client", r.RemoteAddr)
 			http.Error(w, "a client certificate is required", http.StatusUnauthorized)
 		case s.Registry() == nil:
 			http.Error(w, errNoRegistry.Error(), http.StatusServiceUnavailable)

@@ -77,7 +77,7 @@ securityContext:
 {{- if eq (toString .kind) "CustomResourceDefinition" }}{{ $found = append $found . }}{{ end }}
 {{- end }}
 {{- end }}
-{{- if not $found }}{{ fail (printf "%s holds no CustomResourceDefinition; give the file's contents, as --set-file does" $file) }}{{ end }}
+{{- if not $found }}{{ fail (printf "%s contains no CustomResourceDefinition; pass the file's contents, as --set-file does" $file) }}{{ end }}
 {{- $crds = concat $crds $found }}
 {{- end }}
 {{- toJson $crds }}

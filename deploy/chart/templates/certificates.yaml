@@ -3,7 +3,7 @@
 {{- $mode := .Values.certificates.mode }}
 {{- $webhook := list . "webhook" }}
 {{- if eq $mode "own" }}
-# The webhook fills this in. It is made here because the right to create a Secret cannot be limited to one name.
+# The webhook fills this in. It is created here because the permission to create a Secret cannot be limited to one name.
 apiVersion: v1
 kind: Secret
 metadata:

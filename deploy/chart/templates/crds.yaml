@@ -19,7 +19,7 @@
 {{- $client := include "crdshift.clientConfig" (list $ "/convert") | fromYaml }}
 {{- $_ := set $crd.spec "conversion" (dict "strategy" "Webhook" "webhook" (dict "clientConfig" $client "conversionReviewVersions" (list "v1" "v1beta1"))) }}
 {{- if $crd.spec.preserveUnknownFields }}
-{{- fail (printf "%s has preserveUnknownFields: true, which a CRD with a webhook cannot have; give what `crdshift crds` prints for it" $crd.metadata.name) }}
+{{- fail (printf "%s has preserveUnknownFields: true, which a CRD with a webhook cannot have; use the output of `crdshift crds` instead" $crd.metadata.name) }}
 {{- end }}
 {{- $_ := set $crd.spec "preserveUnknownFields" false }}
 {{- end }}
@@ -31,7 +31,7 @@
 {{- $versions = append $versions .name }}
 {{- end }}
 {{- if not (has $.Values.crds.storageVersion $versions) }}
-{{- fail (printf "crds.storageVersion is %q, and %s has %s" $.Values.crds.storageVersion $crd.metadata.name (join ", " $versions)) }}
+{{- fail (printf "crds.storageVersion is %q, but %s has only %s" $.Values.crds.storageVersion $crd.metadata.name (join ", " $versions)) }}
 {{- end }}
 {{- end }}
 

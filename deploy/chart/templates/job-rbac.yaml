@@ -10,7 +10,7 @@ metadata:
   {{- include "crdshift.metadata" $migrate | nindent 2 }}
 rules:
   {{- if include "crdshift.hasTarget" . }}
-  # An object of any kind may have an ownerReference in an old version. This also shows every Secret.
+  # An object of any kind may have an ownerReference in an old version. This rule also exposes every Secret.
   - {apiGroups: ["*"], resources: ["*"], verbs: [list]}
   - {nonResourceURLs: [/metrics], verbs: [get]}
   - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get{{ if or $migration.setStorage $restores }}, patch{{ end }}]}

@@ -40,7 +40,7 @@ spec:
   podFailurePolicy:
     rules:
       - {action: Ignore, onPodConditions: [{type: DisruptionTarget, status: "True"}]}
-      # The log lists what was held back. Running again would not change that.
+      # The log lists what could not be migrated. Running again would not change that.
       - {action: FailIndex, onExitCodes: {operator: In, values: [1]}}
   template:
     metadata:

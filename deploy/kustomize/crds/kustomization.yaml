@@ -1,4 +1,4 @@
-# The CRDs are apart from the webhook, so that `kubectl delete -k` of that can never delete every object.
+# The CRDs are separate from the webhook, so that `kubectl delete -k` on the webhook can never delete them and their objects.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

@@ -69,7 +69,7 @@ spec:
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector: {matchLabels: {}} # the kustomization fills in every selector
 ---
-# The webhook fills this in. It is made here because the right to create a Secret cannot be limited to one name.
+# The webhook fills this in. It is created here because the permission to create a Secret cannot be limited to one name.
 apiVersion: v1
 kind: Secret
 metadata: {name: crdshift-ca}

@@ -69,9 +69,9 @@ func TestOpenRefuses(t *testing.T) {
 		"is not an etcd snapshot": []byte("apiVersion: v1\nkind: List\n"),
 		"does not end in a hash":  db,
 		"does not match its hash": slices.Concat(db, make([]byte, sha256.Size)),
-		"it has no keys":          hashed(database(t, buckets{"lease": nil})),
-		"is no revision":          hashed(database(t, buckets{keyBucket: {"short": record("a", "b")}})),
-		"no sound etcd database":  hashed(database(t, buckets{keyBucket: {revision(2): "\xff"}})),
+		"the database has no keys":          hashed(database(t, buckets{"lease": nil})),
+		"is not a valid revision":          hashed(database(t, buckets{keyBucket: {"short": record("a", "b")}})),
+		"not a valid etcd database":  hashed(database(t, buckets{keyBucket: {revision(2): "\xff"}})),
 	} {
 		if _, err := Open(saved(t, data)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

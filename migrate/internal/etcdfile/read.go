@@ -61,7 +61,7 @@ func Open(path string) (*File, error) {
 	}
 	f := &File{}
 	if err := f.open(path); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s has the right hash, but is no sound etcd database: %w; use another snapshot", path, err), f.Close())
+		return nil, errors.Join(fmt.Errorf("%s has the right hash, but is not a valid etcd database: %w; use another snapshot", path, err), f.Close())
 	}
 	return f, nil
 }
@@ -77,9 +77,9 @@ func verify(path string) error {
 	case err != nil:
 		return err
 	case !Is(path):
-		return fmt.Errorf("%s is not an etcd snapshot; give the file that etcdctl snapshot save wrote, unpacked", path)
+		return fmt.Errorf("%s is not an etcd snapshot; pass the uncompressed file that etcdctl snapshot save wrote", path)
 	case info.Size()%512 != sha256.Size:
-		return fmt.Errorf("%s does not end in a hash, so it is cut short, or is a copy of a member's db file; take it again with etcdctl snapshot save", path)
+		return fmt.Errorf("%s does not end in a hash, so it is truncated, or is a copy of a member's db file; take it again with etcdctl snapshot save", path)
 	}
 	hash := sha256.New()
 	written := make([]byte, sha256.Size)
@@ -87,7 +87,7 @@ func verify(path string) error {
 		_, err = io.ReadFull(file, written)
 	}
 	if err == nil && !bytes.Equal(hash.Sum(nil), written) {
-		return fmt.Errorf("%s does not match its hash, so it is damaged; copy it again, or use another snapshot", path)
+		return fmt.Errorf("%s does not match its hash, so it is corrupt; copy it again, or use another snapshot", path)
 	}
 	return err
 }
@@ -107,7 +107,7 @@ func (f *File) open(path string) (err error) {
 		return err
 	}
 	if f.tx.Bucket([]byte(keyBucket)) == nil {
-		return errors.New("it has no keys")
+		return errors.New("the database has no keys")
 	}
 	return f.tx.ForEach(func(bucketName []byte, bucket *bolt.Bucket) error {
 		var previous []byte
@@ -129,7 +129,7 @@ func (f *File) open(path string) (err error) {
 func parse(name, raw []byte) (Record, error) {
 	r := Record{KeyValue: &mvccpb.KeyValue{}, name: name, raw: raw}
 	if r.Deleted = string(name[copy(r.Revision[:], name):]) == "t"; len(name) != len(r.Revision) && !r.Deleted {
-		return r, fmt.Errorf("%x is no revision", name)
+		return r, fmt.Errorf("%x is not a valid revision", name)
 	}
 	return r, proto.Unmarshal(raw, r.KeyValue)
 }

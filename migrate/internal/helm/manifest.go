@@ -72,7 +72,7 @@ func (e Editor) text(text string) (string, error) {
 		}
 		before, fault := doc.Value()
 		if fault != nil {
-			return text, fmt.Errorf("document %d of its manifest is not valid YAML", i+1)
+			return text, fmt.Errorf("document %d of the release's manifest is not valid YAML", i+1)
 		}
 		after := e.objectOrList(before)
 		if after == before {

@@ -32,7 +32,7 @@ type Record struct {
 func Decode(obj *jsontree.Value) (*Record, error) {
 	revision, ok := RevisionOf(obj)
 	if !ok {
-		return nil, errors.New("it lacks the name and the labels of a Helm release")
+		return nil, errors.New("the object does not have the name and labels of a Helm release")
 	}
 	var reader io.Reader = strings.NewReader(obj.Get("data").Get("release").Text())
 	if isSecret(obj) {
@@ -43,11 +43,11 @@ func Decode(obj *jsontree.Value) (*Record, error) {
 		data, err = unpack(data)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("its data is no Helm release: %w", err)
+		return nil, fmt.Errorf("the object's data is not a Helm release: %w", err)
 	}
 	release, err := jsontree.ParseExcept(data, jsontree.Keys("chart"))
 	if err != nil || release.Get("info").Kind() != jsontree.Object {
-		return nil, errors.New("its data is no Helm release in JSON")
+		return nil, errors.New("the object's data is not a Helm release in JSON")
 	}
 	return &Record{Revision: revision, object: obj, release: release}, nil
 }
@@ -61,7 +61,7 @@ func unpack(packed []byte) ([]byte, error) {
 	}
 	data, err := io.ReadAll(io.LimitReader(reader, maxRelease+1))
 	if len(data) > maxRelease {
-		return nil, fmt.Errorf("it unpacks to more than %d MiB", maxRelease>>20)
+		return nil, fmt.Errorf("the release unpacks to more than %d MiB", maxRelease>>20)
 	}
 	return data, err
 }

@@ -115,11 +115,11 @@ func (t Task) Do(k *engine.Kind, obj *jsontree.Value) Result {
 	switch {
 	case err == nil:
 	case !errors.Is(err, engine.ErrNoSchema):
-		findings = append(findings, kube.NewFinding(finding.Error, finding.Unreadable, jsontree.Keys("kind"), err.Error(), "correct the CRD"))
+		findings = append(findings, kube.NewFinding(finding.Error, finding.Unreadable, jsontree.Keys("kind"), err.Error(), "fix the CRD"))
 	case t.Target == nil || t.Target[k.GroupKind].Keeps(k.VersionOf(obj)):
 		return Result{Object: obj, Findings: findings, Skipped: true}
 	default:
-		findings = append(findings, kube.NewFinding(finding.Error, finding.NoSchema, jsontree.Keys("apiVersion"), err.Error(), "name the CRDs of both versions with --crd"))
+		findings = append(findings, kube.NewFinding(finding.Error, finding.NoSchema, jsontree.Keys("apiVersion"), err.Error(), "pass the CRDs of both versions with --crd"))
 	}
 	return Result{Object: out, Findings: findings}
 }

@@ -21,14 +21,14 @@ func Audit(k *engine.Kind, obj *jsontree.Value) ([]kube.Finding, error) {
 	for i := range findings {
 		switch f := &findings[i]; {
 		case f.Code == finding.UnknownVersion:
-			f.Message = "it is stored in " + version + ", which the CRD lacks, so it breaks every list"
+			f.Message = "the object is stored in " + version + ", which the CRD does not have, so every list request fails"
 			f.Hint = "add that version again, or run migrate --snapshot"
 		case f.Code == finding.UnknownField && f.Severity == finding.Error:
 			f.Code = finding.HiddenField
-			f.Message = fmt.Sprintf("%s is stored, but the schema of %s lacks it; the API hides it, and the next write erases it", f.Field, version)
+			f.Message = fmt.Sprintf("%s is stored, but is not in the schema of %s; the API server hides it, and the next write erases it", f.Field, version)
 			if f.Cause != finding.StaleCRD {
 				f.Cause = ""
-				f.Hint = "to keep it, put the field back in the CRD, or run migrate --snapshot with the name " + k.Name
+				f.Hint = "to keep the value, add the field to the CRD again, or run migrate --snapshot with the name " + k.Name
 			}
 		}
 	}
@@ -42,11 +42,11 @@ func oldOwners(k *engine.Kind, obj *jsontree.Value) (findings []kube.Finding) {
 		if entry.Get("apiVersion") == nil || version == k.Storage || slices.Contains(k.StoredVersions(), version) {
 			continue
 		}
-		message := fmt.Sprintf("the field manager %q names %s, so server-side apply fails once that version is gone", entry.Get("manager").Text(), version)
-		f := kube.NewFinding(finding.Error, finding.OldOwner, managedFieldsPath(), message, "it is gone; run migrate with the name "+k.Name)
+		message := fmt.Sprintf("the managedFields entry of %q uses %s, so server-side apply fails once that version is removed", entry.Get("manager").Text(), version)
+		f := kube.NewFinding(finding.Error, finding.OldOwner, managedFieldsPath(), message, "that version is already removed; run migrate with the name "+k.Name)
 		if v := k.Version(version); v != nil && v.Installed() {
 			f.Severity = finding.Warning
-			f.Hint = "before you remove it, run migrate with the name " + k.Name
+			f.Hint = "before you remove that version, run migrate with the name " + k.Name
 		}
 		findings = append(findings, f)
 	}

@@ -52,7 +52,7 @@ func (t fieldTypes) value(obj *jsontree.Value) (*typed.TypedValue, error) {
 	}
 	value, err := t.FromUnstructured(body, typed.AllowDuplicates)
 	if err != nil {
-		return nil, fmt.Errorf("finding the owners of its fields: %w", err)
+		return nil, fmt.Errorf("finding the object's field managers: %w", err)
 	}
 	return value, nil
 }
@@ -104,7 +104,7 @@ func mapOwned(entries *jsontree.Value, change func(*fieldpath.Set) (*fieldpath.S
 			owned, err = change(owned)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("reading its managedFields: %w", err)
+			return nil, fmt.Errorf("reading the object's managedFields: %w", err)
 		}
 		changed = appendEntry(changed, entry, owned)
 	}

@@ -111,7 +111,7 @@ func (m *move) chooseMethod() method {
 func (m *move) run(obj *jsontree.Value, convert method) *jsontree.Value {
 	out, err := m.apply(obj, convert)
 	if err != nil {
-		m.findings = append(m.findings, engine.Failure(err, "it is left as it is"))
+		m.findings = append(m.findings, engine.Failure(err, "the object is left unchanged"))
 	}
 	if out != nil && err == nil && m.kind.HasWebhook() {
 		m.reportStranded(out)
@@ -197,7 +197,7 @@ func (m *move) pruneHidden(obj *jsontree.Value) (*jsontree.Value, []shape.Misfit
 	for _, field := range hidden {
 		if field.Value.Kind() != jsontree.Null {
 			m.add(finding.Warning, finding.HiddenField, field.Path,
-				fmt.Sprintf("%s is stored, but the schema of %s lacks it; it is now kept in crdshift's annotation", field.Path, m.from), "")
+				fmt.Sprintf("%s is stored, but is not in the schema of %s; it is now kept in crdshift's annotation", field.Path, m.from), "")
 		}
 	}
 	return shown, hidden
@@ -231,7 +231,7 @@ func (m *move) withLabel(obj *jsontree.Value) *jsontree.Value {
 // The methods follow.
 
 func (m *move) fail(*jsontree.Value) (*jsontree.Value, error) {
-	return nil, fmt.Errorf("nothing here converts %s from %s to %s", m.kind.GroupKind, m.from, m.to)
+	return nil, fmt.Errorf("no converter is available for %s from %s to %s", m.kind.GroupKind, m.from, m.to)
 }
 
 // stay keeps the version, and stores each stranded value where the converter now puts it.
@@ -264,11 +264,11 @@ func (m *move) relabel(obj *jsontree.Value) (*jsontree.Value, error) {
 	_, mistyped := m.target.Fit(out)
 	for _, field := range mistyped {
 		m.add(finding.Warning, finding.InvalidValue, field.Path, fmt.Sprintf("%s has the wrong type for %s, and the CRD has no converter", field.Path, m.to),
-			"give --rules; server-side apply fails on it as it is")
+			"pass --rules; otherwise server-side apply fails on this object")
 	}
 	for _, l := range loss.OfData(shown, out) {
-		m.addLoss(finding.DroppedField, l.Path, fmt.Sprintf("%s has no place in %s, and the CRD has no converter", l.Path, m.to),
-			"give --rules, or pass --allow-loss to leave its value only in an annotation")
+		m.addLoss(finding.DroppedField, l.Path, fmt.Sprintf("%s does not exist in %s, and the CRD has no converter", l.Path, m.to),
+			"pass --rules, or pass --allow-loss to keep the value only in an annotation")
 	}
 	return m.saveInRemainder(out, append(held, pruned...))
 }
@@ -282,8 +282,8 @@ func (m *move) byPack(obj *jsontree.Value) (*jsontree.Value, error) {
 	}
 	out, _ := m.target.PruneUnknown(converted)
 	for _, l := range loss.OfData(converted, out) {
-		m.addLoss(finding.DroppedField, l.Path, fmt.Sprintf("%s has no place in %s, and the pack has no rule for it", l.Path, m.to),
-			"give the operator's own webhook with --webhook, or pass --allow-loss")
+		m.addLoss(finding.DroppedField, l.Path, fmt.Sprintf("%s does not exist in %s, and the pack has no rule for it", l.Path, m.to),
+			"pass the operator's webhook with --webhook, or pass --allow-loss")
 	}
 	return m.saveInRemainder(out, hidden)
 }

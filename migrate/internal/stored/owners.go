@@ -84,7 +84,7 @@ func (m *move) forms(input, out *jsontree.Value, version string) (from, to *json
 		}
 		return from, to, err
 	case m.kind.HasWebhook() && hasSchema(m.kind, version):
-		return nil, nil, fmt.Errorf("its managedFields name %s, and nothing here converts that to %s", version, m.to)
+		return nil, nil, fmt.Errorf("the object's managedFields use %s, and no converter to %s is available", version, m.to)
 	}
 	return nil, out, nil
 }

@@ -84,7 +84,7 @@ func isRemoved(goal *catalog.Goal, version string) bool {
 func (m *move) addVerdict(out *jsontree.Value) {
 	verdict, err := m.kind.Check(out)
 	if err != nil && !errors.Is(err, engine.ErrNoSchema) {
-		verdict = append(verdict, engine.Failure(err, "correct the CRD"))
+		verdict = append(verdict, engine.Failure(err, "fix the CRD"))
 	}
 	for _, f := range verdict {
 		isKnown := slices.ContainsFunc(m.findings, func(other kube.Finding) bool { return other.Message == f.Message })
@@ -100,7 +100,7 @@ func RemovedOwners(k *engine.Kind, goal *catalog.Goal, obj *jsontree.Value) (fin
 	for _, entry := range obj.At(managedFieldsPath()).Items() {
 		if version := k.VersionOf(entry); version != "" && isRemoved(goal, version) {
 			findings = append(findings, kube.NewFinding(finding.Error, finding.OldOwner, managedFieldsPath(),
-				fmt.Sprintf("the field manager %q wrote it as %s, which %s does not serve", entry.Get("manager").Text(), version, goal.Release().Name), ""))
+				fmt.Sprintf("the field manager %q wrote this object as %s, which %s does not serve", entry.Get("manager").Text(), version, goal.Release().Name), ""))
 		}
 	}
 	return findings

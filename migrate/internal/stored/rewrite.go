@@ -34,7 +34,7 @@ func (r *Rewriter) Rewrite(obj *jsontree.Value, v upgrade.Verdict) (*jsontree.Va
 	m := newMove(r.kind, obj, r.storage.Name, engine.RefuseLoss)
 	out, err := r.rewrite(m, obj, v)
 	if err != nil {
-		return nil, []kube.Finding{engine.Failure(err, "it is left as it is")}
+		return nil, []kube.Finding{engine.Failure(err, "the object is left unchanged")}
 	}
 	return out, m.findings
 }

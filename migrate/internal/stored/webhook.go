@@ -22,7 +22,7 @@ func (m *move) throughWebhook(obj *jsontree.Value) (*jsontree.Value, error) {
 	}
 	back, err := m.reply(m.target.WithDefaults(out), m.from)
 	if err != nil {
-		return nil, fmt.Errorf("it could no longer be read as %s: %w", m.from, err)
+		return nil, fmt.Errorf("the object could no longer be read as %s: %w", m.from, err)
 	}
 	for _, l := range loss.OfData(kube.Body(shown), kube.Body(back)) {
 		m.reportLost(l)
@@ -53,12 +53,12 @@ func (m *move) reply(obj *jsontree.Value, version string) (*jsontree.Value, erro
 // reportLost keeps values out of the report.
 func (m *move) reportLost(l loss.Loss) {
 	code := finding.DroppedField
-	message := fmt.Sprintf("storing it as %s loses %s", m.to, l.Path)
+	message := fmt.Sprintf("storing the object as %s loses %s", m.to, l.Path)
 	if !l.Dropped() {
 		code = finding.ChangedValue
-		message = fmt.Sprintf("storing it as %s changes the value of %s", m.to, l.Path)
+		message = fmt.Sprintf("storing the object as %s changes the value of %s", m.to, l.Path)
 	}
-	m.addLoss(code, l.Path, message, "if the operator means that, pass --allow-loss")
+	m.addLoss(code, l.Path, message, "if the operator does this on purpose, pass --allow-loss")
 }
 
 // Show returns an object as the API server would give it in a version, through an operator's

@@ -33,7 +33,7 @@ func (s *scan) checkAdmission(obj *jsontree.Value) {
 			p.subject = fmt.Sprintf("%s %s for %s", s.resource.Kind, obj.Get("metadata").Get("name").Text(), p.subject)
 			p.Field = list.Child(jsontree.Index(i)).String()
 			p.Message = fmt.Sprintf("%s matches %s only in %s, %s", p.Field, r.Resource.Name(), version, r.removalClause(version))
-			p.Hint = "once it can judge the new version, add that to the rule's apiVersions"
+			p.Hint = "when the webhook or policy can handle the new version, add that version to the rule's apiVersions"
 			s.addAbout(obj, p)
 		}
 	}

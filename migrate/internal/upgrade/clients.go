@@ -36,7 +36,7 @@ func (p Problem) writtenBy(entry *jsontree.Value) Problem {
 	p.LastWrite = intern(entry.Get("time").Text())
 	p.subject = intern(p.subject + " by " + p.Manager)
 	p.Field = "metadata.managedFields"
-	p.Message = fmt.Sprintf("the field manager %q wrote it as %s, %s", p.Manager, p.version, p.Route.removalClause(p.version))
+	p.Message = fmt.Sprintf("the field manager %q wrote this object as %s, %s", p.Manager, p.version, p.Route.removalClause(p.version))
 	if p.LastWrite != "" {
 		p.Message += ", last at " + p.LastWrite
 	}
@@ -70,7 +70,7 @@ func (s *scan) checkWriters(r *Route, obj *jsontree.Value) {
 	if isApplied {
 		p.subject += " by kubectl apply"
 		p.Field = ownership.LastAppliedPath().String()
-		p.Message = fmt.Sprintf("kubectl's last-applied annotation shows that it was applied as %s, %s", p.version, r.removalClause(p.version))
+		p.Message = fmt.Sprintf("kubectl's last-applied annotation shows that this object was applied as %s, %s", p.version, r.removalClause(p.version))
 		s.addAbout(obj, p)
 	}
 	entries := obj.Get("metadata").Get("managedFields").Items()
@@ -87,7 +87,7 @@ func (s *scan) checkWriters(r *Route, obj *jsontree.Value) {
 		if entry.Get("operation").Text() != "Apply" {
 			p.Severity = finding.Warning
 			p.Code = finding.DeprecatedVersion
-			p.Hint = "if that client still runs, upgrade it first"
+			p.Hint = "if that client is still running, upgrade it first"
 		}
 		s.addAbout(obj, p.writtenBy(entry))
 	}
@@ -115,7 +115,7 @@ func (p *Plan) checkRequests(ctx context.Context) {
 	}
 	requested, err := p.inventory.Requested(ctx)
 	if err != nil {
-		p.notCovered = append(p.notCovered, "clients that only read an old version (that needs get on the nonResourceURL /metrics)")
+		p.notCovered = append(p.notCovered, "clients that only read an old version (this check needs get on the nonResourceURL /metrics)")
 		return
 	}
 	for _, gvr := range requested {
@@ -128,8 +128,8 @@ func (p *Plan) checkRequests(ctx context.Context) {
 			continue
 		}
 		problem := r.problem(oldRequests, finding.DeprecatedVersion, version, finding.Warning)
-		problem.Message = fmt.Sprintf("since the API server started, some client has asked for %s, %s", r.describe(version), r.removalClause(version))
-		problem.Hint = "the audit log names the client, in events with the annotation k8s.io/deprecated"
+		problem.Message = fmt.Sprintf("since the API server started, a client has requested %s, %s", r.describe(version), r.removalClause(version))
+		problem.Hint = "to find the client, search the audit log for events with the annotation k8s.io/deprecated"
 		p.Problems = append(p.Problems, problem)
 	}
 }

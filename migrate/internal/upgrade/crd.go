@@ -63,8 +63,8 @@ func (s *scan) assignSweepRemedy(r *Route) {
 	if r.SwitchesStorage() {
 		flags = append(slices.Clone(flags), FlagSetStorage)
 	}
-	later := "migrate clears it once the other findings of " + r.Kind.Kind + " are fixed"
-	remedy := Problem{}.withRemedy(Sweep, "stores each object again as "+r.Storage+", with its managedFields", flags...)
+	later := "migrate fixes this after the other findings for " + r.Kind.Kind + " are fixed"
+	remedy := Problem{}.withRemedy(Sweep, "rewrites each object as "+r.Storage+" and updates its managedFields", flags...)
 	anyWriteHarms := !r.crd().IsMigrated() && s.Loss != engine.AllowLoss // an object that is held back, even a write to its metadata
 	for i := range s.problems {
 		switch p := &s.problems[i]; {
@@ -94,7 +94,7 @@ func (s *scan) readOrReportWebhook(r *Route, read func() error) error {
 	}
 	s.failedWebhooks.Store(address, err)
 	s.add(Problem{Route: r, cause: webhookDown, subject: address, Finding: crd.Finding(r.crd().Name, finding.Error, finding.Unconvertible,
-		"its objects are not checked, since "+err.Error(), "bring the webhook back, and do not set the strategy to None while objects are stored in two versions")})
+		"the CRD's objects were not checked, because "+err.Error(), "restore the webhook, and do not set the strategy to None while objects are stored in two versions")})
 	return nil
 }
 
@@ -158,7 +158,7 @@ func (s *scan) objectsOf(ctx context.Context, r *Route) error {
 	}
 	for _, version := range checker.hidden {
 		if s.inventory.Served != nil && s.objects > 0 {
-			s.add(notChecked("objects of "+r.crd().Name+" that are stored as "+version, fmt.Errorf("they may have fields that %s lacks, and %s is not served", r.crd().Storage(), version),
+			s.add(notChecked("objects of "+r.crd().Name+" that are stored as "+version, fmt.Errorf("they may have fields that %s does not have, and %s is not served", r.crd().Storage(), version),
 				"serve that version again, or use status --snapshot"))
 		}
 	}

@@ -23,7 +23,7 @@ func (s *scan) removedObjects(ctx context.Context, r *Route) error {
 	return s.each(ctx, s.resource.Version, Metadata, func(obj *jsontree.Value) {
 		if severity := r.severity(s.version); severity != "" {
 			p := r.problem(manualStep, finding.ManualStep, s.version, severity)
-			p.Message = fmt.Sprintf("it is a %s, %s, and no migration takes it to another version", r.describe(s.version), r.removalClause(s.version))
+			p.Message = fmt.Sprintf("this object is a %s, %s, and it cannot be migrated to another version", r.describe(s.version), r.removalClause(s.version))
 			p.Hint = r.manualStepHint(s.version)
 			s.addAbout(obj, p)
 		}
@@ -37,7 +37,7 @@ func (s *scan) recreatedObjects(ctx context.Context, r *Route) error {
 	}
 	hint := recreateHint(r.crd().Name)
 	if pack, _ := r.goal.Pack(); pack == nil {
-		hint = "upgrade first to a release that serves a version of each, if there is one; or else " + hint
+		hint = "first upgrade to a release that serves both an old and a new version, if there is one; otherwise " + hint
 	}
 	if s.objects == 0 && s.Scope == (finding.Scope{}) {
 		hint = r.Kind.Kind + " has no objects, so delete its CRD before the upgrade: kubectl delete crd " + r.crd().Name
@@ -60,8 +60,8 @@ func (s *scan) checkKindStays() {
 			severity = finding.Warning // more likely a question about that one CRD than a whole release
 		}
 		s.add(Problem{cause: missingKind, subject: s.resource.Kind, Finding: crd.Finding(s.resource.Name(), severity, finding.ManualStep,
-			fmt.Sprintf("%s has %s, and %s has CRDs of that group but not this one", s.resource.Name(), report.Count(s.objects, "object"), release.Name),
-			"replace and delete those objects as the upgrade guide says, since the release will ignore them or Helm will delete them; if the CRD stays, give it to --for too")})
+			fmt.Sprintf("%s has %s, but %s includes other CRDs of that group and not this one", s.resource.Name(), report.Count(s.objects, "object"), release.Name),
+			"replace and delete those objects as the upgrade guide says, because the new release will ignore them or Helm will delete them; if you keep the CRD, also pass it to --for")})
 		return
 	}
 }
@@ -80,7 +80,7 @@ func lostVersionIn(err error) string {
 func (s *scan) lostVersionProblem(version string) Problem {
 	name := s.resource.Name()
 	return Problem{Route: s.route, cause: lostVersion, subject: s.resource.Kind + " " + version, Finding: crd.Finding(name, finding.Error, finding.Unconvertible,
-		fmt.Sprintf("some objects of %s are stored as %s, which the CRD no longer has, so they cannot be read and they break every list", name, version),
+		fmt.Sprintf("some objects of %s are stored as %s, which the CRD no longer has, so they cannot be read and every list request fails", name, version),
 		fmt.Sprintf("add %s to the CRD again, with its old schema and served: true; run crdshift migrate %s; then remove the version", version, name))}
 }
 
@@ -90,9 +90,9 @@ func (p *Plan) checkInstalled() {
 		return
 	}
 	where := "the cluster " + p.inventory.Context
-	hint := "check that this is the cluster that you mean, or give --context; before a first install, give --ignore nothing-matched"
+	hint := "check that this is the right cluster, or pass --context; before a first install, pass --ignore nothing-matched"
 	if p.inventory.Served == nil {
-		where, hint = "the snapshot", "check that this is the snapshot that you mean"
+		where, hint = "the snapshot", "check that this is the right snapshot"
 	}
 	for _, release := range p.catalog.Request().Releases {
 		if release.Implied || p.isInstalled(release) {
@@ -100,7 +100,7 @@ func (p *Plan) checkInstalled() {
 		}
 		p.Problems = append(p.Problems, Problem{cause: notInstalled, subject: release.Name, Finding: finding.Finding{
 			Severity: finding.Error, Code: finding.NothingMatched,
-			Message: fmt.Sprintf("%s has none of the kinds of %s, so that is not installed there", where, release.Name),
+			Message: fmt.Sprintf("%s has none of the kinds of %s, so that project is not installed there", where, release.Name),
 			Hint:    hint,
 		}})
 	}

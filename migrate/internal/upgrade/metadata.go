@@ -51,11 +51,11 @@ func (s *scan) checkMetadata(obj *jsontree.Value) {
 		p := r.problem(ownerReference, finding.OldOwnerReference, version, r.severity(version))
 		p.subject = s.resource.Kind + " owned by " + p.subject
 		p.Field = OwnerReferencesPath().Child(jsontree.Index(i)).String()
-		p.Message = fmt.Sprintf("its owner %q is named as %s, %s", reference.Get("name").Text(), r.describe(version), r.removalClause(version))
+		p.Message = fmt.Sprintf("the ownerReference to %q uses %s, %s", reference.Get("name").Text(), r.describe(version), r.removalClause(version))
 		if r.isRemovedByTarget(version) && !r.canMoveFrom(version) {
 			p.Hint = r.manualStepHint(version)
 		} else if r.isRemovedByTarget(version) {
-			p = p.withRemedy(UpdateMetadata, "changes it to "+r.Common)
+			p = p.withRemedy(UpdateMetadata, "changes the reference to "+r.Common)
 		}
 		s.addAbout(obj, p)
 	}
@@ -63,9 +63,9 @@ func (s *scan) checkMetadata(obj *jsontree.Value) {
 	if slices.ContainsFunc(obj.Get("metadata").Get("managedFields").Items(), ownership.IsDeputy) && s.mayHaveEdited(obj) {
 		p := Problem{cause: unfinishedEdit, subject: s.resource.Kind, Finding: finding.Finding{
 			Severity: finding.Warning, Code: finding.OldOwner, Field: "metadata.managedFields",
-			Message: "a migration was interrupted before it handed an edited field back to its manager, whose next apply may meet a conflict",
+			Message: "a migration was interrupted before it returned an edited field to its field manager, so that manager's next apply may fail with a conflict",
 		}}
-		s.addAbout(obj, p.withRemedy(UpdateMetadata, "hands it back"))
+		s.addAbout(obj, p.withRemedy(UpdateMetadata, "returns the field to its manager"))
 	}
 }
 
@@ -78,8 +78,8 @@ func (s *scan) checkOwnerIsServed(obj *jsontree.Value, i int, reference *jsontre
 	p := s.unservedProblem(ownerReference, finding.OldOwnerReference, reference)
 	p.Severity = finding.Warning
 	p.Field = OwnerReferencesPath().Child(jsontree.Index(i)).String()
-	p.Message = fmt.Sprintf("its owner %q is named as %s, which the cluster does not serve", reference.Get("name").Text(), p.subject)
-	p.Hint = "the garbage collector will never delete it; delete it, or correct or remove the ownerReference"
+	p.Message = fmt.Sprintf("the ownerReference to %q uses %s, which the cluster does not serve", reference.Get("name").Text(), p.subject)
+	p.Hint = "the garbage collector will never delete this object; delete it yourself, or fix or remove the ownerReference"
 	p.subject = s.resource.Kind + " owned by " + p.subject
 	s.addAbout(obj, p)
 }
@@ -102,9 +102,9 @@ func (s *scan) checkLastApplied(obj *jsontree.Value) {
 	version := r.Kind.VersionOf(ownership.LastApplied(obj))
 	p := r.problem(lastApplied, finding.OldOwner, version, finding.Warning)
 	p.Field = moved.String()
-	p.Message = fmt.Sprintf("kubectl's last-applied annotation is in %s and has %s, which is elsewhere or gone in %s; an apply that omits it will not remove it",
+	p.Message = fmt.Sprintf("kubectl's last-applied annotation is in %s and has %s, which is moved or removed in %s; an apply that omits the field will not remove it",
 		path.Base(version), moved, r.Common)
-	p.Hint = "convert its manifest, and kubectl apply that once, otherwise unchanged, before removing a field"
+	p.Hint = "before you remove a field, convert the manifest and run kubectl apply once with no other changes"
 	if converted != nil {
 		p = p.withRemedy(UpdateMetadata, "converts the annotation")
 	}

@@ -78,7 +78,7 @@ func (o Outcome) explain(p Problem, failed FailedObjects) Problem {
 	case p.Manager != "":
 		return p.WithoutRemedy("that client still writes the old version; move it to a newer one, or stop it, and run again")
 	}
-	return p.WithoutRemedy("it was written during the migration; move whatever writes it to a newer version, and run again")
+	return p.WithoutRemedy("the object was written during the migration; move the client that writes it to a newer version, and run again")
 }
 
 // addFindings adds the findings: for a dry run each step, and then each problem that is left, unless a step has named it already.
@@ -131,7 +131,7 @@ func clientWarnings(cleared []Problem) (warnings []finding.Finding) {
 		p := last[manager]
 		warnings = append(warnings, finding.Finding{
 			Severity: finding.Warning, Code: finding.DeprecatedVersion, Object: p.Object,
-			Message: p.Message, Hint: "its entries are moved in all objects, but each write in the old version brings one back; move that client before the upgrade",
+			Message: p.Message, Hint: "this manager's entries were migrated in all objects, but each write in the old version adds an old entry again; move that client to a newer version before the upgrade",
 		})
 	}
 	return warnings

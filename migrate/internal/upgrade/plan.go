@@ -145,10 +145,10 @@ func (p *Plan) listNotCovered() []string {
 	}
 	byPackAlone := func(r *Route) bool { return isCustom(r) && r.goal.CRD() == nil }
 	if p.hasTarget() && slices.ContainsFunc(p.Routes(), byPackAlone) {
-		notCovered = append(notCovered, "whether the API server accepts the release's CRDs (give them to --for)")
+		notCovered = append(notCovered, "whether the API server accepts the release's CRDs (pass them to --for)")
 	}
 	if p.Scope.Namespace != "" {
-		notCovered = append(notCovered, "other namespaces, and objects that have none")
+		notCovered = append(notCovered, "other namespaces, and cluster-scoped objects")
 	}
 	return notCovered
 }

@@ -112,16 +112,16 @@ const (
 func (c cause) title() string {
 	return map[cause]string{
 		notInstalled:    "targets that are not installed",
-		noCommonVersion: "kinds with no version in both releases: the jump is too far",
-		newerThanTarget: "kinds with a newer version than the target has: the cluster is past it",
-		webhookDown:     "conversion webhooks that do not answer",
-		lostVersion:     "objects stored in a version that their CRD has lost: they cannot be read",
-		rejectedCRD:     "CRD updates that the API server would refuse",
-		missingKind:     "kinds with objects that the target's CRDs lack",
-		storedVersions:  "old versions in storedVersions: the CRD update is refused",
+		noCommonVersion: "kinds with no version in both releases: the upgrade cannot be done in one step",
+		newerThanTarget: "kinds with a newer version than the target has: this would be a downgrade",
+		webhookDown:     "conversion webhooks that do not respond",
+		lostVersion:     "objects stored in a version that their CRD no longer has: they cannot be read",
+		rejectedCRD:     "CRD updates that the API server would reject",
+		missingKind:     "kinds that have objects but no CRD in the target",
+		storedVersions:  "old versions in storedVersions: the CRD update is rejected",
 		lostWebhook:     "versions in storedVersions that no webhook will convert: fields are lost",
-		precondition:    "objects that the target serves, but fails on",
-		strandedValue:   "values that only an annotation holds: they are lost with their version",
+		precondition:    "objects in a served version that the target cannot handle",
+		strandedValue:   "values stored only in an annotation: they are lost when their version is removed",
 		lostField:       "fields that the next write would erase",
 		invalidObject:   "values that would become invalid",
 		manualStep:      "fields and objects that need a manual step",
@@ -131,10 +131,10 @@ func (c cause) title() string {
 		oldReference:    "references to an old version",
 		helmRelease:     "Helm releases with an old version: helm upgrade and uninstall break",
 		admissionRule:   "admission rules for only an old version: requests go unchecked",
-		oldRequests:     "old versions that some client still requests",
+		oldRequests:     "old versions that a client still requests",
 		lastApplied:     "last-applied annotations with a moved field: kubectl apply cannot remove it",
 		retiredField:    "retired fields, which the next write erases and nothing needs",
-		unfinishedEdit:  "edits whose fields an interrupted migration has yet to hand back",
+		unfinishedEdit:  "edits that an interrupted migration did not finish",
 		unchecked:       "not checked",
 	}[c]
 }
@@ -216,11 +216,11 @@ func (p Problem) withRemedy(remedy Remedy, action string, flags ...string) Probl
 func notChecked(what string, err error, hint string) Problem {
 	p := Problem{cause: unchecked, subject: what, Finding: finding.Finding{
 		Severity: finding.Error, Code: finding.NotChecked, Message: "not checked: " + what + ": " + err.Error(),
-		Hint: cmp.Or(hint, "--all gives each reason; --ignore not-checked accepts the risk"),
+		Hint: cmp.Or(hint, "pass --all to see each reason, or accept the risk with --ignore not-checked"),
 	}}
 	if missing, ok := errors.AsType[*MissingPermissionError](err); ok {
 		p.right = &missing.Right
-		p.Hint = "ask an administrator for the missing rights, or to run this command; --ignore not-checked accepts the risk"
+		p.Hint = "ask an administrator to grant the missing permissions or to run this command, or accept the risk with --ignore not-checked"
 	}
 	return p
 }

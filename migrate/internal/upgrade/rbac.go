@@ -17,7 +17,7 @@ type MissingPermissionError struct {
 }
 
 func (e *MissingPermissionError) Error() string {
-	return e.Rejection.Error() + "; it needs the RBAC rule " + e.Right.String()
+	return e.Rejection.Error() + "; the request needs the RBAC rule " + e.Right.String()
 }
 
 func (e *MissingPermissionError) Unwrap() error { return e.Rejection }

@@ -48,15 +48,15 @@ func (s *scan) checkReference(obj *jsontree.Value, field string, reference *json
 	switch r, version := s.RouteOf(reference); {
 	case r != nil && r.severity(version) != "":
 		p = r.problem(oldReference, finding.OldReference, version, r.severity(version))
-		p.Message = fmt.Sprintf("%s names %s, %s", field, r.describe(version), r.removalClause(version))
-		p.Hint = "change its apiVersion to " + r.Kind.APIVersion(r.Common)
+		p.Message = fmt.Sprintf("%s refers to %s, %s", field, r.describe(version), r.removalClause(version))
+		p.Hint = "change the reference's apiVersion to " + r.Kind.APIVersion(r.Common)
 		if !r.canMoveFrom(version) {
 			p.Hint = r.manualStepHint(version)
 		}
 	case s.isUnserved(kube.Type(reference)):
 		p = s.unservedProblem(oldReference, finding.OldReference, reference)
-		p.Message = fmt.Sprintf("%s names %s, which the cluster does not serve", field, p.subject)
-		p.Hint = "point it at a version that kubectl api-resources lists, or delete the object"
+		p.Message = fmt.Sprintf("%s refers to %s, which the cluster does not serve", field, p.subject)
+		p.Hint = "change the reference to a version that kubectl api-resources lists, or delete the object"
 	default:
 		return
 	}

@@ -52,7 +52,7 @@ func (s *scan) releases(ctx context.Context) error {
 		repair, err := s.ConvertRelease(ctx, s.resource, name, histories[name])
 		switch {
 		case errors.As(err, &unreadable{}):
-			s.add(notChecked("the Helm release "+name.Namespace+"/"+name.Name, err, "helm cannot read it either, if it is damaged; helm history shows that"))
+			s.add(notChecked("the Helm release "+name.Namespace+"/"+name.Name, err, "if the release is corrupt, Helm cannot read it either; check with helm history"))
 		case err != nil:
 			return err
 		case repair.Problem != nil:
@@ -125,7 +125,7 @@ func (p *Plan) ConvertRelease(ctx context.Context, resource *Resource, name Rele
 	case unfinished && c.hasTargetKind && !blocks:
 		repair.Problem = new(Problem{cause: unfinishedEdit, subject: "Helm release", Finding: finding.Finding{
 			Severity: finding.Warning, Code: finding.OldHelmRelease, Message: fmt.Sprintf("an interrupted migration left the Helm release %q with two deployed revisions", name.Name),
-		}}.withRemedy(NewRevision, "marks the older one superseded"))
+		}}.withRemedy(NewRevision, "marks the older revision as superseded"))
 		repair.Superseded = history.Deployed()[:len(history.Deployed())-1]
 	case repair.Problem == nil:
 		return repair, nil

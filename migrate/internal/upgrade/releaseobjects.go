@@ -81,7 +81,7 @@ func (c *releaseConversion) object(obj *jsontree.Value) *jsontree.Value {
 	case isUnserved && !hasKind:
 		return nil // the kind is gone, and the object with it
 	case r == nil:
-		c.rejection = cmp.Or(c.rejection, "nothing converts "+id.Kind+" to a version that is served; serve "+id.APIVersion+" again, and helm upgrade to a converted chart")
+		c.rejection = cmp.Or(c.rejection, "no converter can move "+id.Kind+" to a served version; serve "+id.APIVersion+" again, and run helm upgrade with a converted chart")
 		return obj
 	case !r.canMoveFrom(version):
 		c.rejection = cmp.Or(c.rejection, r.manualStepHint(version))
@@ -112,7 +112,7 @@ func (c *releaseConversion) convert(obj *jsontree.Value, r *Route, version strin
 	// If the record said that the object has the new fields, an upgrade to the converted chart would not set them.
 	if gains := loss.OfData(kube.Body(converted), obj); r.crd() != nil && !r.crd().HasWebhook() && len(gains) > 0 {
 		if r.Serves(version) && c.Loss != engine.AllowLoss {
-			c.rejection = cmp.Or(c.rejection, fmt.Sprintf("%s needs %s in %s, which only Helm may set; convert the chart with crdshift convert, and helm upgrade", id, gains[0].Path, r.Common))
+			c.rejection = cmp.Or(c.rejection, fmt.Sprintf("%s needs %s in %s, which only Helm may set; convert the chart with crdshift convert, and run helm upgrade", id, gains[0].Path, r.Common))
 		}
 		return r.relabel(obj, r.Common)
 	}
@@ -132,16 +132,16 @@ func (c *releaseConversion) problem(history helm.History) *Problem {
 	switch {
 	case !c.changed:
 	case c.runsAsHook:
-		p.Hint = "the chart that is being installed has that version; convert the chart with crdshift convert"
+		p.Hint = "the chart that is being installed uses that version; convert the chart with crdshift convert"
 	case c.byFlux && !c.broken:
 		// helm-controller answers a revision that it did not write with an upgrade, which runs the chart's hooks.
-		p.Hint = "Flux manages this release; convert its chart, or move its HelmRelease to a chart that is converted, and let Flux upgrade it"
+		p.Hint = "Flux manages this release; convert its chart, or point its HelmRelease at a converted chart, and let Flux upgrade it"
 	case c.rejection != "":
 		p.Hint = c.rejection
 	case history.IsBusy() && !c.broken:
-		p.Hint = "its last revision is " + status + "; let Helm finish, or helm rollback if it was killed, and run again"
+		p.Hint = "the release's last revision is " + status + "; wait for Helm to finish, or run helm rollback if Helm was killed, and then run again"
 	case history.IsBusy() && !history.IsStuck(time.Now()):
-		p.Hint = "its last revision is " + status + "; let Helm finish, or if it was killed run again an hour after it began"
+		p.Hint = "the release's last revision is " + status + "; wait for Helm to finish, or if Helm was killed, run again one hour after it started"
 	default:
 		p = p.withRemedy(NewRevision, "writes a new revision; the chart must be converted too")
 	}

@@ -76,7 +76,7 @@ func (p *Plan) CheckGarbageCollection(ctx context.Context, obj *jsontree.Value, 
 	}
 	return &finding.Finding{
 		Severity: finding.Error, Code: finding.OldOwnerReference, Object: kube.Identify(obj), Field: e.Path.String(),
-		Message: fmt.Sprintf("its owner %s is gone, so it would be deleted as soon as the reference is updated", owner),
-		Hint:    "delete it, or remove the ownerReference to keep it",
+		Message: fmt.Sprintf("the owner %s no longer exists, so the garbage collector would delete this object as soon as the reference is updated", owner),
+		Hint:    "delete the object, or remove the ownerReference to keep it",
 	}, nil
 }

@@ -177,14 +177,14 @@ func (r *Route) manualStepHint(version string) string {
 	case len(r.goal.Served()) == 0 && obstacle != nil:
 		return obstacle.Message + "; " + cmp.Or(obstacle.Hint, "remove it")
 	case r.isAnotherCRD(version):
-		return "in " + r.Kind.Group + " it is another object; convert its manifest with crdshift convert, apply that, and delete the old one"
+		return "in " + r.Kind.Group + " this kind is a separate resource; convert the manifest with crdshift convert, apply it, and delete the old object"
 	case r.isNewer(version, r.goal.Version):
-		return "it is newer than " + r.goal.Release().Name + "; choose a later release"
+		return "this version is newer than " + r.goal.Release().Name + "; choose a later release"
 	case len(r.served) == 0 && !r.servedUnknown:
-		return "the cluster serves no version of " + r.Kind.Kind + "; install it, or remove what names it"
+		return "the cluster serves no version of " + r.Kind.Kind + "; install the kind, or remove what refers to it"
 	}
 	if r.pack() != nil && !r.hasUpgradePath() {
-		return "no release serves both this version and " + r.goal.Version + ", so remove what names it, and create that again after the upgrade"
+		return "no release serves both this version and " + r.goal.Version + "; remove whatever uses this version, and create it again after the upgrade"
 	}
 	return "first upgrade to a release that also serves " + r.Kind.APIVersion(r.goal.Version)
 }
@@ -216,7 +216,7 @@ func (r *Route) convertManifest(obj *jsontree.Value, policy engine.LossPolicy) (
 			return nil, new(engine.Failure(err, ""))
 		}
 		if lacking := unknownFields(node, relabelled); len(lacking) > 0 {
-			return nil, new(kube.NewFinding(finding.Error, finding.DroppedField, lacking[0].Path, lacking[0].Path.String()+" has no place in "+r.Common, ""))
+			return nil, new(kube.NewFinding(finding.Error, finding.DroppedField, lacking[0].Path, lacking[0].Path.String()+" does not exist in "+r.Common, ""))
 		}
 	}
 	return relabelled, nil
@@ -228,7 +228,7 @@ func (r *Route) relabel(obj *jsontree.Value, version string) *jsontree.Value {
 
 func isError(f kube.Finding) bool { return f.Severity == finding.Error }
 
-const repairHint = "it is broken already; migrate --for cluster repairs that"
+const repairHint = "this is already broken; migrate --for cluster repairs it"
 
 // problem returns one that is about a version with a severity. Unless it is given a remedy, its hint is for one that can wait.
 func (r *Route) problem(c cause, code finding.Code, version string, severity finding.Severity) Problem {

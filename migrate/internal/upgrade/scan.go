@@ -23,7 +23,7 @@ const scanners = 4
 // An error means that the catalog has no such target, that ctx ended, or that the source stopped answering.
 func Scan(ctx context.Context, source Source, c *catalog.Catalog, o Options) (*Plan, error) {
 	if c.Request() == nil || len(c.Request().Releases) == 0 {
-		return nil, errors.New("the registry has no release to upgrade to; call its WithTarget with a pack or some CRDs")
+		return nil, errors.New("the registry has no release to upgrade to; call Registry.WithTarget with a pack or CRDs")
 	}
 	inventory, err := source.Inventory(ctx)
 	if err != nil {
@@ -65,7 +65,7 @@ func Scan(ctx context.Context, source Source, c *catalog.Catalog, o Options) (*P
 	}
 	p.Problems = slices.Concat(found...)
 	if p.Objects == 0 && o.Scope.Namespace != "" && o.Scope.Selector == "" { // any real one has a ServiceAccount
-		p.Problems = append(p.Problems, notChecked("the namespace "+o.Scope.Namespace, errors.New("no object was found in it"), "check the name of the namespace, and your rights in it"))
+		p.Problems = append(p.Problems, notChecked("the namespace "+o.Scope.Namespace, errors.New("no object was found in it"), "check the name of the namespace, and your permissions in it"))
 	}
 	return p, nil
 }

@@ -19,9 +19,9 @@ import (
 // The errors of a [Source] that mean more than that one resource cannot be read.
 var (
 	// ErrWebhook says that a CRD's conversion webhook does not answer.
-	ErrWebhook = errors.New("its conversion webhook does not answer")
+	ErrWebhook = errors.New("the conversion webhook does not respond")
 	// ErrUnreachable ends the scan.
-	ErrUnreachable = errors.New("the scan is unfinished")
+	ErrUnreachable = errors.New("the scan could not finish")
 )
 
 // Source is a cluster, or a snapshot of one. It is safe for concurrent use.

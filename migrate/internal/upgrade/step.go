@@ -20,7 +20,7 @@ func (j *FieldChecker) checkStep(s step, stored *jsontree.Value) Verdict {
 	from := kube.Version(obj)
 	faults, err := j.newFaults(s, obj)
 	if err != nil {
-		return s.verdict([]kube.Finding{engine.Failure(err, "correct the CRD")})
+		return s.verdict([]kube.Finding{engine.Failure(err, "fix the CRD")})
 	}
 	hasConverter := from != s.to && j.route.converts(from, s.to)
 	storesWhole := len(faults) == 0 && s.to == j.route.Storage
@@ -63,10 +63,10 @@ func (j *FieldChecker) offerRewrite(v Verdict, stored, out *jsontree.Value, note
 	hint := ""
 	webhookConverts := j.installed.HasWebhook() && storage != j.route.Storage
 	if manager := managerOf(stored); manager != "" {
-		hint = manager + " would put the old fields back; convert the object where that keeps it, with crdshift convert, and let it apply"
+		hint = manager + " would restore the old fields; convert the object's source manifest with crdshift convert, and let " + manager + " apply it"
 	} else if webhookConverts || len(unknownFields(j.storage, out)) > 0 {
-		hint = fmt.Sprintf("the storage version %s cannot hold it converted, and any write after --set-storage would erase its old fields; "+
-			"pause its writers, make %s the storage version in the CRD, and run migrate --rewrite", storage, kube.Version(out))
+		hint = fmt.Sprintf("the storage version %s cannot hold the converted object, and any write after --set-storage would erase the old fields; "+
+			"pause the clients that write the object, make %s the storage version in the CRD, and run migrate --rewrite", storage, kube.Version(out))
 	}
 	if hint == "" {
 		v.Rewritten = j.route.relabel(out, storage)
@@ -101,11 +101,11 @@ func (j *FieldChecker) newFaults(s step, obj *jsontree.Value) (findings []kube.F
 		where = "the target's " + s.to
 	}
 	for _, fault := range faults {
-		f := finding.Finding{Code: finding.InvalidValue, Field: fault.Field, Message: "in " + where + " it would be invalid: " + fault.Message, Hint: "correct the object"}
+		f := finding.Finding{Code: finding.InvalidValue, Field: fault.Field, Message: "the object would be invalid in " + where + ": " + fault.Message, Hint: "fix the object"}
 		if fault.Unknown {
 			f.Code = finding.DroppedField
-			f.Message = fault.Field + " has no place in " + where + ", and no webhook converts it, so the next write erases it"
-			f.Hint = "move or remove the field; or give --rules that say where it goes; or pass --allow-loss to migrate"
+			f.Message = fault.Field + " does not exist in " + where + ", and no webhook converts it, so the next write erases it"
+			f.Hint = "move or remove the field, pass --rules that convert it, or pass --allow-loss to migrate"
 		}
 		if fault.Unknown || !slices.Contains(known, fault) {
 			findings = append(findings, kube.Resolve(obj, f)...)
@@ -129,12 +129,12 @@ func validate(schema *crd.Version, obj *jsontree.Value) ([]strict.Fault, error) 
 func likelyFaults(obj, out *jsontree.Value, gains []loss.Loss, to string) (findings []kube.Finding) {
 	for _, l := range loss.OfData(kube.Body(obj), out) {
 		findings = append(findings, kube.NewFinding(finding.Warning, finding.DroppedField, l.Path,
-			fmt.Sprintf("%s takes another form in %s, so it is lost once a release stores that version with no webhook", l.Path, to), ""))
+			fmt.Sprintf("%s has a different form in %s, so it is lost if a release stores that version without a webhook", l.Path, to), ""))
 	}
 	if len(findings) > 0 {
 		return findings
 	}
-	return []kube.Finding{kube.NewFinding(finding.Warning, finding.InvalidValue, gains[0].Path, fmt.Sprintf("it must have %s to mean the same in %s", gains[0].Path, to), "")}
+	return []kube.Finding{kube.NewFinding(finding.Warning, finding.InvalidValue, gains[0].Path, fmt.Sprintf("the object needs %s to keep its meaning in %s", gains[0].Path, to), "")}
 }
 
 // checkConverted warns of what is invalid in an object that the webhook has converted. The server stores that all the same.
@@ -144,7 +144,7 @@ func (j *FieldChecker) checkConverted(obj *jsontree.Value) Verdict {
 	for _, fault := range faults {
 		v.Findings = append(v.Findings, kube.Resolve(obj, finding.Finding{
 			Severity: finding.Warning, Code: finding.InvalidValue, Field: fault.Field,
-			Message: "in " + j.storing.to + " it is invalid: " + fault.Message, Hint: "correct the object, or an edit of that field will be refused",
+			Message: "the object is invalid in " + j.storing.to + ": " + fault.Message, Hint: "fix the object, or the API server will reject an edit to that field",
 		})...)
 	}
 	return v

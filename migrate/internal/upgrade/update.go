@@ -237,22 +237,22 @@ func (u *CRDUpdate) IsFilledInByChart(path string, cause metav1.CauseType) bool 
 // Rejection returns the problem for one field that the API server refuses. how is like "a server-side apply".
 func (u *CRDUpdate) Rejection(how, path, reason string) Problem {
 	name := u.installed.Name
-	hint := "correct the target's CRD, or see that release's upgrade guide"
+	hint := "fix the target's CRD, or see that release's upgrade guide"
 	switch {
 	case path == "spec.scope", strings.HasPrefix(path, "spec.names"):
-		hint = "this cannot change in place, so " + recreateHint(name)
+		hint = "this field is immutable, so " + recreateHint(name)
 	case path == "spec.preserveUnknownFields":
 		hint = `check that the schemas list every stored field, and run kubectl patch crd ` + name + ` --type merge --patch '{"spec":{"preserveUnknownFields":false}}'`
 	case strings.HasPrefix(path, "spec.conversion") && !u.target.HasWebhook():
-		hint = `once nothing else blocks, run kubectl patch crd ` + name + ` --type merge --patch '{"spec":{"conversion":{"strategy":"None","webhook":null}}}' just before the upgrade`
+		hint = `when nothing else blocks the upgrade, run kubectl patch crd ` + name + ` --type merge --patch '{"spec":{"conversion":{"strategy":"None","webhook":null}}}' just before the upgrade`
 	case path == "metadata.annotations":
-		hint = "the CRD is too large for kubectl's last-applied annotation, so apply it with --server-side, after removing that annotation"
+		hint = "the CRD is too large for kubectl's last-applied annotation, so remove that annotation and apply the CRD with --server-side"
 	}
-	f := crd.Finding(name, finding.Error, finding.RefusedCRD, fmt.Sprintf("the API server would refuse %s of the target's CRD %s: %s: %s", how, name, path, reason), hint)
+	f := crd.Finding(name, finding.Error, finding.RefusedCRD, fmt.Sprintf("the API server would reject %s of the target's CRD %s: %s: %s", how, name, path, reason), hint)
 	f.Field = reportedField(path)
 	return Problem{cause: rejectedCRD, subject: name + ": " + f.Field, Finding: f}
 }
 
 func recreateHint(name string) string {
-	return "export its objects with kubectl get " + name + " --all-namespaces --output yaml, convert them, delete the CRD, and create them again after the upgrade"
+	return "export the objects with kubectl get " + name + " --all-namespaces --output yaml, convert them, delete the CRD, and create them again after the upgrade"
 }

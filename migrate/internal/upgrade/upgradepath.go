@@ -28,7 +28,7 @@ func (p *Plan) checkUpgradePaths() {
 		case r.Common == "" && p.intermediateRelease(r) != "":
 			stop := p.intermediateRelease(r)
 			p.intermediateReleases = slices.Compact(slices.Sorted(slices.Values(append(p.intermediateReleases, r.pack().Name+"@"+stop))))
-			p.Problems = append(p.Problems, r.noCommonVersion(fmt.Sprintf("stop at %s %s on the way", r.pack().Name, stop)))
+			p.Problems = append(p.Problems, r.noCommonVersion(fmt.Sprintf("upgrade to %s %s first", r.pack().Name, stop)))
 		default:
 			continue
 		}
@@ -39,15 +39,15 @@ func (p *Plan) checkUpgradePaths() {
 
 func (r *Route) newerThanTargetProblem(version string) Problem {
 	return Problem{cause: newerThanTarget, subject: r.describe(version), Finding: crd.Finding(r.crd().Name, finding.Error, finding.UnknownVersion,
-		fmt.Sprintf("it serves %s, which is newer than any version of %s", version, r.goal.Release().Name),
-		"a pack leads only forward; choose a later release, or give that release's CRDs to --for")}
+		fmt.Sprintf("the CRD serves %s, which is newer than any version in %s", version, r.goal.Release().Name),
+		"a pack cannot downgrade; choose a later release, or pass the older release's CRDs to --for")}
 }
 
 func (r *Route) noCommonVersion(hint string) Problem {
 	now := strings.Join(r.served, ", ")
 	then := strings.Join(r.goal.Served(), ", ")
-	return Problem{cause: noCommonVersion, subject: fmt.Sprintf("%s: %s now, and %s then", r.Kind.Kind, now, then), Finding: crd.Finding(r.crd().Name, finding.Error, finding.NoCommonVersion,
-		fmt.Sprintf("the cluster serves %s, and %s only %s", now, r.goal.Release().Name, then), hint)}
+	return Problem{cause: noCommonVersion, subject: fmt.Sprintf("%s: %s now, %s in the target", r.Kind.Kind, now, then), Finding: crd.Finding(r.crd().Name, finding.Error, finding.NoCommonVersion,
+		fmt.Sprintf("the cluster serves %s, but %s serves only %s", now, r.goal.Release().Name, then), hint)}
 }
 
 // intermediateRelease returns the newest release of a kind's pack that shares a version of each kind with the cluster, and

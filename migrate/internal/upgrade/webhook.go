@@ -33,7 +33,7 @@ func (s *scan) convertedObjects(ctx context.Context, checker *FieldChecker, visi
 			s.addVerdict(obj, checker, checker.Object(obj, nil))
 		case s.inventory.Served != nil:
 			s.addVerdict(obj, checker, Verdict{AtMigration: true, Findings: []kube.Finding{kube.NewFinding(finding.Error, finding.ManualStep, nil,
-				"the webhook cannot convert it to "+r.Storage, "correct or delete it through "+version)}})
+				"the webhook cannot convert this object to "+r.Storage, "fix or delete the object through "+version)}})
 		case r.converts(version, r.Storage):
 			out, findings, _ := r.Kind.ConvertManifest(asManifest(obj), r.Storage, engine.RefuseLoss) // both schemas have loaded
 			s.addVerdict(obj, checker, Verdict{AtMigration: true, Findings: conversionErrors(findings)})
@@ -45,21 +45,21 @@ func (s *scan) convertedObjects(ctx context.Context, checker *FieldChecker, visi
 		}
 	})
 	if unconverted > 0 {
-		s.add(notChecked(fmt.Sprintf("the fields of %d objects of %s", unconverted, r.crd().Name), errors.New("only the CRD's webhook can convert them"), "give --rules, or use --cluster"))
+		s.add(notChecked(fmt.Sprintf("the fields of %d objects of %s", unconverted, r.crd().Name), errors.New("only the CRD's webhook can convert them"), "pass --rules, or use --cluster"))
 	}
 	if err != nil || s.inventory.Served == nil {
 		return err
 	}
-	hint := "migrate rehearses each write, and holds back one that loses a field"
+	hint := "migrate tests each write with a dry run, and skips an object that would lose a field"
 	if r.SwitchesStorage() {
-		hint = "check what the webhook makes of it; if that is right, make " + r.Storage + " the storage version yourself, and then " + hint
+		hint = "check the webhook's result; if it is correct, make " + r.Storage + " the storage version yourself; " + hint
 	}
 	for _, version := range checker.Views {
 		err := s.list(ctx, version, Whole, func(obj *jsontree.Value) {
 			var findings []kube.Finding
 			for _, path := range shown[uidOf(obj)].lacks(seed, obj) {
 				findings = append(findings, kube.NewFinding(finding.Warning, finding.DroppedField, path,
-					fmt.Sprintf("%s has a value that %s shows nowhere, so the webhook may lose it", path, r.Storage), hint))
+					fmt.Sprintf("%s has a value that appears nowhere in %s, so the webhook may lose it", path, r.Storage), hint))
 			}
 			s.addVerdict(obj, checker, Verdict{AtMigration: r.SwitchesStorage(), Findings: findings})
 		})
