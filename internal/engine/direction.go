@@ -18,6 +18,14 @@ type direction struct {
 	defaults defaultsPolicy
 	// discardsRemainder is set by a caller that will write no annotation. It spares the search for stranded values.
 	discardsRemainder bool
+	// origin is the input of the round trip that this direction is part of, if any.
+	origin fittedObject
+}
+
+// fittedObject is an object that is known to fit a schema. A conversion back to that schema gives mostly the same parts.
+type fittedObject struct {
+	shape  *shape.Node
+	object *jsontree.Value
 }
 
 func (k *Kind) direction(from, to string) (d direction, err error) {
@@ -67,7 +75,11 @@ func (d direction) lossy(obj *jsontree.Value) (*jsontree.Value, error) {
 	if err != nil {
 		return nil, fmt.Errorf("from %s to %s: %w", d.From.Name, d.To.Name, err)
 	}
-	out, _ = d.To.Shape.Fit(out.With("apiVersion", d.kind.Version(d.To.Name).apiVersion))
+	var fitted *jsontree.Value
+	if d.origin.shape == d.To.Shape {
+		fitted = d.origin.object
+	}
+	out, _ = d.To.Shape.Refit(out.With("apiVersion", d.kind.Version(d.To.Name).apiVersion), fitted)
 	return out, nil
 }
 

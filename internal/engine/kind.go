@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -151,13 +152,19 @@ func (k *Kind) addVersion(name string) *Version {
 
 // precedes reports whether one version came before another. The API server ranks v1 above v2alpha1, but v1 is the older.
 func precedes(a, b string) bool {
-	var majorA, majorB int
-	_, errA := fmt.Sscanf(a, "v%d", &majorA)
-	_, errB := fmt.Sscanf(b, "v%d", &majorB)
-	if errA == nil && errB == nil && majorA != majorB {
+	majorA, okA := major(a)
+	majorB, okB := major(b)
+	if okA && okB && majorA != majorB {
 		return majorA < majorB
 	}
 	return kubeversion.CompareKubeAwareVersionStrings(a, b) < 0
+}
+
+// major returns the 2 of v2alpha1.
+func major(version string) (int, bool) {
+	rest, hasPrefix := strings.CutPrefix(version, "v")
+	n, err := strconv.Atoi(strings.TrimSuffix(rest, strings.TrimLeft(rest, "0123456789")))
+	return n, hasPrefix && err == nil
 }
 
 // HubVersion returns the version that rules convert through, or "" for any other converter.

@@ -51,6 +51,7 @@ func (d direction) roundTripAsIs(obj *jsontree.Value) (t *roundTrip, err error) 
 		return nil, fmt.Errorf("the schema of %s does not describe an object", d.From.Name)
 	}
 	t.promoted = t.fitted
+	d.origin = fittedObject{d.From.Shape, t.fitted}
 	if t.restored, err = t.restore(d); err != nil {
 		return nil, err
 	}

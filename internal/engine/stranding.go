@@ -6,6 +6,7 @@ import (
 
 	"github.com/crdshift/crdshift/internal/engine/converter"
 	"github.com/crdshift/crdshift/internal/engine/loss"
+	"github.com/crdshift/crdshift/internal/engine/move"
 	"github.com/crdshift/crdshift/internal/engine/noise"
 	"github.com/crdshift/crdshift/internal/engine/remainder"
 	"github.com/crdshift/crdshift/internal/jsontree"
@@ -55,6 +56,7 @@ type search struct {
 	back      *jsontree.Value
 	converted func() *jsontree.Value
 	remarks   func() remarkIndex
+	route     move.Route
 	budget    // whose trials count down
 
 	places       map[string][]jsontree.Path // by pattern, where a value goes when it is converted alone
@@ -71,7 +73,7 @@ type candidate struct {
 }
 
 func (d direction) newSearch(form, back *jsontree.Value, limits budget) *search {
-	s := &search{direction: d, form: form, back: back, budget: limits, places: map[string][]jsontree.Path{}, counterparts: map[string]bool{}}
+	s := &search{direction: d, form: form, back: back, route: d.moves(), budget: limits, places: map[string][]jsontree.Path{}, counterparts: map[string]bool{}}
 	s.converted = sync.OnceValue(func() *jsontree.Value { return s.convert(form) })
 	s.remarks = sync.OnceValue(func() remarkIndex { return indexRemarks(d.explain(form)) })
 	return s
@@ -106,7 +108,7 @@ func (s *search) stranded(entries []remainder.Entry) (found []candidate) {
 // isRejectedZero reports whether a value has a place, and was left out only because the target's schema rejects a zero there.
 func (s *search) isRejectedZero(e remainder.Entry) bool {
 	isZero := isEmpty(e.Value) || (noise.IsZero(e.Value) && !s.isNamed(e.Path))
-	return isZero && s.To.Shape.At(s.moves().Path(e.Path)) != nil
+	return isZero && s.To.Shape.At(s.route.Path(e.Path)) != nil
 }
 
 // fieldsOf returns a candidate for each field of an object that has data.
@@ -312,7 +314,7 @@ func (s *search) parentsToMake(path jsontree.Path) (count int) {
 func (s *search) hasCounterpart(object jsontree.Path) bool {
 	has, known := s.counterparts[object.Pattern()]
 	if !known {
-		has = s.converted().At(s.moves().Path(object)).Kind() == jsontree.Object || s.trials <= 0 ||
+		has = s.converted().At(s.route.Path(object)).Kind() == jsontree.Object || s.trials <= 0 ||
 			!jsontree.Equal(s.convert(s.form.Set(object, jsontree.NewObject())), s.convert(s.form.Set(object, nil)))
 		s.counterparts[object.Pattern()] = has
 	}

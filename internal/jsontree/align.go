@@ -39,7 +39,7 @@ func align(at Path, before, after *Value, match Matcher) *Alignment {
 	if len(after.Items()) > 0 {
 		sources := match(at, before, after)
 		for i, source := range sources {
-			if source != i || len(sources) != len(before.items) {
+			if source != i || len(sources) != len(before.Items()) {
 				a.sources = sources
 			}
 			if source >= 0 {
@@ -63,8 +63,8 @@ func (a *Alignment) Apply(v *Value) *Value {
 		items := make([]*Value, len(a.sources))
 		for i, source := range a.sources {
 			items[i] = NewNull()
-			if source >= 0 && source < len(v.items) {
-				items[i] = v.items[source]
+			if source >= 0 && source < len(v.Items()) {
+				items[i] = v.Items()[source]
 			}
 		}
 		v = NewArray(items...)

@@ -19,7 +19,7 @@ func Equal(a, b *Value) bool {
 	case String:
 		return a.Text() == b.Text()
 	case Array:
-		return slices.EqualFunc(a.items, b.items, Equal)
+		return slices.EqualFunc(a.Items(), b.Items(), Equal)
 	case Object:
 		return len(a.members) == len(b.members) && !slices.ContainsFunc(a.members, func(m Member) bool {
 			return !Equal(m.Value, b.Get(m.Name))
@@ -38,9 +38,9 @@ func Differences(a, b *Value) []Path {
 		switch {
 		case Equal(a, b):
 			return
-		case a.Kind() == Array && b.Kind() == Array && len(a.items) == len(b.items):
-			for i := range a.items {
-				walk(at.Child(Index(i)), a.items[i], b.items[i])
+		case a.Kind() == Array && b.Kind() == Array && len(a.Items()) == len(b.Items()):
+			for i := range a.Items() {
+				walk(at.Child(Index(i)), a.Items()[i], b.Items()[i])
 			}
 			return
 		case a.Kind() != Object || b.Kind() != Object:

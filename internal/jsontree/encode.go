@@ -18,6 +18,14 @@ func (v *Value) Append(dst []byte) []byte {
 	return v.appendChildren(dst, v.members, (*Value).Append)
 }
 
+// SourceBytes returns the length of the text that v was parsed from, or 0 for an object or array that has changed since.
+func (v *Value) SourceBytes() int {
+	if v == nil {
+		return 0
+	}
+	return len(v.raw)
+}
+
 // AppendCanonical writes v so that equal values give equal bytes: compact,
 // with sorted names and one spelling of each number and string.
 func (v *Value) AppendCanonical(dst []byte) []byte {
@@ -39,7 +47,15 @@ func (v *Value) AppendCanonical(dst []byte) []byte {
 }
 
 // String returns v as canonical JSON.
-func (v *Value) String() string { return string(v.AppendCanonical(nil)) }
+func (v *Value) String() string {
+	switch v.Kind() {
+	case Null, Bool:
+		return v.raw
+	case Number:
+		return canonicalNumber(v.raw)
+	}
+	return string(v.AppendCanonical(make([]byte, 0, 64)))
+}
 
 // Brief returns v as JSON short enough for a message.
 func (v *Value) Brief() string {
@@ -52,7 +68,7 @@ func (v *Value) Brief() string {
 func (v *Value) appendChildren(dst []byte, members []Member, write func(*Value, []byte) []byte) []byte {
 	if v.kind == Array {
 		dst = append(dst, '[')
-		for i, item := range v.items {
+		for i, item := range v.Items() {
 			if i > 0 {
 				dst = append(dst, ',')
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"sigs.k8s.io/yaml"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
@@ -144,4 +145,14 @@ func parse(t *testing.T, text string) *jsontree.Value {
 		t.Fatal(err)
 	}
 	return v
+}
+
+func TestNewStringQuotesAsTheLibraryDoes(t *testing.T) {
+	for b := range 256 {
+		text := "a" + string([]byte{byte(b)})
+		want, _ := jsontext.AppendQuote(nil, text) // it replaces invalid UTF-8
+		if got := jsontree.NewString(text).Append(nil); string(got) != string(want) {
+			t.Errorf("%q is quoted as %s, want %s", text, got, want)
+		}
+	}
 }

@@ -104,12 +104,13 @@ func (p *parser) child(step Step, rest Path, matching bool) (*Value, error) {
 }
 
 func (p *parser) array(v *Value, rest Path, matching bool) error {
+	v.rare = &rareParts{}
 	for p.dec.PeekKind() != ']' {
-		item, err := p.child(Index(len(v.items)), rest, matching)
+		item, err := p.child(Index(len(v.Items())), rest, matching)
 		if err != nil {
 			return err
 		}
-		v.items = append(v.items, item)
+		v.rare.items = append(v.rare.items, item)
 	}
 	return nil
 }
@@ -175,10 +176,13 @@ func kindOf(k jsontext.Kind) Kind {
 func NewOpaque(text []byte) *Value { return &Value{kind: Opaque, raw: string(text)} }
 
 // Parsed returns an [Opaque] value as a tree, and any other as it is.
-func (v *Value) Parsed() *Value {
+func (v *Value) Parsed() *Value { return v.ParsedExcept(nil) }
+
+// ParsedExcept is to [Value.Parsed] what [ParseExcept] is to [Parse].
+func (v *Value) ParsedExcept(pattern Path) *Value {
 	if v.Kind() != Opaque {
 		return v
 	}
-	tree, _ := Parse([]byte(v.raw)) // it is known to be valid
+	tree, _ := ParseExcept([]byte(v.raw), pattern) // it is known to be valid
 	return tree
 }

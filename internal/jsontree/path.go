@@ -220,7 +220,7 @@ func (v *Value) walk(at Path, visit func(Path, *Value) bool) {
 	for _, m := range v.members {
 		m.Value.walk(at.Child(Key(m.Name)), visit)
 	}
-	for i, item := range v.items {
+	for i, item := range v.Items() {
 		item.walk(at.Child(Index(i)), visit)
 	}
 }

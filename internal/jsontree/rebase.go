@@ -9,10 +9,10 @@ func Rebase(src, base, out *Value) *Value {
 		return src
 	case out.Kind() == Object && (src.Kind() == Object || base.Kind() == Object):
 		return rebaseObject(src, base, out)
-	case out.Kind() == Array && len(base.Items()) == len(out.items) && len(src.Items()) == len(out.items):
-		items := make([]*Value, len(out.items))
+	case out.Kind() == Array && len(base.Items()) == len(out.Items()) && len(src.Items()) == len(out.Items()):
+		items := make([]*Value, len(out.Items()))
 		for i := range items {
-			items[i] = Rebase(src.items[i], base.items[i], out.items[i])
+			items[i] = Rebase(src.Items()[i], base.Items()[i], out.Items()[i])
 		}
 		return NewArray(items...)
 	}

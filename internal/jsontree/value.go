@@ -35,8 +35,13 @@ type Value struct {
 	kind    Kind
 	raw     string // source text; empty for an array or object built in memory
 	members []Member
-	items   []*Value
-	index   map[string]int // only in objects too large to scan
+	rare    *rareParts // nil in a scalar and in most objects
+}
+
+// rareParts is kept out of [Value] because the size of that decides much of the webhook's time.
+type rareParts struct {
+	items []*Value
+	index map[string]int // only in objects too large to scan
 }
 
 // Member is one field of an object.
@@ -60,14 +65,14 @@ func (v *Value) buildIndex() {
 	if len(v.members) <= scanLimit {
 		return
 	}
-	v.index = make(map[string]int, len(v.members))
+	v.rare = &rareParts{index: make(map[string]int, len(v.members))}
 	for i, m := range v.members {
-		v.index[m.Name] = i
+		v.rare.index[m.Name] = i
 	}
 }
 
 // NewArray returns an array that owns items.
-func NewArray(items ...*Value) *Value { return &Value{kind: Array, items: items} }
+func NewArray(items ...*Value) *Value { return &Value{kind: Array, rare: &rareParts{items: items}} }
 
 // NewString returns a string.
 func NewString(s string) *Value {
@@ -77,6 +82,9 @@ func NewString(s string) *Value {
 
 // NewInt returns a number.
 func NewInt(n int) *Value { return &Value{kind: Number, raw: strconv.Itoa(n)} }
+
+// NewNumber wraps text that is known to be a JSON number.
+func NewNumber(text string) *Value { return &Value{kind: Number, raw: text} }
 
 // NewBool returns true or false.
 func NewBool(b bool) *Value { return &Value{kind: Bool, raw: strconv.FormatBool(b)} }
@@ -108,10 +116,10 @@ func (v *Value) Members() []Member {
 
 // Items returns an array's items, or nil. The caller must not change them.
 func (v *Value) Items() []*Value {
-	if v == nil {
+	if v == nil || v.rare == nil {
 		return nil
 	}
-	return v.items
+	return v.rare.items
 }
 
 // Text returns a string's contents, or "" for any other kind.
@@ -140,8 +148,8 @@ func (v *Value) Get(name string) *Value {
 }
 
 func (v *Value) find(name string) int {
-	if v != nil && v.index != nil {
-		if i, ok := v.index[name]; ok {
+	if v != nil && v.rare != nil {
+		if i, ok := v.rare.index[name]; ok {
 			return i
 		}
 		return -1
@@ -162,13 +170,14 @@ func (v *Value) With(name string, value *Value) *Value {
 	case i < 0 && value == nil, i >= 0 && v.members[i].Value == value:
 		return v
 	case i < 0:
-		return NewObject(append(slices.Clip(v.Members()), Member{name, value})...)
+		members := append(make([]Member, 0, len(v.Members())+1), v.Members()...) // append alone would double the size
+		return NewObject(append(members, Member{name, value})...)
 	case value == nil:
 		return NewObject(slices.Delete(slices.Clone(v.members), i, i+1)...)
 	}
 	members := slices.Clone(v.members)
 	members[i].Value = value
-	return &Value{kind: Object, members: members, index: v.index}
+	return &Value{kind: Object, members: members, rare: v.rare}
 }
 
 // Map returns v with each field or item replaced by what f gives for it, or
@@ -191,10 +200,10 @@ func (v *Value) Map(f func(Step, *Value) *Value) *Value {
 		}
 	case Array:
 		var items []*Value
-		for i, old := range v.items {
+		for i, old := range v.Items() {
 			item := f(Index(i), old)
 			if items == nil && item != old {
-				items = append(make([]*Value, 0, len(v.items)), v.items[:i]...)
+				items = append(make([]*Value, 0, len(v.Items())), v.Items()[:i]...)
 			}
 			if items != nil && item != nil {
 				items = append(items, item)
@@ -217,6 +226,20 @@ func unquote(quoted string) string {
 }
 
 func appendQuoted(dst []byte, s string) []byte {
+	if isPlain(s) { // as nearly every name is; the library would copy it first
+		return append(append(append(dst, '"'), s...), '"')
+	}
 	dst, _ = jsontext.AppendQuote(dst, s) // as in unquote
 	return dst
+}
+
+// isPlain reports whether s is ASCII that JSON need not escape.
+func isPlain(s string) bool {
+	for i := range len(s) {
+		switch c := s[i]; {
+		case c < ' ', c > '~', c == '"', c == '\\':
+			return false
+		}
+	}
+	return true
 }

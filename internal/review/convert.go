@@ -27,9 +27,10 @@ type Outcome struct {
 // Convert answers a ConversionReview. A failed conversion is a review whose result is
 // Failure, since the API server shows its client that message but no HTTP error's.
 func (rv *Reviewer) Convert(w http.ResponseWriter, r *http.Request) {
+	eachObject := jsontree.Keys("request", "objects").Child(jsontree.Any())
 	review := rv.read(w, r, form{
 		group: "apiextensions.k8s.io", kind: "ConversionReview", required: "desiredAPIVersion",
-		unparsed: jsontree.Keys("request", "objects").Child(jsontree.Any()),
+		unparsed: eachObject.Child(managedFields()...), unparsedIfLarge: eachObject,
 	})
 	if review == nil {
 		return
@@ -62,10 +63,8 @@ func (rv *Reviewer) convertAll(ctx context.Context, request *jsontree.Value) (_ 
 	defer rv.recoverAs(ctx, &err)
 	desired := request.Get("desiredAPIVersion").Text()
 	var converted [][]byte
-	var object []byte
-	for _, raw := range request.Get("objects").Items() {
-		object = raw.Append(object[:0])
-		out, outcome, err := rv.convert(ctx, object, desired)
+	for _, object := range request.Get("objects").Items() {
+		out, outcome, err := rv.convert(ctx, object.ParsedExcept(managedFields()), desired)
 		if rv.Converted != nil {
 			err = rv.Converted(ctx, outcome, err)
 		}
@@ -80,8 +79,11 @@ func (rv *Reviewer) convertAll(ctx context.Context, request *jsontree.Value) (_ 
 	return converted, nil
 }
 
-func (rv *Reviewer) convert(ctx context.Context, object []byte, desired string) ([]byte, Outcome, error) {
-	obj, _ := jsontree.ParseExcept(object, jsontree.Keys("metadata", "managedFields")) // it was part of valid JSON
+// managedFields is often half of an object, and no converter reads it, so it stays text.
+func managedFields() jsontree.Path { return jsontree.Keys("metadata", "managedFields") }
+
+func (rv *Reviewer) convert(ctx context.Context, obj *jsontree.Value, desired string) ([]byte, Outcome, error) {
+	size := obj.SourceBytes()
 	outcome := Outcome{Object: kube.Identify(obj)}
 	k, err := rv.Catalog.Kind(kube.Type(obj).GroupKind())
 	if err != nil {
@@ -94,7 +96,7 @@ func (rv *Reviewer) convert(ctx context.Context, object []byte, desired string) 
 	if err != nil {
 		return nil, outcome, fmt.Errorf("%s: %w", outcome.Object, err)
 	}
-	return obj.Append(make([]byte, 0, len(object)+512)), outcome, nil
+	return obj.Append(make([]byte, 0, size+512)), outcome, nil
 }
 
 // logFailure does not log the error itself, since a converter's may quote the object. The client is told that.

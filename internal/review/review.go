@@ -35,7 +35,12 @@ type form struct {
 	// required is a field of the request that must be set. unparsed is a pattern of what is left as text.
 	required string
 	unparsed jsontree.Path
+	// unparsedIfLarge, if set, replaces unparsed in a review of more than [largeBytes].
+	unparsedIfLarge jsontree.Path
 }
+
+// largeBytes is the size above which a review's objects are parsed one at a time, since a tree is many times larger than its text.
+const largeBytes = 256 << 10
 
 // read returns a request's review, or else answers with an HTTP error and returns nil.
 func (rv *Reviewer) read(w http.ResponseWriter, r *http.Request, f form) *jsontree.Value {
@@ -66,6 +71,9 @@ func (f form) parse(w http.ResponseWriter, r *http.Request) (*jsontree.Value, in
 		return nil, http.StatusBadRequest, fmt.Errorf("reading the review: %w", err)
 	}
 
+	if f.unparsedIfLarge != nil && body.Len() > largeBytes {
+		f.unparsed = f.unparsedIfLarge
+	}
 	review, err := jsontree.ParseExcept(body.Bytes(), f.unparsed)
 	if err != nil {
 		return nil, http.StatusBadRequest, fmt.Errorf("the review is not JSON: %w", err)

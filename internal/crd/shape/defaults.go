@@ -38,6 +38,9 @@ func (n *Node) WithDefaults(v *jsontree.Value) *jsontree.Value {
 
 // MissingDefaults lists the fields that the objects in v lack, and that have a default.
 func (n *Node) MissingDefaults(v *jsontree.Value) []jsontree.Path {
+	if !n.HasDefaults() {
+		return nil
+	}
 	return n.appendMissing(nil, make(jsontree.Path, 0, 16), v)
 }
 
@@ -51,7 +54,9 @@ func (n *Node) appendMissing(paths []jsontree.Path, at jsontree.Path, v *jsontre
 		}
 	}
 	v.Map(func(step jsontree.Step, child *jsontree.Value) *jsontree.Value {
-		paths = n.Child(step).appendMissing(paths, append(at, step), child)
+		if child.IsCollection() {
+			paths = n.Child(step).appendMissing(paths, append(at, step), child)
+		}
 		return child
 	})
 	return paths

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/kube"
 )
 
 // Misfit is a value that a schema cannot hold.
@@ -17,17 +18,21 @@ type Misfit struct {
 // nulls, and lists what it removed. A list with a wrongly typed item goes as a
 // whole, since the rest of it, such as a command line, could mean something else.
 // The result is nil if v itself does not fit.
-func (n *Node) Fit(v *jsontree.Value) (*jsontree.Value, []Misfit) {
-	f := fitter{path: make(jsontree.Path, 0, 16)}
-	return f.fit(n, v), f.misfits
+func (n *Node) Fit(v *jsontree.Value) (*jsontree.Value, []Misfit) { return n.Refit(v, nil) }
+
+// Refit is [Node.Fit] for a value that shares parts with an earlier result of Fit on n. It does not look at those again.
+func (n *Node) Refit(v, fitted *jsontree.Value) (*jsontree.Value, []Misfit) {
+	f := fitter{path: make(jsontree.Path, 0, 8)}
+	return f.fit(n, v, fitted), f.misfits
 }
 
+// fitter is one walk of a value. path is that of the part that it is at.
 type fitter struct {
 	path    jsontree.Path
 	misfits []Misfit
 }
 
-func (f *fitter) fit(n *Node, v *jsontree.Value) *jsontree.Value {
+func (f *fitter) fit(n *Node, v, fitted *jsontree.Value) *jsontree.Value {
 	if !n.Admits(v) {
 		f.misfits = append(f.misfits, Misfit{Path: slices.Clone(f.path), Value: v, Unknown: n == nil})
 		return nil
@@ -37,8 +42,13 @@ func (f *fitter) fit(n *Node, v *jsontree.Value) *jsontree.Value {
 		return v
 	}
 	return v.Map(func(step jsontree.Step, child *jsontree.Value) *jsontree.Value {
+		before := fitted.Child(step)
+		holdsAnything := n.resource && kube.IsResourceField(step.Name)
+		if child == before || holdsAnything {
+			return child
+		}
 		f.path = append(f.path, step)
-		child = f.fit(n.Child(step), child)
+		child = f.fit(n.Child(step), child, before)
 		f.path = f.path[:len(f.path)-1]
 		return child
 	})

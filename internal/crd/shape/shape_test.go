@@ -124,3 +124,20 @@ func parse(t *testing.T, text string) *jsontree.Value {
 	}
 	return v
 }
+
+func TestRefitAgreesWithFit(t *testing.T) {
+	for seed := range uint64(500) {
+		g := generate.New(seed)
+		random := func() *shape.Node {
+			return shape.New(schemaOf(t, `spec: `+randomSchema(g, 3)+`, status: `+randomSchema(g, 1)))
+		}
+		node := random()
+		fitted, _ := node.Fit(g.Value(node, 0))
+		// Another schema's value is often of the wrong type, or unknown.
+		edited := fitted.Set(g.Place(fitted), g.Value(random(), 0).Get("spec"))
+		want, wantMisfits := node.Fit(edited)
+		if got, misfits := node.Refit(edited, fitted); !jsontree.Equal(got, want) || len(misfits) != len(wantMisfits) {
+			t.Errorf("after %s, %s is fitted to %s, want %s", fitted, edited, got, want)
+		}
+	}
+}

@@ -4,7 +4,10 @@ import "github.com/crdshift/crdshift/internal/jsontree"
 
 // mask is the fields that a converter declared. A nil mask covers everything below it.
 type mask struct {
-	children map[jsontree.Step]*mask
+	named map[string]*mask
+	// others is for every item, and every field that is not named, if hasOthers is set.
+	others    *mask
+	hasOthers bool
 }
 
 func newMask(fields []jsontree.Path) *mask {
@@ -22,19 +25,23 @@ func maskOf(patterns []jsontree.Path) *mask {
 		}
 		below[p[0]] = append(below[p[0]], p[1:])
 	}
-	m := &mask{children: map[jsontree.Step]*mask{}}
+	m := &mask{named: map[string]*mask{}}
 	for step, rest := range below {
-		m.children[step] = maskOf(append(rest, below[jsontree.Any()]...))
+		child := maskOf(append(rest, below[jsontree.Any()]...))
+		if step.IsKey() {
+			m.named[step.Name] = child
+		} else {
+			m.others, m.hasOthers = child, true
+		}
 	}
 	return m
 }
 
 func (m *mask) child(step jsontree.Step) (*mask, bool) {
-	child, ok := m.children[step]
-	if !ok {
-		child, ok = m.children[jsontree.Any()]
+	if child, ok := m.named[step.Name]; ok && step.IsKey() {
+		return child, true
 	}
-	return child, ok
+	return m.others, m.hasOthers
 }
 
 // covers reports whether the mask covers the whole of a field.

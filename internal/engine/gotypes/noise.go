@@ -23,9 +23,13 @@ func (f *noiseFilter) filter(p noise.Place, base *jsontree.Value) *jsontree.Valu
 		return p.Output
 	}
 	out := p.Output.Map(func(step jsontree.Step, value *jsontree.Value) *jsontree.Value {
-		c, was := p.Child(step), base.Child(step)
+		was := base.Child(step)
+		if jsontree.Equal(was, value) {
+			return value
+		}
+		c := p.Child(step)
 		wasWritten := c.Input != nil && was != nil
-		isAdded := step.IsKey() && !wasWritten && !jsontree.Equal(was, value)
+		isAdded := step.IsKey() && !wasWritten
 		if isAdded && !p.NeedsZero(step, noise.MayBePartial) && f.isNoise(c.Path, p.Output) {
 			return was
 		}
@@ -35,9 +39,10 @@ func (f *noiseFilter) filter(p noise.Place, base *jsontree.Value) *jsontree.Valu
 		return out
 	}
 	for _, m := range base.Members() {
-		c := p.Child(jsontree.Key(m.Name))
-		isRemoved := c.Input != nil && out.Get(m.Name) == nil
-		if isRemoved && c.To != nil && f.isOmitted(c.Path, out, m.Value) {
+		if out.Get(m.Name) != nil {
+			continue
+		}
+		if c := p.Child(jsontree.Key(m.Name)); c.Input != nil && c.To != nil && f.isOmitted(c.Path, out, m.Value) {
 			out = out.With(m.Name, m.Value)
 		}
 	}

@@ -21,8 +21,10 @@ func IsZero(v *jsontree.Value) bool {
 		return !slices.ContainsFunc(v.Members(), func(m jsontree.Member) bool { return !IsZero(m.Value) })
 	case jsontree.Array:
 		return len(v.Items()) == 0
+	case jsontree.String:
+		return slices.Contains([]string{"", "0", "0s"}, v.Text())
 	}
-	return slices.Contains([]string{`null`, `false`, `0`, `""`, `"0"`, `"0s"`}, v.String())
+	return slices.Contains([]string{"null", "false", "0"}, v.String())
 }
 
 // NonZero returns another value of a zero scalar's type.
@@ -165,11 +167,14 @@ func (r Result) validityEdits(at jsontree.Path, filtered, typed *jsontree.Value,
 	}
 	anyMatters := underRules || node.CountsFields
 	for _, m := range filtered.Members() {
+		if len(at) == 0 && kube.IsResourceField(m.Name) {
+			continue
+		}
 		step := jsontree.Key(m.Name)
 		child, theirs := node.Child(step), typed.Get(m.Name)
 		isOmittedZero := theirs == nil && IsZero(m.Value)
 		switch {
-		case child == nil, len(at) == 0 && kube.IsResourceField(m.Name), !anyMatters && !child.HasLimits():
+		case child == nil, !anyMatters && !child.HasLimits():
 		case isOmittedZero && (anyMatters || mayReject(child, m.Value)):
 			edits = append(edits, edit{at.Child(step), nil})
 		default:

@@ -147,10 +147,11 @@ func (e Entry) annotation() string {
 func (r Remainder) Put(obj *jsontree.Value) *jsontree.Value {
 	for _, key := range []string{SpecAnnotation, StatusAnnotation} {
 		var versions *jsontree.Value
-		for list, byVersion := range map[string]map[string][]Entry{"saved": r.Saved, "held": r.Held} {
-			for version, entries := range byVersion {
-				versions = versions.Set(jsontree.Keys(version, list), writeEntries(key, entries))
-			}
+		for version, entries := range r.Held {
+			versions = versions.Set(jsontree.Keys(version, "held"), writeEntries(key, entries))
+		}
+		for version, entries := range r.Saved {
+			versions = versions.Set(jsontree.Keys(version, "saved"), writeEntries(key, entries))
 		}
 		text, present := r.unread[key]
 		if versions != nil {

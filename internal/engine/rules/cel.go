@@ -119,7 +119,7 @@ func (e *expression) evaluate(variables map[string]any) (result, error) {
 func (e *expression) change() change {
 	var results memo.Memo[result]
 	return func(v *jsontree.Value) (*jsontree.Value, error) {
-		out, err := results.Get(v.Append(nil), func() (result, error) {
+		out, err := results.Get(v.Append(make([]byte, 0, 64)), func() (result, error) {
 			out, err := e.evaluate(map[string]any{"self": toCEL(v)})
 			out.value = memo.Detach(out.value)
 			return out, err

@@ -23,8 +23,13 @@ type orderedMap struct {
 }
 
 func (m *orderedMap) Iterator() traits.Iterator {
-	names := slices.Sorted(slices.Values(m.written))
-	return types.NewStringList(types.DefaultTypeAdapter, names).Iterator()
+	return types.NewStringList(types.DefaultTypeAdapter, m.sortedKeys()).Iterator()
+}
+
+func (m *orderedMap) sortedKeys() []string {
+	names := slices.Clone(m.written)
+	slices.Sort(names)
+	return names
 }
 
 // IsZeroValue serves optional.ofNonZeroValue.
@@ -73,7 +78,7 @@ func (f format) fromCEL(value ref.Val) (*jsontree.Value, error) {
 		return jsontree.NewString(string(v)), nil
 	case types.Int, types.Uint, types.Double:
 		if text, err := json.Marshal(v.Value()); err == nil {
-			return jsontree.Parse(text)
+			return jsontree.NewNumber(string(text)), nil
 		}
 	case *types.Optional:
 		if !v.HasValue() {
@@ -106,22 +111,14 @@ func (f format) fromList(list traits.Lister) (*jsontree.Value, error) {
 }
 
 func (f format) fromMap(m traits.Mapper) (*jsontree.Value, error) {
-	var names []string
-	for it := m.Iterator(); it.HasNext() == types.True; {
-		if name, ok := it.Next().(types.String); ok {
-			names = append(names, string(name))
-		} else if f >= format2 {
-			return nil, fmt.Errorf("JSON cannot hold a %s whose keys are not strings", m.Type().TypeName())
-		}
+	if ordered, ok := m.(*orderedMap); ok && f >= format2 && ordered.source != nil {
+		return ordered.source, nil
 	}
-	slices.Sort(names)
-	if ordered, ok := m.(*orderedMap); ok && f >= format2 {
-		if ordered.source != nil {
-			return ordered.source, nil
-		}
-		names = ordered.written
+	names, err := f.keysOf(m)
+	if err != nil {
+		return nil, err
 	}
-	var members []jsontree.Member
+	members := make([]jsontree.Member, 0, len(names))
 	for _, name := range names {
 		value, err := f.fromCEL(m.Get(types.String(name)))
 		if err != nil {
@@ -132,6 +129,25 @@ func (f format) fromMap(m traits.Mapper) (*jsontree.Value, error) {
 		}
 	}
 	return jsontree.NewObject(members...), nil
+}
+
+// keysOf returns a map's keys in the order in which to write them. Format 1 always sorts them.
+func (f format) keysOf(m traits.Mapper) (names []string, _ error) {
+	if ordered, ok := m.(*orderedMap); ok {
+		if f >= format2 {
+			return ordered.written, nil
+		}
+		return ordered.sortedKeys(), nil
+	}
+	for it := m.Iterator(); it.HasNext() == types.True; {
+		if name, ok := it.Next().(types.String); ok {
+			names = append(names, string(name))
+		} else if f >= format2 {
+			return nil, fmt.Errorf("JSON cannot hold a %s whose keys are not strings", m.Type().TypeName())
+		}
+	}
+	slices.Sort(names)
+	return names, nil
 }
 
 // inWrittenOrder gives the value of a map literal the order of its keys, unless some are computed.

@@ -55,6 +55,10 @@ func weigh(value ref.Val, limit int) int {
 		for it := v.Iterator(); size <= limit && it.HasNext() == types.True; {
 			size += weigh(it.Next(), limit-size)
 		}
+	case *orderedMap: // whose iterator would sort the keys
+		for i := 0; size <= limit && i < len(v.written); i++ {
+			size += valueBytes + len(v.written[i]) + weigh(v.Get(types.String(v.written[i])), limit-size)
+		}
 	case traits.Mapper:
 		for it := v.Iterator(); size <= limit && it.HasNext() == types.True; {
 			key := it.Next()
