@@ -13,6 +13,17 @@ versions:
           when: type(self) == string && hasComments(self)
           message: v1beta1 takes an object, and the comments in this text would be lost
           hint: "to keep them, delete the | after config: and convert again"
+    # Quotes inside a text reach Flux's substitution. Those around a field's value do not, because kustomize writes the value anew.
+    # They matter for a value of only placeholders and digits. The collector expands ${env:NAME} after parsing, so that is safe.
+    - question: quoted-placeholders
+      answers: {}
+      unanswered:
+        - manual: spec.config
+          when: >-
+            type(self) == string && quotedStrings(self).exists(value,
+              value.matches(r'^[-+.0-9]*(\$\{[A-Za-z_][\w.]*((:[-=+?0-9]|[^\w.:}])[^}]*)?\}[-+.0-9]*)+$'))
+          message: it has a placeholder in quotes, such as "${NAME}"; v1beta1 takes an object, where the quotes can be lost and a substituted number or boolean is no longer a string
+          hint: if the collector expands the placeholder, write ${env:NAME}; if the value is never a number or a boolean, remove the quotes; otherwise convert it by hand
     - manual: spec.config
       when: type(self) == string && type(parseYAML(self)) != map
       message: it is not a YAML map

@@ -12,3 +12,6 @@ questions:
   config-comments:
     answers:
       drop: converts spec.config although the comments in its text are lost
+  quoted-placeholders:
+    answers:
+      accept: converts spec.config although a quoted placeholder in its text may lose its quotes

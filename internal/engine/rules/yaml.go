@@ -28,6 +28,9 @@ func yamlFunctions() []cel.EnvOption {
 		cel.Function("hasComments", cel.Overload("hasComments", text, cel.BoolType, onValue(func(v *jsontree.Value) (*jsontree.Value, error) {
 			return jsontree.NewBool(HasComments(v.Text())), nil
 		}))),
+		cel.Function("quotedStrings", cel.Overload("quotedStrings", text, cel.ListType(cel.StringType), onValue(func(v *jsontree.Value) (*jsontree.Value, error) {
+			return quotedStrings(v.Text()), nil
+		}))),
 		cel.Function("nullsAsEmpty", cel.Overload("nullsAsEmpty", []*cel.Type{cel.DynType}, cel.DynType, onValue(func(v *jsontree.Value) (*jsontree.Value, error) {
 			return nullsAsEmpty(v), nil
 		}))),
@@ -151,6 +154,29 @@ func HasComments(text string) bool {
 	}
 	var document yaml.Node
 	return yaml.Unmarshal([]byte(text), &document) == nil && has(&document)
+}
+
+// quotedStrings lists the values in a YAML text that are strings whatever they hold: those in quotes, in a
+// block scalar or under the tag !!str. It lists no keys, and nothing for a text that is not YAML.
+func quotedStrings(text string) *jsontree.Value {
+	var document yaml.Node
+	if yaml.Unmarshal([]byte(text), &document) != nil {
+		return jsontree.NewArray()
+	}
+	var found []*jsontree.Value
+	var visit func(*yaml.Node)
+	visit = func(n *yaml.Node) {
+		if n.Kind == yaml.ScalarNode && n.Style != 0 && n.ShortTag() == "!!str" {
+			found = append(found, jsontree.NewString(n.Value))
+		}
+		for i, child := range n.Content {
+			if isKey := n.Kind == yaml.MappingNode && i%2 == 0; !isKey {
+				visit(child)
+			}
+		}
+	}
+	visit(&document)
+	return jsontree.NewArray(found...)
 }
 
 // nullsAsEmpty replaces each null field, at any depth, by {}. Client-side apply would remove the field.

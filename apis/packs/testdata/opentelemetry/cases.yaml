@@ -81,6 +81,95 @@ findings:
   - warning default-changed spec.config.service
   - warning default-changed spec.config.service.pipelines
 ---
+name: a quoted placeholder, which may be filled in with a number
+input:
+  apiVersion: opentelemetry.io/v1alpha1
+  kind: OpenTelemetryCollector
+  metadata: {name: a}
+  spec:
+    config: |
+      receivers: {}
+      service: {pipelines: {}}
+      exporters:
+        otlp:
+          tenant: "${TENANT_ID}"
+findings:
+  - error manual-step spec.config
+---
+name: quoted placeholders with a default, which may make a number together
+input:
+  apiVersion: opentelemetry.io/v1alpha1
+  kind: OpenTelemetryCollector
+  metadata: {name: a}
+  spec:
+    config: |
+      receivers: {}
+      service: {pipelines: {}}
+      exporters:
+        otlp:
+          versions: ['${MAJOR:=1}.${MINOR}']
+findings:
+  - error manual-step spec.config
+---
+name: a quoted placeholder, and an answer
+answers: [opentelemetry/quoted-placeholders=accept]
+input:
+  apiVersion: opentelemetry.io/v1alpha1
+  kind: OpenTelemetryCollector
+  metadata: {name: a}
+  spec:
+    config: |
+      receivers: {}
+      service: {pipelines: {}}
+      exporters:
+        otlp:
+          tenant: "${TENANT_ID}"
+output:
+  apiVersion: opentelemetry.io/v1beta1
+  kind: OpenTelemetryCollector
+  metadata: {name: a}
+  spec:
+    config:
+      receivers: {}
+      service: {pipelines: {}}
+      exporters:
+        otlp:
+          tenant: "${TENANT_ID}"
+---
+name: placeholders whose type does not depend on quotes
+input:
+  apiVersion: opentelemetry.io/v1alpha1
+  kind: OpenTelemetryCollector
+  metadata: {name: a}
+  spec:
+    config: |
+      receivers: {}
+      service: {pipelines: {}}
+      exporters:
+        otlp:
+          port: ${PORT}
+          tenant: "${env:TENANT_ID}"
+          endpoint: "${HOST}:4317"
+          escaped: "$${TENANT_ID}"
+          replacement: "${1}"
+          statement: Concat(["a", "${CLUSTER}"], "-")
+output:
+  apiVersion: opentelemetry.io/v1beta1
+  kind: OpenTelemetryCollector
+  metadata: {name: a}
+  spec:
+    config:
+      receivers: {}
+      service: {pipelines: {}}
+      exporters:
+        otlp:
+          port: ${PORT}
+          tenant: "${env:TENANT_ID}"
+          endpoint: "${HOST}:4317"
+          escaped: "$${TENANT_ID}"
+          replacement: "${1}"
+          statement: Concat(["a", "${CLUSTER}"], "-")
+---
 name: a config that has been made an object by hand
 input:
   apiVersion: opentelemetry.io/v1alpha1
