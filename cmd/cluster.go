@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"log/slog"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -84,6 +83,6 @@ func connect(c *cli.Context) (*cluster.Client, error) {
 	raw, _ := kubeconfig(c).RawConfig() // it has just been read; in a pod there is none
 	client.Context = cmp.Or(c.String("context"), raw.CurrentContext, client.Context)
 	client.Patience = c.Duration("patience")
-	client.Log = slog.New(slog.NewTextHandler(c.App.ErrWriter, nil))
+	client.Log = newLogger(c)
 	return client, nil
 }

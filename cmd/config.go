@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/crdshift/crdshift/internal/gitroot"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/text/manifest"
 )
@@ -66,27 +68,25 @@ func isAnswered(c *cli.Context, answer string) bool {
 	return slices.ContainsFunc(c.StringSlice("answer"), func(given string) bool { return strings.HasPrefix(given, id+"=") })
 }
 
-// findConfig looks in the working folder, and in those above it as far as the root of its Git repository. It returns "" if there is none.
+// findConfig returns the nearest configuration file, by its path from the working directory, or "" if there is none.
+// It searches up to the root of the Git repository. Outside a repository it looks only in the working directory.
 func findConfig() (path string, data []byte, err error) {
-	absolute, err := os.Getwd()
+	dir, err := os.Getwd()
 	if err != nil {
 		return "", nil, err
 	}
-	for dir := "."; ; dir = filepath.Join(dir, "..") {
-		if data == nil {
-			path = filepath.Join(dir, configName)
-			if data, err = os.ReadFile(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return "", nil, err
-			}
+	if dir, err = filepath.EvalSymlinks(dir); err != nil { // ".." leads to the real parent
+		return "", nil, err
+	}
+	root := cmp.Or(gitroot.Find(dir), dir)
+	for path = configName; ; path = filepath.Join("..", path) {
+		if data, err = os.ReadFile(path); !errors.Is(err, fs.ErrNotExist) {
+			return path, data, err
 		}
-		_, gitErr := os.Stat(filepath.Join(dir, ".git"))
-		switch {
-		case data != nil && (dir == "." || gitErr == nil):
-			return path, data, nil
-		case gitErr == nil || absolute == filepath.Dir(absolute):
+		if dir == root {
 			return "", nil, nil
 		}
-		absolute = filepath.Dir(absolute)
+		dir = filepath.Dir(dir)
 	}
 }
 

@@ -1,11 +1,8 @@
 package cmd
 
 import (
-	"time"
-
 	"github.com/urfave/cli/v2"
 
-	"github.com/crdshift/crdshift/internal/text/report"
 	"github.com/crdshift/crdshift/migrate/files"
 )
 
@@ -22,22 +19,4 @@ func openFiles(c *cli.Context, l *loader) (*files.Set, error) {
 	l.addInputs(found)
 	l.narrowPacks(set.Mentions)
 	return set, nil
-}
-
-// fileProgress shows a bar on a terminal, once a run has taken long enough to need one.
-func fileProgress(c *cli.Context) func(stage string, done, total int) {
-	if !isTerminal(c.App.ErrWriter) {
-		return nil
-	}
-	bar := report.NewProgress(c.App.ErrWriter, true, nil)
-	showFrom := time.Now().Add(2 * time.Second)
-	return func(stage string, done, total int) {
-		switch {
-		case time.Now().Before(showFrom):
-		case done == total:
-			bar.Clear()
-		default:
-			bar.Update(stage, done, total)
-		}
-	}
 }

@@ -92,9 +92,7 @@ func migrateCRDs(c *cli.Context, builtIn *conversion.Registry, options cluster.O
 		return err
 	}
 	return interruptible(c, "run the same command again to resume from the checkpoint", func(ctx context.Context) (*finding.Report, string, error) {
-		progress := report.NewProgress(c.App.ErrWriter, isTerminal(c.App.ErrWriter), client.Log)
-		defer progress.Clear()
-		options.Progress = progress.Update
+		options.Progress = migrationProgress(c, client.Log)
 		r, err := client.Migrate(ctx, registry, options)
 		return r, migrationHeadline(c, r), err
 	})

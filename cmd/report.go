@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
-	"golang.org/x/term"
 
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/gitroot"
 	"github.com/crdshift/crdshift/internal/text/manifest"
 	"github.com/crdshift/crdshift/internal/text/report"
 	"github.com/crdshift/crdshift/migrate/snapshot"
@@ -70,6 +70,7 @@ func reported(c *cli.Context, out io.Writer, work func() (*finding.Report, strin
 		out = file
 	}
 	r, headline, err := work()
+	terminalOf(c.App.ErrWriter).clearBar() // the work may have ended in the middle of a stage
 	if r == nil || err != nil && len(r.Findings) == 0 && r.Summary.Objects == 0 {
 		return err
 	}
@@ -80,10 +81,10 @@ func reported(c *cli.Context, out io.Writer, work func() (*finding.Report, strin
 	completeHints(c, r.Findings)
 	warningsFail := c.String("fail-on") == "warning"
 	options := report.Options{
-		Format: c.String("format"), Command: c.Command.Name, Headline: headline, Root: repositoryRoot(),
+		Format: c.String("format"), Command: c.Command.Name, Headline: headline, Root: repositoryRoot(c.String("format")),
 		ListAll: c.Bool("all"), FitsAPage: slices.Contains([]string{"status", "check", "convert"}, c.Command.Name),
 		WarningsFail: warningsFail, ChangesFail: c.Bool("diff"),
-		Colour: isTerminal(out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
+		Colour: terminalOf(out) != nil && os.Getenv("NO_COLOR") == "",
 	}
 	err = errors.Join(err, report.Write(out, r, options), writeJobSummary(r, options))
 	if err == nil && (r.Summary.Errors > 0 || len(r.Summary.Unconverted) > 0 || warningsFail && r.Summary.Warnings > 0) {
@@ -115,15 +116,17 @@ func writeJobSummary(r *finding.Report, o report.Options) error {
 	return errors.Join(report.Write(file, r, o), file.Close())
 }
 
-// repositoryRoot returns the top folder of the Git repository that holds the working directory, or "".
-func repositoryRoot() string {
-	dir, _ := os.Getwd()
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return dir
-		}
+// repositoryRoot returns the root of the Git repository that contains the working directory, for the
+// formats that GitHub reads, which give paths from that root. Otherwise it returns "".
+func repositoryRoot(format string) string {
+	if format != "github" && format != "sarif" {
+		return ""
 	}
-	return ""
+	dir, err := os.Getwd()
+	if err != nil {
+		return ""
+	}
+	return gitroot.Find(dir)
 }
 
 // ignore takes the findings with some codes out of a report, and counts them.
@@ -154,9 +157,4 @@ func isInputFile(path string) bool {
 		value, fault := doc.Value()
 		return value.Get("apiVersion") != nil || value.Get("format") != nil || fault != nil && strings.Contains("\n"+doc.Text, "\napiVersion:")
 	})
-}
-
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
 }

@@ -74,9 +74,6 @@ func planSnapshot(ctx context.Context, c *cli.Context, builtIn *conversion.Regis
 }
 
 func checkSnapshot(c *cli.Context, builtIn *conversion.Registry) (*finding.Report, error) {
-	if c.IsSet("snapshot") && c.Args().Present() {
-		return nil, usage(c, "give either --snapshot or paths")
-	}
 	err := cmp.Or(
 		rejectFlags(c, "cannot be combined with --snapshot, which has its own CRDs; to test a new CRD, use diff --snapshot", "cluster", "kubeconfig", "context", "crd", "reference-crd", "exclude"),
 		rejectFlags(c, "applies only to manifests or a backup; to see what blocks an upgrade, use status --snapshot", "for", "answer"),

@@ -108,9 +108,7 @@ func upgrade(c *cli.Context, builtIn *conversion.Registry, options cluster.Optio
 	}
 	l.forgetTargetFiles()
 	return interruptible(c, "run the same command again to continue", func(ctx context.Context) (*finding.Report, string, error) {
-		progress := report.NewProgress(c.App.ErrWriter, isTerminal(c.App.ErrWriter), client.Log)
-		defer progress.Clear()
-		options.Progress = progress.Update
+		options.Progress = migrationProgress(c, client.Log)
 		r, err := client.Upgrade(ctx, registry, cluster.UpgradeOptions{Options: options, SetStorage: c.Bool("set-storage"), Rewrite: c.Bool("rewrite"), HelmRelease: c.String("helm-release")})
 		l.addSourceFindings(r)
 		addNextCommand(c, r)
