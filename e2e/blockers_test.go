@@ -41,7 +41,10 @@ func TestWhatBlocksAnUpgradeInPlace(t *testing.T) {
 		create(w, "plain", ``, `spec: {size: 1}, status: {size: 2}`)
 		create(w, "retired", `labels: {kustomize.toolkit.fluxcd.io/name: x}`, `spec: {legacy: x}`)
 		w.define("v2", oldWidget, newWidget, "")
-		text := start(t, w.kubeconfig, append([]string{"migrate", "--settle=0", "--rewrite"}, w.nextRelease(newWidget)...)...).exits(1)
+		p := start(t, w.kubeconfig, append([]string{"migrate", "--settle=0", "--rewrite"}, w.nextRelease(newWidget)...)...)
+		text := p.exits(1)
+		assertContains(t, "the counts, with the object whose fields were converted", text, "2 rewritten as v2, 0 unchanged, 0 deleted meanwhile, 3 failed")
+		assertContains(t, "the log", p.stderr.String(), `step="converting fields"`)
 		assertContains(t, "the report", text, "Argo CD would restore", "Flux would restore", "Helm would restore")
 		stored := map[string]string{}
 		for name, obj := range w.stored(w.group, "widgets") {

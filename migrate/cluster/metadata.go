@@ -12,7 +12,7 @@ import (
 
 // updateMetadata moves ownerReferences and last-applied annotations, in objects of any kind.
 func (u *upgrader) updateMetadata(ctx context.Context) error {
-	return u.forEach(ctx, upgrade.UpdateMetadata, "metadata", func(ctx context.Context, p *upgrade.Problem) (outcome, error) {
+	return u.forEach(ctx, upgrade.UpdateMetadata, "updating metadata", func(ctx context.Context, p *upgrade.Problem) (outcome, error) {
 		version := p.Resource.Version
 		var prepared outcome
 		if p.Resource.CRD != nil {

@@ -45,7 +45,8 @@ type Options struct {
 	PageSize int
 	Shard    Shard
 	// Progress, if set, is called after each object, by one goroutine at a time. total is an estimate.
-	Progress func(crd string, done, total int)
+	// subject is the name of a CRD or, in [Client.Upgrade], also of a step, such as "converting fields".
+	Progress func(subject string, done, total int)
 }
 
 // complete fills in the defaults, and fails if a number is out of range.

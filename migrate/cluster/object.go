@@ -104,7 +104,7 @@ func (a *attempt) run(ctx context.Context) (err error) {
 	a.addLoss(kube.About(a.object, a.kind.HiddenFields(a.object))...)
 	a.addLoss(a.unservedFields()...)
 	switch {
-	case a.converted.Has(a.key):
+	case a.DryRun && a.converted.Has(a.key): // a real run would have converted the fields that the check would report
 	case a.usesFieldChecker(): // which is no rehearsal, so NoVerify does not skip it
 		err = a.checkFields(ctx)
 	case !a.NoVerify:

@@ -48,7 +48,7 @@ func (r release) setStatus(ctx context.Context, revision helm.Revision, status s
 }
 
 func (u *upgrader) repairReleases(ctx context.Context) error {
-	return u.forEach(ctx, upgrade.NewRevision, "Helm releases", func(ctx context.Context, p *upgrade.Problem) (outcome, error) {
+	return u.forEach(ctx, upgrade.NewRevision, "updating Helm releases", func(ctx context.Context, p *upgrade.Problem) (outcome, error) {
 		r := release{u.Client, upgrade.ReleaseName{Namespace: p.Object.Namespace, Name: p.Release}, p.Resource}
 		return outcome{}, untilNoConflict(ctx, func() error { return u.repairRelease(ctx, r) })
 	})

@@ -38,8 +38,11 @@ func (u *upgrader) switchStorage(ctx context.Context) error {
 }
 
 func (u *upgrader) preventsSwitch(p *upgrade.Problem) bool {
-	preview := p.Remedy == upgrade.RewriteFields && u.permits(p) && u.converted[p.Resource.Name()].Has(keyFor(p.Object))
-	return u.plan.PreventsSwitch(p) && !preview
+	isConvertible := p.Remedy == upgrade.RewriteFields && u.permits(p)
+	if u.DryRun && isConvertible && u.converted[p.Resource.Name()].Has(keyFor(p.Object)) {
+		return false // a real run would have converted the object by now
+	}
+	return u.plan.PreventsSwitch(p)
 }
 
 var errObjectsNotReady = errors.New("some objects are not ready for the new storage version")

@@ -36,7 +36,7 @@ type sweep struct {
 	old     []string    // the served versions in which objects may be stored
 	// checker is set for an upgrade. It knows which fields are retired, and which would have to be rewritten.
 	checker *upgrade.FieldChecker
-	// converted has the objects whose fields a dry run has left as they are, though a real one would have converted them.
+	// converted has the objects whose fields the upgrade has converted in place, or would have in a dry run.
 	converted sets.Set[key]
 	// undone has the storage versions that a restore has switched away from.
 	undone sets.Set[string]
@@ -53,6 +53,8 @@ type sweep struct {
 	failed   map[key][]finding.Finding
 	retry    sets.Set[key] // failed objects that are worth another try
 	total    int
+	// ownRewrites counts the rewritten objects that are not in converted. A later sweep would find these unchanged.
+	ownRewrites int
 }
 
 func newSweep(c *Client, registry *conversion.Registry, crd *definition, o Options) (*sweep, error) {
@@ -232,8 +234,11 @@ func (s *sweep) record(k key, o outcome) {
 		}
 	case o.deleted:
 		s.counts.Deleted++
+	case s.converted.Has(k): // converting its fields already stored it in the storage version
+		s.counts.Rewritten++
 	case o.rewritten:
 		s.counts.Rewritten++
+		s.ownRewrites++
 	default:
 		s.counts.Unchanged++
 	}
@@ -249,8 +254,9 @@ func (s *sweep) inherit(previous *sweep) {
 	if previous == nil || s.DryRun {
 		return
 	}
-	s.counts.Rewritten += previous.counts.Rewritten
-	s.counts.Unchanged = max(s.counts.Unchanged-previous.counts.Rewritten, 0)
+	s.ownRewrites += previous.ownRewrites
+	s.counts.Rewritten += previous.ownRewrites
+	s.counts.Unchanged = max(s.counts.Unchanged-previous.ownRewrites, 0)
 	seen := sets.New(s.findings...)
 	s.findings = append(s.findings, slices.DeleteFunc(previous.findings, seen.Has)...)
 }

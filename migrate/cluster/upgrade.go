@@ -73,7 +73,7 @@ type upgrader struct {
 
 	mu     sync.Mutex
 	report *finding.Report
-	// converted has the objects whose fields a dry run would have rewritten, by CRD.
+	// converted has the objects whose fields this run has converted in place, or would have in a dry run, by CRD.
 	converted map[string]sets.Set[key]
 	// sweeps has one for each CRD whose objects are written one by one. It does not run.
 	sweeps map[string]*sweep
@@ -109,7 +109,7 @@ func (u *upgrader) owns(p *upgrade.Problem) bool {
 }
 
 // forEach does the work for each of this shard's objects that need a remedy. It returns an error only for what is no object's fault.
-func (u *upgrader) forEach(ctx context.Context, remedy upgrade.Remedy, what string, work func(context.Context, *upgrade.Problem) (outcome, error)) error {
+func (u *upgrader) forEach(ctx context.Context, remedy upgrade.Remedy, step string, work func(context.Context, *upgrade.Problem) (outcome, error)) error {
 	tasks := u.plan.Tasks(remedy, func(p *upgrade.Problem) bool { return u.permits(p) && u.owns(p) })
 	done := 0
 	group, ctx := errgroup.WithContext(ctx)
@@ -131,7 +131,7 @@ func (u *upgrader) forEach(ctx context.Context, remedy upgrade.Remedy, what stri
 			}
 			done++
 			if u.Progress != nil {
-				u.Progress(what, done, len(tasks))
+				u.Progress(step, done, len(tasks))
 			}
 			return nil
 		})
@@ -163,13 +163,13 @@ func (u *upgrader) sweepOf(ctx context.Context, r *upgrade.Resource) (*sweep, er
 
 func (u *upgrader) rewriteFields(ctx context.Context) error {
 	defer clear(u.sweeps) // the CRDs are about to change
-	return u.forEach(ctx, upgrade.RewriteFields, "fields", func(ctx context.Context, p *upgrade.Problem) (outcome, error) {
+	return u.forEach(ctx, upgrade.RewriteFields, "converting fields", func(ctx context.Context, p *upgrade.Problem) (outcome, error) {
 		s, err := u.sweepOf(ctx, p.Resource)
 		if err != nil {
 			return outcome{}, err
 		}
 		result, err := s.try(ctx, keyFor(p.Object), nil, (*attempt).convertFields)
-		if result.rewritten && u.DryRun {
+		if result.rewritten {
 			u.mu.Lock()
 			defer u.mu.Unlock()
 			if u.converted[s.crd.Name] == nil {

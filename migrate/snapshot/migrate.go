@@ -151,7 +151,7 @@ func (p *plan) count(o *object) {
 		return
 	case o.result.Object == nil:
 		p.Failed++
-	case o.result.Object != o.value:
+	case o.result.Object != o.value, p.converted.Has(o.Revision):
 		p.Rewritten++
 	default:
 		p.Unchanged++

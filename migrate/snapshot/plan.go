@@ -5,11 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/catalog"
 	"github.com/crdshift/crdshift/internal/crd"
 	"github.com/crdshift/crdshift/internal/engine"
+	"github.com/crdshift/crdshift/migrate/internal/etcdfile"
 	"github.com/crdshift/crdshift/migrate/internal/stored"
 )
 
@@ -22,6 +25,8 @@ type plan struct {
 	findings []finding.Finding
 	// stale counts the old revisions that stay in an old version.
 	stale int
+	// converted has the objects that an upgrade has already rewritten, by converting their fields in place.
+	converted sets.Set[etcdfile.Revision]
 }
 
 // choose returns a plan for each resource that the options are about.

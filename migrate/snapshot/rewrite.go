@@ -3,6 +3,7 @@ package snapshot
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/crdshift/crdshift/conversion/finding"
@@ -29,6 +30,7 @@ func (u *upgrader) rewriteFields(context.Context) error {
 			if out == nil {
 				return obj, err
 			}
+			u.converted.Insert(u.draft.crd(p.Resource).objects[path.Join(p.Object.Namespace, p.Object.Name)].revision)
 			return out, nil
 		})
 		if err != nil {

@@ -113,7 +113,7 @@ func TestDamagedFiles(t *testing.T) {
 		"copy of a member's db":         db,
 		"truncated":                     hashed(db)[:len(db)-100],
 		"does not match its hash":       flipped,
-		"is not a valid etcd database":     hashed(db[:2*os.Getpagesize()]),
+		"is not a valid etcd database":  hashed(db[:2*os.Getpagesize()]),
 		"has no CustomResourceDefiniti": hashed(database(t, "/registry/events/a", "b")),
 	} {
 		if _, err := open(t, data); !strings.Contains(fmt.Sprint(err), want) {

@@ -47,7 +47,7 @@ func (u *upgrader) sweep(ctx context.Context, route *upgrade.Route) error {
 	if err != nil {
 		return err
 	}
-	p := &plan{kind: k, Migration: finding.Migration{CRD: r.Name, StorageVersion: route.Storage, StoredVersions: r.Status.StoredVersions, DryRun: u.out == ""}}
+	p := &plan{kind: k, converted: u.converted, Migration: finding.Migration{CRD: r.Name, StorageVersion: route.Storage, StoredVersions: r.Status.StoredVersions, DryRun: u.out == ""}}
 	objects, records := u.moveObjects(ctx, r, k, u.sweepTask(route.RemovedVersions()), u.reportBlocked(problems))
 	if ctx.Err() != nil {
 		return ctx.Err()

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/catalog"
@@ -36,7 +38,7 @@ func (s *Snapshot) Upgrade(ctx context.Context, registry *conversion.Registry, o
 	}
 	u := &upgrader{
 		OptIns: upgrade.OptIns{SetStorage: o.SetStorage, Rewrite: o.Rewrite},
-		draft:  d, registry: registry, out: o.Out, report: &finding.Report{}, swept: map[string]*plan{},
+		draft:  d, registry: registry, out: o.Out, report: &finding.Report{}, swept: map[string]*plan{}, converted: sets.Set[etcdfile.Revision]{},
 	}
 	var options upgrade.Options
 	if o.AllowLoss {
@@ -65,6 +67,8 @@ type upgrader struct {
 
 	report *finding.Report
 	swept  map[string]*plan // by the CRD's name
+	// converted has the objects whose fields were converted in place.
+	converted sets.Set[etcdfile.Revision]
 }
 
 func (u *upgrader) moveReferences(ctx context.Context) error {

@@ -75,6 +75,18 @@ func TestAnUpgradeSwitchesStorageOnlyIfNothingIsLost(t *testing.T) {
 	}
 }
 
+func TestAnObjectThatIsConvertedInPlaceCountsAsRewritten(t *testing.T) {
+	versions := fmt.Sprintf(zoneVersion+","+zoneVersion, "v1", false, `"old":{"type":"string"},`, "v2", true, `"new":{"type":"string"},`)
+	s := must.Get(open(t, hashed(database(t,
+		"/k/apiextensions.k8s.io/customresourcedefinitions/zones.example.org", fmt.Sprintf(zoneCRD, "", versions),
+		"/k/example.org/zones/a", `{"apiVersion":"example.org/v1","kind":"Zone","metadata":{"name":"a"},"old":"x"}`,
+		"/k/example.org/zones/b", `{"apiVersion":"example.org/v2","kind":"Zone","metadata":{"name":"b"},"new":"x"}`))))
+	report := must.Get(s.Upgrade(t.Context(), forV2(s, "", `{move: old, to: new}`), snapshot.UpgradeOptions{Rewrite: true}))
+	if m := report.Summary.Migrations[0]; m.Rewritten != 1 || m.Unchanged != 1 {
+		t.Errorf("want 1 rewritten and 1 unchanged, got %+v with %v", m, report.Findings)
+	}
+}
+
 func TestAnUpgradeOfWhatIsNotInstalledFails(t *testing.T) {
 	registry, _, err := new(conversion.Registry).WithTarget(conversion.Target{Packs: packs.Files(), For: []string{"flux@2.7"}})
 	report := must.Get(oneZone(t, "", `"size":1`).Upgrade(t.Context(), must.Get(registry, err), snapshot.UpgradeOptions{}))
