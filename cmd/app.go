@@ -50,7 +50,7 @@ func Main(kinds ...conversion.Kind) {
 	os.Exit(status)
 }
 
-// version is the main module's, which go build takes from Git.
+// version returns the version of the main module, which go build takes from Git.
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
@@ -97,7 +97,8 @@ func Run(ctx context.Context, app *cli.App, args []string) int {
 	}
 }
 
-// untilSignal is for commands that have something to finish. A second signal ends the process.
+// untilSignal returns a context that the first signal cancels, so that a command can stop cleanly. A second signal ends the
+// process.
 func untilSignal(c *cli.Context) (context.Context, context.CancelFunc) {
 	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop)

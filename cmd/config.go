@@ -47,7 +47,8 @@ func applyConfig(c *cli.Context) error {
 	hasTarget := c.IsSet("to") || c.IsSet("for")
 	for _, s := range settings {
 		hasFlag := slices.ContainsFunc(c.Command.Flags, func(f cli.Flag) bool { return f.Names()[0] == s.flag })
-		isOverridden := c.IsSet(s.flag) || (hasTarget && (s.flag == "to" || s.flag == "for"))
+		isTarget := s.flag == "to" || s.flag == "for"
+		isOverridden := c.IsSet(s.flag) || (isTarget && hasTarget)
 		if hasFlag && s.flag == "answer" {
 			s.values = slices.DeleteFunc(s.values, func(answer string) bool { return isAnswered(c, answer) })
 		} else if !hasFlag || isOverridden {
@@ -96,17 +97,24 @@ type setting struct {
 	values []string
 }
 
+// isPath reports whether a value is a path, relative to dir. A value of --for may also be the name of a pack.
+func (s setting) isPath(dir, value string) bool {
+	if s.flag != "for" {
+		return slices.Contains([]string{"crd", "reference-crd", "rules"}, s.flag)
+	}
+	_, err := os.Stat(filepath.Join(dir, value))
+	return err == nil && strings.ContainsAny(value, "./")
+}
+
 // from returns the values as they must be written in the working folder, given the file's own.
 func (s setting) from(dir string) (values []string) {
 	root, _ := filepath.Abs(dir)
 	working, _ := filepath.Abs(".")
 	below, _ := filepath.Rel(root, working)
 	for _, value := range s.values {
-		_, statErr := os.Stat(filepath.Join(dir, value))
-		isPath := slices.Contains([]string{"crd", "reference-crd", "rules"}, s.flag) || s.flag == "for" && statErr == nil && strings.ContainsAny(value, "./")
 		switch rest, isBelow := strings.CutPrefix(value, filepath.ToSlash(below)+"/"); {
 		case dir == "." || filepath.IsAbs(value):
-		case isPath:
+		case s.isPath(dir, value):
 			value = filepath.Join(dir, value)
 		case s.flag == "exclude" && isBelow:
 			values = append(values, rest)

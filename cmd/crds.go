@@ -151,7 +151,7 @@ func crdManifest(crd *apiextensionsv1.CustomResourceDefinition) ([]byte, error) 
 	if err != nil {
 		return nil, err
 	}
-	// Spelt out, because a CRD first made through the v1beta1 API has it true, and the server then refuses a webhook.
+	// Spelt out, because a CRD first made through the v1beta1 API has it true, and the server then rejects a webhook.
 	tree = tree.With("status", nil).Set(jsontree.Keys("spec", "preserveUnknownFields"), jsontree.NewBool(false))
 	return yaml.JSONToYAML(tree.Append(nil))
 }

@@ -94,7 +94,7 @@ func writeRules(path string, diffs []*crddiff.Diff) error {
 	return errors.Join(err, file.Close())
 }
 
-// checkObjects adds the manifests and the stored objects that the changes would hurt.
+// checkObjects reports the manifests and the stored objects that the new CRDs would reject or prune.
 func (s *comparison) checkObjects(c *cli.Context, r *finding.Report) error {
 	checkers := map[schema.GroupKind]*crddiff.ObjectChecker{}
 	inspect := func(subject strict.Subject) func([]byte) ([]finding.Finding, error) {

@@ -22,7 +22,7 @@ import (
 	"github.com/crdshift/crdshift/migrate/snapshot"
 )
 
-// comparison is what diff's arguments name.
+// comparison is the two sides that diff compares, and the objects to check against the changes.
 type comparison struct {
 	diffs    []*crddiff.Diff
 	old      *catalog.Catalog
@@ -51,8 +51,9 @@ func (s *comparison) find(c *cli.Context, builtIn *conversion.Registry) error {
 		_, err := os.Stat(arg)
 		return err != nil && versionName.MatchString(arg)
 	}
+	comparesWithInstalled := len(args) == 1 && s.stored != nil && !c.IsSet("crd")
 	switch {
-	case len(args) != 2 && (len(args) != 1 || s.stored == nil || c.IsSet("crd")):
+	case len(args) != 2 && !comparesWithInstalled:
 		return usage(c, "pass the old and the new CRD, or pass --crd and two version names")
 	case c.IsSet("crd"):
 		s.findings = append(s.findings, catalog.Conflicts(l.Flags)...)
@@ -131,7 +132,7 @@ func (s *comparison) side(crds []*crd.CRD) (*catalog.Catalog, error) {
 	return loaded, err
 }
 
-// readSide refuses what would leave it to chance which schema or storage version counts.
+// readSide reads the CRDs of one side. It fails if they conflict, or if a CRD does not have exactly one storage version.
 func (s *comparison) readSide(c *cli.Context, path string) (*catalog.Catalog, error) {
 	crds, _, err := readCRDs(c, path)
 	if err != nil {
@@ -157,7 +158,7 @@ func (s *comparison) readSide(c *cli.Context, path string) (*catalog.Catalog, er
 	return s.side(crds)
 }
 
-// crdsByName takes nil for no catalog.
+// crdsByName returns an empty map for a nil catalog.
 func crdsByName(known *catalog.Catalog) map[string]*crd.CRD {
 	crds := map[string]*crd.CRD{}
 	for _, k := range cmp.Or(known, &catalog.Catalog{}).Kinds() {
@@ -182,7 +183,7 @@ func (s *comparison) findStored(c *cli.Context, l *loader, builtIn *conversion.R
 		}
 	}
 	switch {
-	case len(snapshots) > 1 || len(snapshots) == 1 && wantsCluster(c):
+	case len(snapshots) > 1, len(snapshots) == 1 && wantsCluster(c):
 		return usage(c, "pass only one snapshot or cluster")
 	case wantsCluster(c):
 		err = s.openCluster(c, l)

@@ -16,7 +16,7 @@ import (
 	"github.com/crdshift/crdshift/internal/text/report"
 )
 
-// defaultFuzz is for the runs whose point is the generated objects.
+// defaultFuzz is the default of --fuzz with --webhook or --compare, which need no golden files.
 const defaultFuzz = 200
 
 func fixturesCommand(registry *conversion.Registry) *cli.Command {
@@ -104,8 +104,11 @@ func fixturesOptions(c *cli.Context) (fixtures.Options, error) {
 		o.Fuzz = defaultFuzz
 	}
 	goldenFlags := []string{"update", "scaffold", "coverage", "min-coverage"}
+	hasFolder := c.NArg() == 1 && c.Args().First() != ""
+	onlyFuzzes := c.NArg() == 0 && needsNoFolder && o.Fuzz != 0
+	hasThreeConverters := c.IsSet("webhook") && c.IsSet("rules") && c.IsSet("for")
 	switch inRange := o.MinCoverage >= 0 && o.MinCoverage <= 100; {
-	case c.NArg() > 1, c.Args().First() == "" && (c.NArg() == 1 || !needsNoFolder || o.Fuzz == 0):
+	case !hasFolder && !onlyFuzzes:
 		return o, usage(c, "pass exactly one folder")
 	case o.Fuzz < 0 || o.Fuzz > 1e7:
 		return o, usage(c, "--fuzz must be from 0 to 10000000")
@@ -117,7 +120,7 @@ func fixturesOptions(c *cli.Context) (fixtures.Options, error) {
 		return o, usage(c, "--webhook needs the CRDs that it converts; pass them with --crd")
 	case c.Bool("compare") && !c.IsSet("webhook") && !c.IsSet("rules"):
 		return o, usage(c, "--compare needs --webhook or --rules")
-	case c.Bool("compare") && c.IsSet("webhook") && c.IsSet("rules") && c.IsSet("for"):
+	case c.Bool("compare") && hasThreeConverters:
 		return o, usage(c, "--compare takes only two of --webhook, --rules and --for")
 	case c.Bool("compare"):
 		return o, rejectFlags(c, "applies only to golden files, which --compare does not use", goldenFlags...)

@@ -43,7 +43,7 @@ func choiceFlag(name, purpose, preset string, choices ...string) *cli.StringFlag
 	}}
 }
 
-// rejectFlags fails if one of them is set, since it would mean nothing.
+// rejectFlags fails if one of the flags is set. why completes the message after the flag's name.
 func rejectFlags(c *cli.Context, why string, names ...string) error {
 	if i := slices.IndexFunc(names, c.IsSet); i >= 0 {
 		return usage(c, "--%s %s", names[i], why)

@@ -15,8 +15,8 @@ import (
 // suggestedCommand is how a hint starts a command. Whatever the user wrote, such as a file's name, comes after it.
 var suggestedCommand = regexp.MustCompile(`\bcrdshift (status|convert|check|migrate) `)
 
-// completeHints makes the commands in hints fit to paste: they get the program's own
-// name, and those flags of this run that say where the schemas, the rules and the cluster are.
+// completeHints makes the commands in hints ready to paste. It adds the program's own name, and the flags of this run that locate
+// the schemas, the rules and the cluster.
 func completeHints(c *cli.Context, findings []finding.Finding) {
 	flags := map[string][]string{"status": {"answer", "crd", "rules"}, "convert": {"answer", "crd", "rules", "webhook", "ca-file", "server-name"}, "check": {"answer", "crd", "rules"}, "migrate": {"answer", "rules", "kubeconfig", "context"}}
 	for i, f := range findings {
@@ -30,7 +30,7 @@ func completeHints(c *cli.Context, findings []finding.Finding) {
 	}
 }
 
-// flagWords spells some flags of this run for a shell, as far as they are set.
+// flagWords returns the given flags with their values in this run, quoted for a shell. It omits the flags that are not set.
 func flagWords(c *cli.Context, flags ...string) (words []string) {
 	for _, flag := range flags {
 		values := c.StringSlice(flag)

@@ -16,14 +16,15 @@ import (
 	"github.com/crdshift/crdshift/migrate/files"
 )
 
-// loader gathers what a command knows of kinds, beside the built-in ones. Every command loads through it.
+// loader collects what a command knows about kinds besides the built-in ones: CRDs, rules, packs, answers and the target. A
+// command fills it in from its flags and its input, and then calls load once to get its registry.
 type loader struct {
 	catalog.Sources
 	// warnings are about the sources. They go into the command's report.
 	warnings []finding.Finding
-	// targetGaps say what could not be read of a chart that --for names.
+	// targetGaps describe the parts of a chart in --for that could not be read.
 	targetGaps []string
-	// ignored has the codes of --ignore. Which are known depends on the kinds.
+	// ignored has the codes of --ignore. They are checked when the kinds are loaded, because a kind's own checks add codes.
 	ignored []string
 	// mayHave, if set, reports whether the input may have objects of a group. The packs of other groups are not read.
 	mayHave func(group string) bool
@@ -82,14 +83,15 @@ func (l *loader) addRules(c *cli.Context, path string) error {
 	return nil
 }
 
-// narrowPacks keeps --for all from reading the packs that the input has no use for. mentions returns those of some words that occur in the input.
+// narrowPacks stops --for all from loading the packs that the input does not use. mentions returns the given words that occur in
+// the input.
 func (l *loader) narrowPacks(mentions func(words []string) []string) {
 	mentioned := sync.OnceValue(func() []string { return mentions(l.Packs.Groups()) })
 	// The core group has no name to look for. It also stands for Terraform's typed resources, which name no group.
 	l.mayHave = func(group string) bool { return group == "" || slices.Contains(mentioned(), group) }
 }
 
-// addCluster takes the CRDs of a cluster or a snapshot.
+// addCluster adds the CRDs of a cluster or a snapshot.
 func (l *loader) addCluster(installed [][]byte, err error) error {
 	if err != nil {
 		return err
@@ -99,7 +101,7 @@ func (l *loader) addCluster(installed [][]byte, err error) error {
 	return err
 }
 
-// addInputs takes the CRDs that were found among the objects, and warns of those that cannot be used.
+// addInputs adds the CRDs that were found among the input objects, with a warning for each CRD that cannot be used.
 func (l *loader) addInputs(found []files.CRD) {
 	for _, input := range found {
 		if parsed, err := parseCRD(input); err != nil {

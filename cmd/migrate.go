@@ -111,16 +111,14 @@ func migrateOptions(c *cli.Context) (cluster.Options, error) {
 		CRDs: c.Args().Slice(), DryRun: c.Bool("dry-run"), NoVerify: c.Bool("no-verify"), AllowLoss: c.Bool("allow-loss"),
 		Backup: c.String("backup"), Workers: c.Int("workers"), PageSize: c.Int("page-size"),
 	}
-	index, count, _ := strings.Cut(c.String("shard"), "/")
-	var indexErr, countErr error
-	o.Shard.Index, indexErr = strconv.Atoi(index)
-	o.Shard.Count, countErr = strconv.Atoi(count)
+	var isShard bool
+	o.Shard, isShard = parseShard(c.String("shard"))
 	switch {
 	case c.IsSet("for") && (c.Bool("all") || c.Args().Present()):
 		return o, usage(c, "--for selects the CRDs, so it cannot be combined with CRD names or --all")
 	case !c.IsSet("for") && c.Bool("all") == c.Args().Present():
 		return o, usage(c, "pass either CRD names (such as widgets.example.org), --all, or a target with --for")
-	case indexErr != nil || countErr != nil || o.Shard.Index < 0 || o.Shard.Index >= o.Shard.Count:
+	case !isShard:
 		return o, usage(c, "--shard must be I/N, not %q; for example, three shards are 0/3, 1/3 and 2/3", c.String("shard"))
 	case o.Workers < 1 || o.PageSize < 1 || c.Float64("qps") < 0:
 		return o, usage(c, "--workers and --page-size must be at least 1, and --qps at least 0")
@@ -136,6 +134,17 @@ func migrateOptions(c *cli.Context) (cluster.Options, error) {
 		return o, err
 	}
 	return o, rejectFlags(c, "needs --snapshot", "out", "to", "webhook", "ca-file", "server-name")
+}
+
+// parseShard reads I/N, and reports whether I is from 0 to N-1.
+func parseShard(text string) (cluster.Shard, bool) {
+	before, after, _ := strings.Cut(text, "/")
+	index, indexErr := strconv.Atoi(before)
+	count, countErr := strconv.Atoi(after)
+	if indexErr != nil || countErr != nil {
+		return cluster.Shard{}, false
+	}
+	return cluster.Shard{Index: index, Count: count}, index >= 0 && index < count
 }
 
 func settleFlag() cli.Flag {

@@ -10,7 +10,7 @@ import (
 	"github.com/crdshift/crdshift/conversion/finding"
 )
 
-// addNextCommand takes what --ignore names out of an upgrade's summary, and adds the command to run next, if there is one.
+// addNextCommand removes the codes of --ignore from an upgrade's summary, and adds the command to run next, if there is one.
 func addNextCommand(c *cli.Context, r *finding.Report) {
 	u := r.Summary.Upgrade
 	if u == nil {
@@ -64,7 +64,7 @@ func statusWords(c *cli.Context) []string {
 	return append(words, flagWords(c, "snapshot", "kubeconfig", "context", "rules", "answer", "ignore", "namespace", "selector")...)
 }
 
-// migrateWords returns the command that clears what can be cleared of some obstacles.
+// migrateWords returns the migrate command that fixes the obstacles, as far as it can.
 func migrateWords(c *cli.Context, u *finding.Upgrade, obstacles []finding.Obstacle, target ...string) []string {
 	var flags []string
 	for _, o := range obstacles {

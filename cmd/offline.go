@@ -49,8 +49,8 @@ func newOfflineLoader(c *cli.Context) (*loader, error) {
 	return l, nil
 }
 
-// limitWebhook says that --webhook is only for those of a snapshot's or a backup's CRDs that have a webhook
-// and that the target is about. Such a file has the CRDs of every operator in the cluster.
+// limitWebhook restricts --webhook to the CRDs that have a conversion webhook and that the target covers. A snapshot or a backup
+// has the CRDs of every operator in the cluster, and one webhook serves only one operator.
 func (l *loader) limitWebhook(c *cli.Context, installed []*crd.CRD) error {
 	if l.Webhooks.Given == nil {
 		return nil
@@ -66,7 +66,7 @@ func (l *loader) limitWebhook(c *cli.Context, installed []*crd.CRD) error {
 	return nil
 }
 
-// isInTarget reports whether a release that --for names has a CRD's kind. With no --for, every kind counts.
+// isInTarget reports whether a release in --for includes the CRD's kind. Without --for, every kind is in the target.
 func (l *loader) isInTarget(definition *crd.CRD) bool {
 	if l.Request == nil || l.Request.Rest || len(l.Request.Releases) == 0 {
 		return true

@@ -36,7 +36,8 @@ func converted(verb string, r *finding.Report) string {
 	return fmt.Sprintf("%s %d of %s", verb, r.Summary.Converted, report.Count(r.Summary.Objects, "object"))
 }
 
-// interruptible is [reported] for work that must tidy up after a signal. consequence says where that leaves things.
+// interruptible is [reported] for work that must stop cleanly on a signal. consequence tells the user what state an interruption
+// leaves.
 func interruptible(c *cli.Context, consequence string, work func(context.Context) (*finding.Report, string, error)) error {
 	ctx, stop := untilSignal(c)
 	defer stop()
@@ -71,7 +72,10 @@ func reported(c *cli.Context, out io.Writer, work func() (*finding.Report, strin
 	}
 	r, headline, err := work()
 	terminalOf(c.App.ErrWriter).clearBar() // the work may have ended in the middle of a stage
-	if r == nil || err != nil && len(r.Findings) == 0 && r.Summary.Objects == 0 {
+	if r == nil {
+		return err
+	}
+	if isEmpty := len(r.Findings) == 0 && r.Summary.Objects == 0; isEmpty && err != nil {
 		return err
 	}
 	if info, statErr := file.Stat(); statErr == nil && info.Mode().IsRegular() {
@@ -87,10 +91,19 @@ func reported(c *cli.Context, out io.Writer, work func() (*finding.Report, strin
 		Colour: terminalOf(out) != nil && os.Getenv("NO_COLOR") == "",
 	}
 	err = errors.Join(err, report.Write(out, r, options), writeJobSummary(r, options))
-	if err == nil && (r.Summary.Errors > 0 || len(r.Summary.Unconverted) > 0 || warningsFail && r.Summary.Warnings > 0) {
+	if err == nil && failsCommand(r.Summary, warningsFail) {
 		return errFindings
 	}
 	return err
+}
+
+// failsCommand reports whether a report makes the command exit with 1. A file that
+// was not converted always does, even if --ignore has removed the finding that says why.
+func failsCommand(s finding.Summary, warningsFail bool) bool {
+	if s.Errors > 0 || len(s.Unconverted) > 0 {
+		return true
+	}
+	return warningsFail && s.Warnings > 0
 }
 
 // closeReport removes a new file that nothing was written to, since a CI system would take it for a clean report.
@@ -129,7 +142,7 @@ func repositoryRoot(format string) string {
 	return gitroot.Find(dir)
 }
 
-// ignore takes the findings with some codes out of a report, and counts them.
+// ignore removes the findings with the given codes from a report, and counts them.
 func ignore(r *finding.Report, codes []string) {
 	kept := &finding.Report{}
 	for _, f := range r.Findings {
@@ -143,7 +156,7 @@ func ignore(r *finding.Report, codes []string) {
 	r.Findings = kept.Findings
 }
 
-// isInputFile reports whether a file has a manifest, rules, a snapshot or a backup, which no report does.
+// isInputFile reports whether a file contains a manifest, rules, a snapshot or a backup, which a report must not overwrite.
 func isInputFile(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
@@ -155,6 +168,7 @@ func isInputFile(path string) bool {
 	text, _, _ := manifest.Decode(data)
 	return slices.ContainsFunc(manifest.Split(text), func(doc *manifest.Document) bool {
 		value, fault := doc.Value()
-		return value.Get("apiVersion") != nil || value.Get("format") != nil || fault != nil && strings.Contains("\n"+doc.Text, "\napiVersion:")
+		isBrokenManifest := fault != nil && strings.Contains("\n"+doc.Text, "\napiVersion:")
+		return isBrokenManifest || value.Get("apiVersion") != nil || value.Get("format") != nil
 	})
 }

@@ -46,7 +46,7 @@ Examples:
 	}
 }
 
-// serving is a webhook being put together.
+// serving collects the parts of the webhook's process while serve reads its flags.
 type serving struct {
 	server.Server
 	cluster *rest.Config // nil without one, like the watcher

@@ -14,7 +14,8 @@ import (
 	"github.com/crdshift/crdshift/migrate/snapshot"
 )
 
-// resolveSnapshotFlag makes a snapshot that is given as a path the value of --snapshot. It fails if anything else is to be examined too.
+// resolveSnapshotFlag sets --snapshot if the snapshot was passed as a path. It fails if the command also has other paths or a
+// cluster.
 func resolveSnapshotFlag(c *cli.Context) error {
 	namesCluster := wantsCluster(c) || slices.Contains(c.StringSlice("for"), theCluster)
 	hasOtherPath := c.NArg() > 1 || (c.IsSet("snapshot") && c.Args().Present())

@@ -57,7 +57,7 @@ func isArchive(name string) bool {
 	return err == nil
 }
 
-// isBackup takes every archive for a backup but a packaged Helm chart. Opening it reports whatever else it is.
+// isBackup reports whether a file is an archive other than a packaged Helm chart. If it is not a backup either, opening it fails.
 func isBackup(name string) bool { return isArchive(name) && !isPackagedChart(name) }
 
 func isPackagedChart(name string) bool {
@@ -103,11 +103,12 @@ func openArchive(c *cli.Context, l *loader) (*velero.Archive, error) {
 }
 
 // openSnapshot gives the loader only the CRDs that rules name, to check those, and those that --webhook may be for.
-// The snapshot judges each object by its own CRD.
+// The snapshot checks each object by its own CRD.
 func openSnapshot(ctx context.Context, path string, l *loader) (*snapshot.Snapshot, error) {
 	s, err := snapshot.Open(ctx, path)
 	hasWebhook := l.Webhooks != nil && l.Webhooks.Given != nil
-	if err != nil || len(l.Rules) == 0 && !hasWebhook {
+	needsCRDs := len(l.Rules) > 0 || hasWebhook
+	if err != nil || !needsCRDs {
 		return s, err
 	}
 	if err := l.addCluster(s.CRDs()); err != nil {

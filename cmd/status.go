@@ -76,7 +76,8 @@ func status(c *cli.Context, builtIn *conversion.Registry) (*finding.Report, stri
 	return r, "found " + report.Count(len(r.Summary.Versions), "old version") + " in " + report.Count(r.Summary.Objects, "object"), err
 }
 
-// withoutTabulated removes the warnings about CRDs among the inputs that the table of versions covers: that one lacks the target, or is itself in an old version.
+// withoutTabulated removes the warnings about input CRDs that the table of versions already covers: a CRD that does not have the
+// target version, or that is itself in an old version.
 func withoutTabulated(warnings []finding.Finding, r *finding.Report) []finding.Finding {
 	hasOldCRD := map[string]bool{}
 	for _, f := range r.Findings {
@@ -114,7 +115,7 @@ func (l *loader) unknownGroups(skipped map[finding.Object]int, registry *convers
 	return groups
 }
 
-// convertCommandFor returns the command that converts what can be, or "" if nothing can.
+// convertCommandFor returns the command that converts everything that needs no manual step, or "" if there is nothing.
 func convertCommandFor(c *cli.Context, uses []finding.VersionUse) string {
 	var targets []string
 	for _, use := range uses {

@@ -43,7 +43,7 @@ func answers(c *cli.Context) (map[string]string, error) {
 	return given, nil
 }
 
-// setTarget reads --to and --for. Of a cluster that one of them or --kubeconfig names, it loads the CRDs.
+// setTarget reads --to and --for. It also loads the cluster's CRDs if the target or a flag refers to the cluster.
 func (l *loader) setTarget(c *cli.Context, versions, targets []string) error {
 	if l.Cluster == nil && (wantsCluster(c) || slices.Contains(targets, theCluster)) {
 		client, err := connect(c)
@@ -69,7 +69,7 @@ func (l *loader) setTarget(c *cli.Context, versions, targets []string) error {
 	return nil
 }
 
-// releaseAt returns nil for a word that names no file.
+// releaseAt reads a release's CRDs from a path or a URL. It returns nil if location is a plain word and no such file exists.
 func (l *loader) releaseAt(c *cli.Context, location string) (*catalog.Release, error) {
 	if _, err := os.Stat(location); err != nil && location != "-" && !strings.ContainsAny(location, `/\`) {
 		return nil, nil //nolint:nilerr // the catalog says what the word could have been
@@ -120,7 +120,7 @@ func explainNoMatch(c *cli.Context, r *finding.Report) {
 	r.Add(finding.Finding{Severity: finding.Note, Code: finding.NothingMatched, Message: message, Hint: hint})
 }
 
-// suggestPacks notes the objects that a command passed over although a pack, if it were named, would convert them.
+// suggestPacks adds a note about the skipped objects that a pack would convert if --for selected it.
 func suggestPacks(l *loader, r *finding.Report) error {
 	groups := map[string]bool{}
 	for t := range r.SkippedTypes {

@@ -43,7 +43,8 @@ func clusterStatus(c *cli.Context, l *loader, builtIn *conversion.Registry) (*fi
 	return r, "examined " + report.Count(r.Summary.Objects, "object"), err
 }
 
-// checkIgnoredInUpgrade fails if --ignore names a finding that ends the checks of some kinds, since the verdict would then call those clean.
+// checkIgnoredInUpgrade fails if --ignore has a code that means that some kinds were not checked, because the verdict would then
+// report those kinds as clean.
 func checkIgnoredInUpgrade(c *cli.Context) error {
 	for _, code := range []finding.Code{finding.NoCommonVersion, finding.UnknownVersion, finding.Unconvertible} {
 		if slices.Contains(c.StringSlice("ignore"), string(code)) {
@@ -53,7 +54,8 @@ func checkIgnoredInUpgrade(c *cli.Context) error {
 	return nil
 }
 
-// addSourceFindings adds to an upgrade's report what is in doubt about the sources. A CRD that the target may have unseen leaves the verdict unknown.
+// addSourceFindings adds the loader's warnings to an upgrade's report. A part of the target that could not be read is an error,
+// because it may contain a CRD.
 func (l *loader) addSourceFindings(r *finding.Report) {
 	r.Add(l.warnings...)
 	for _, gap := range l.targetGaps {
@@ -73,7 +75,8 @@ func (l *loader) forgetTargetFiles() {
 	}
 }
 
-// openCluster gives its CRDs to the loader. If the user may not list them, the scan goes on without, and says so.
+// openCluster connects to the cluster and adds its CRDs to the loader. If the user may not list CRDs, the scan continues without
+// them and reports that.
 func openCluster(c *cli.Context, l *loader) (*cluster.Client, error) {
 	client, err := connect(c)
 	if err != nil {

@@ -12,7 +12,8 @@ import (
 	"github.com/crdshift/crdshift/internal/text/manifest"
 )
 
-// webhookFlags returns those that name someone else's conversion webhook. purpose is the help of --webhook, and names `URL`.
+// webhookFlags returns the flags that locate an operator's conversion webhook. purpose is the help of --webhook, and must contain
+// `URL`.
 func webhookFlags(purpose string) []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "webhook", Usage: purpose},
@@ -52,7 +53,7 @@ func noCertificate(c *cli.Context) error {
 	return fmt.Errorf("--ca-file %s: %w; if this is a CRD's caBundle, decode it first with base64 -d", c.String("ca-file"), remote.ErrNoCertificate)
 }
 
-// withWebhookHint adds the flag that is the way out of an error of the client's. It passes on any other, and nil.
+// withWebhookHint adds the flag that fixes a TLS error of the webhook client. It returns any other error, and nil, unchanged.
 func withWebhookHint(err error) error {
 	switch {
 	case errors.Is(err, remote.ErrUnknownAuthority):

@@ -52,7 +52,8 @@ func installedWebhook(ctx context.Context, c *cli.Context, definition *crd.CRD, 
 	return remote.NewClient(endpoint)
 }
 
-// throughWebhooks does some work, and ends it as soon as a webhook proves dead, slow or wrong. consequence says where that leaves things.
+// throughWebhooks runs work, and cancels it as soon as a webhook is unreachable, times out or gives an invalid response.
+// consequence tells the user what state that leaves.
 func (l *loader) throughWebhooks(ctx context.Context, registry *conversion.Registry, consequence string, work func(context.Context) error) error {
 	if !(*catalog.Catalog)(registry).CallsWebhook() {
 		return work(ctx)

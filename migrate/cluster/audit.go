@@ -79,7 +79,7 @@ func (c *Client) audit(ctx context.Context, crd *definition, k *engine.Kind, sco
 	return nil
 }
 
-// Inspect gives each stored object of a CRD, as JSON in a version, to judge, which must be safe for
+// Inspect gives each stored object of a CRD, as JSON in a version, to check, which must be safe for
 // concurrent use. The report is empty if the cluster lacks the CRD or does not serve that version.
 func (c *Client) Inspect(ctx context.Context, name, version string, check func(object []byte) ([]finding.Finding, error)) (*finding.Report, error) {
 	report := &finding.Report{}
@@ -101,7 +101,8 @@ func (c *Client) Inspect(ctx context.Context, name, version string, check func(o
 	return report, nil
 }
 
-// checkEach adds to a report what judge finds in each of a CRD's objects, as the server shows them in one version. It uses every core.
+// checkEach runs check on each object of a CRD, as the API server returns it in one version, and adds the findings to report. It
+// uses every core.
 func (c *Client) checkEach(ctx context.Context, crd *definition, version string, scope finding.Scope, check func(*jsontree.Value) ([]kube.Finding, error), report *finding.Report) error {
 	pages := &lister{Client: c, resource: crd.resource(), scope: scope, versions: crd.Served(version), size: defaultPageSize}
 	work := func(item *jsontree.Value) []finding.Finding {

@@ -23,7 +23,7 @@ import (
 // backupFormat is the newest. A file has it only if a crdshift that knows just format 1 could not restore it safely.
 const backupFormat = 2
 
-// write says what a migration does to the object that it backs up.
+// write is the type of change that a migration makes to the object that it backs up.
 type write int
 
 const (
@@ -67,7 +67,8 @@ func revisionOf(obj *jsontree.Value) revision {
 	return revision{metadata(obj, "resourceVersion").Text(), generation}
 }
 
-// digest stands for what restoring would overwrite: all but metadata, and the remainder. It is "" for no object.
+// digest returns a hash of the parts that a restore would overwrite: everything but metadata, plus the remainder annotations. It
+// returns "" for nil.
 func digest(obj *jsontree.Value) string {
 	if obj == nil {
 		return ""
@@ -85,7 +86,7 @@ func withRemainder(obj, from *jsontree.Value) *jsontree.Value {
 	return obj
 }
 
-// lastKnown returns the last revision that is known to hold nobody's later edit.
+// lastKnown returns the last revision that is known to contain no edit by anyone but the migration.
 func (b *backup) lastKnown() revision { return cmp.Or(b.Rewritten, revisionOf(b.object)) }
 
 // isExpected reports whether an object is just as one of the migration's writes was to leave it.
@@ -177,7 +178,7 @@ func (b *backup) write() error {
 	return nil
 }
 
-// hasObject is for a backup from a file, which must not lead to another address.
+// hasObject validates a backup that was read from a file, so that it cannot redirect a request to another URL.
 func (b *backup) hasObject() bool {
 	return b.CRD != "" && keyOf(b.object).isValid() && kube.Version(b.object) != "."
 }

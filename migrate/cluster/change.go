@@ -20,7 +20,7 @@ import (
 	"github.com/crdshift/crdshift/migrate/internal/upgrade"
 )
 
-// changeType says what a [change] is a change of. The names are in backups.
+// changeType identifies what a [change] changed. Backups store these values, so they must never change.
 type changeType string
 
 const (
@@ -30,8 +30,8 @@ const (
 	releaseChange     changeType = "helm-revision"   // the numbers of the revisions that were deployed, and of those added
 )
 
-// change is the backup of a write that leaves the rest of an object alone. It is complete before
-// the write is sent: whether that arrived shows in which of the two values the object has.
+// change is the backup of a write that changes one field and leaves the rest of the object alone. It is saved before the write is
+// sent. A restore finds out whether the write succeeded by comparing the object with Before and After.
 type change struct {
 	Type changeType `json:"sort"`
 	// Resource is a plural, like secrets. For a Helm release, Object has the release's name, and there is no UID.
@@ -41,7 +41,7 @@ type change struct {
 	Time     time.Time       `json:"time"`
 	Before   json.RawMessage `json:"before"`
 	After    json.RawMessage `json:"after"`
-	// Needs has the types that Before names. Once one is no longer served, putting that back would break the cluster.
+	// Needs has the types that Before refers to. If one of them is no longer served, restoring Before would break the cluster.
 	Needs []finding.Object `json:"needs,omitempty"`
 }
 
@@ -68,7 +68,8 @@ func (c *change) resource() resource {
 	return resource{c.groupVersion().WithResource(c.Resource).GroupResource(), c.Object.Kind}
 }
 
-// isValid is for a change from a file, which must not lead to another address. It takes nil.
+// isValid validates a change that was read from a file, so that it cannot redirect a request to another URL. It returns false for
+// nil.
 func (c *change) isValid() bool {
 	if c == nil || !slices.Contains([]changeType{storageChange, ownerChange, lastAppliedChange, releaseChange}, c.Type) {
 		return false
@@ -80,7 +81,7 @@ func (c *change) isValid() bool {
 	return hasValues && hasResource && isObjectName(c.Object)
 }
 
-// isObjectName takes the names of any kind, and those of RBAC's may hold nearly anything.
+// isObjectName accepts the names of every kind. RBAC names may contain almost any character.
 func isObjectName(o finding.Object) bool {
 	if o.Namespace != "" && !isLabel(o.Namespace) {
 		return false

@@ -25,10 +25,10 @@ const (
 	maxFailedKeys    = 200
 )
 
-// checkpoint is how far one shard has come.
+// checkpoint records the progress of one shard's sweep, so that an interrupted run can resume.
 type checkpoint struct {
 	Format int `json:"format"`
-	// Generation is the CRD's. A checkpoint of any other is void.
+	// Generation is the CRD's generation. A checkpoint for another generation is ignored.
 	Generation int64 `json:"generation"`
 	// Continue is the token of the next page, unless Listed says that there is none.
 	Continue string `json:"continue,omitempty"`
@@ -55,7 +55,7 @@ func conditionType(shard Shard) apiextensionsv1.CustomResourceDefinitionConditio
 	return apiextensionsv1.CustomResourceDefinitionConditionType(fmt.Sprintf("%s%d-of-%d", conditionPrefix, shard.Index, shard.Count))
 }
 
-// checkpointOf ignores one that it cannot read. Starting again is always safe.
+// checkpointOf returns a shard's checkpoint. It ignores a checkpoint that it cannot parse, because starting again is always safe.
 func (s *sweep) checkpointOf(crd *definition, shard Shard) (at checkpoint, ok bool) {
 	for _, condition := range crd.Status.Conditions {
 		if condition.Type == conditionType(shard) && json.Unmarshal([]byte(condition.Message), &at) == nil {

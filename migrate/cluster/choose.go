@@ -85,7 +85,7 @@ func chooseBackup(files []string) (*backup, error) {
 	return selected, nil
 }
 
-// hasFieldsLostIn reports whether the backup may have something that a later object lost to the migration.
+// hasFieldsLostIn reports whether the backup may have a field that the migration removed from a later revision of the object.
 func (b *backup) hasFieldsLostIn(later *jsontree.Value) bool {
 	if b.Expected == digest(b.object) || kube.Version(b.object) != kube.Version(later) {
 		return false

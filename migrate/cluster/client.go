@@ -28,17 +28,18 @@ import (
 	"github.com/crdshift/crdshift/migrate/internal/upgrade"
 )
 
-// DefaultPatience is how long a [Client] waits out an outage by default.
+// DefaultPatience is how long a [Client] keeps retrying during an outage by default.
 const DefaultPatience = 2 * time.Minute
 
-// Client talks to one API server. Set its fields before its first use.
+// Client audits, migrates and restores objects through one API server. It retries transient errors. Set its fields before its
+// first use; after that it is safe for concurrent use.
 type Client struct {
 	// Patience is how long a request is retried while the server or the webhook
 	// is down or overloaded. 0 means [DefaultPatience].
 	Patience time.Duration
 	// Context is what reports call the cluster, such as a kubeconfig's context. [NewClient] sets it to the server's address.
 	Context string
-	// Log hears of waits and retries. It may be nil.
+	// Log receives messages about waits and retries. It may be nil.
 	Log *slog.Logger
 
 	rest     *rest.RESTClient
@@ -63,7 +64,7 @@ func NewClient(config *rest.Config) (*Client, error) {
 	return c, err
 }
 
-// observer learns the server's time from its answers.
+// observer records the API server's clock from the Date header of each response.
 type observer struct {
 	next   http.RoundTripper
 	client *Client

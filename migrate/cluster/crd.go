@@ -124,7 +124,7 @@ func (k key) split() (namespace, name string) {
 	return strings.TrimSuffix(namespace, "/"), name
 }
 
-// isValid is for a key from a file, which must not lead to another address.
+// isValid validates a key that was read from a file, so that it cannot redirect a request to another URL.
 func (k key) isValid() bool {
 	namespace, name := k.split()
 	return len(validation.IsDNS1123Subdomain(name)) == 0 && (namespace == "" || len(validation.IsDNS1123Label(namespace)) == 0)
@@ -166,7 +166,7 @@ func (d *definition) object(version string, k key) finding.Object {
 	return d.resource().object(version, k)
 }
 
-// finding returns one about the CRD itself.
+// finding returns a finding about the CRD itself.
 func (d *definition) finding(severity finding.Severity, code finding.Code, message, hint string) finding.Finding {
 	return crd.Finding(d.Name, severity, code, message, hint)
 }

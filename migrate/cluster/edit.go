@@ -8,12 +8,12 @@ import (
 	"github.com/crdshift/crdshift/internal/kube/ownership"
 )
 
-// preconditionPatch returns a merge patch that changes nothing, and that applies only to this revision of this object.
+// preconditionPatch returns a merge patch that changes nothing, and that applies only to this UID and resourceVersion.
 func preconditionPatch(obj *jsontree.Value) *jsontree.Value {
 	return jsontree.NewObject().With("metadata", jsontree.NewObject().With("uid", metadata(obj, "uid")).With("resourceVersion", metadata(obj, "resourceVersion")))
 }
 
-// edit gives one field a value, and leaves it with the manager that owned it. It fails with a conflict if anyone has written since obj was read.
+// edit sets one field, and keeps the field's manager. It fails with a conflict if the object has changed since obj was read.
 func (c *Client) edit(ctx context.Context, address string, obj *jsontree.Value, field jsontree.Path, value *jsontree.Value, mode writeMode) error {
 	sent := field
 	if !field.Last().IsKey() {
@@ -27,8 +27,8 @@ func (c *Client) edit(ctx context.Context, address string, obj *jsontree.Value, 
 	return c.returnOwnership(ctx, address, edited, nil)
 }
 
-// returnOwnership ends an edit, also one that an earlier run began. obj is the object as it was last seen.
-// Fields that are left with no owner go to the managers that claim them. claims may be nil.
+// returnOwnership completes an edit, including one that an earlier run began, by returning the edited fields to their managers.
+// obj is the object as it was last read. Fields without an owner go to the managers in claims, which may be nil.
 func (c *Client) returnOwnership(ctx context.Context, address string, obj, claims *jsontree.Value) error {
 	return untilNoConflict(ctx, func() (err error) {
 		if obj == nil {

@@ -17,13 +17,15 @@ import (
 	"github.com/crdshift/crdshift/migrate/internal/upgrade"
 )
 
-// usesFieldChecker reports whether the judge stands in for the rehearsal. With no webhook, the schemas tell all that the server will do.
-// Before a switch of the storage version, the judge speaks of another write than the sweep's.
+// usesFieldChecker reports whether the field checker replaces the dry-run write. Without a webhook, the schemas determine
+// everything that the API server will do. Before the storage version is switched, the checker describes a different write from the
+// sweep's.
 func (s *sweep) usesFieldChecker() bool {
 	return s.checker != nil && s.checker.Storage() == s.storage && !s.crd.HasWebhook()
 }
 
-// verdict judges the object. It also makes a.object the view that shows most of what a write would erase, for the backup.
+// verdict runs the field checker on the object. It also sets a.object to the version that shows most of the fields that a write
+// would erase, so that the backup has them.
 func (a *attempt) verdict(ctx context.Context) (upgrade.Verdict, error) {
 	stored, err := a.in(ctx, a.storage)
 	if err != nil || a.crd.HasWebhook() {
@@ -49,7 +51,7 @@ func (a *attempt) verdict(ctx context.Context) (upgrade.Verdict, error) {
 	return a.checker.Object(stored, oldFields), nil
 }
 
-// checkFields holds an object back if storing it again would harm it.
+// checkFields adds an error for each field that rewriting the object would lose or invalidate.
 func (a *attempt) checkFields(ctx context.Context) error {
 	v, err := a.verdict(ctx)
 	if err != nil || !v.AtMigration {
@@ -91,7 +93,8 @@ func (a *attempt) convertFields(ctx context.Context) (err error) {
 
 func noForms(string) (from, to *jsontree.Value, err error) { return nil, nil, nil }
 
-// replace rehearses the writes, saves the object, and then writes it converted. stored has the resourceVersion that guards that.
+// replace sends the writes as a dry run, backs up the object, and then writes the converted object. The resourceVersion of stored
+// is the precondition.
 func (a *attempt) replace(ctx context.Context, stored *jsontree.Value, v upgrade.Verdict) error {
 	// The entries move first, so that none is left naming a field that its version lacks.
 	move := ownership.Move{APIVersion: stored.Get("apiVersion").Text(), Shape: a.shape, Forms: noForms, Convert: v.Convert}
@@ -171,7 +174,7 @@ func (a *attempt) put(ctx context.Context, subresource string, obj *jsontree.Val
 	return a.do(ctx, request{method: http.MethodPut, path: a.crd.path(a.storage, a.key, subresource), query: query, body: obj})
 }
 
-// newConflict is the conflict that the server would give for a write that rests on two revisions.
+// newConflict returns the conflict error for an object whose reads came from two different revisions.
 func newConflict(r resource, k key) error {
 	return apierrors.NewConflict(r.GroupResource, string(k), errors.New("the object changed while it was being read"))
 }

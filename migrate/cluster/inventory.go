@@ -35,7 +35,7 @@ func (c *Client) Status(ctx context.Context, registry *conversion.Registry, scop
 	return plan.Report(), nil
 }
 
-// liveSource is the [upgrade.Source] of a cluster.
+// liveSource is the [upgrade.Source] of a running cluster.
 type liveSource struct {
 	*Client
 	crds []*crd.CRD // if there are none, they are listed
@@ -188,7 +188,7 @@ func (l liveSource) Get(ctx context.Context, r *upgrade.Resource, version, names
 	return obj, l.classify(ctx, err)
 }
 
-// classify tells an outage of the whole server from that of a webhook, or of an aggregated API.
+// classify distinguishes an outage of the whole API server from an outage of a webhook or an aggregated API.
 func (l liveSource) classify(ctx context.Context, err error) error {
 	switch {
 	case apierrors.IsUnauthorized(err):

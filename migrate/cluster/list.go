@@ -42,7 +42,7 @@ type page struct {
 	items     []*jsontree.Value
 	remaining int
 	next      string
-	// unlistable is an object that no served version can show, and fault is why.
+	// unlistable is an object that cannot be read in any served version, and failure is the reason.
 	unlistable key
 	failure    error
 }

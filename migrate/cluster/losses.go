@@ -8,7 +8,8 @@ import (
 	"github.com/crdshift/crdshift/internal/jsontree"
 )
 
-// losses names each field of before that a round trip through a version did not bring back. Values stay out of the report.
+// losses reports each field of before that is missing or different after a round trip through a version. The findings never
+// contain values.
 func losses(before, after *jsontree.Value, through string) (findings []finding.Finding) {
 	for _, l := range append(loss.OfData(before.With("metadata", nil), after), loss.OfKeys(before, after)...) {
 		f := finding.Finding{

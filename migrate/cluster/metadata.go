@@ -35,8 +35,8 @@ func (u *upgrader) updateMetadata(ctx context.Context) error {
 	})
 }
 
-// prepareForEdit is for a custom resource whose metadata is to change. Any write stores it again, so unless
-// that is known to be harmless it is migrated first, with a rehearsal and a backup, or else held back.
+// prepareForEdit prepares a custom resource for a change to its metadata. Any write stores the whole object again. Unless that is
+// known to be harmless, the object is first migrated, with a dry run and a backup, or else skipped with an error.
 func (a *attempt) prepareForEdit(ctx context.Context) (err error) {
 	if a.object, err = a.read(ctx, a.storedIn()...); err != nil {
 		return err

@@ -27,9 +27,9 @@ const (
 type Options struct {
 	// CRDs has names like widgets.example.org. With none, it is every CRD that still lists an old stored version.
 	CRDs []string
-	// DryRun has the server rehearse every write, and changes nothing.
+	// DryRun sends every write as a dry-run request, and changes nothing.
 	DryRun bool
-	// NoVerify skips the rehearsal that finds what a conversion would lose.
+	// NoVerify skips the dry-run write that finds what a conversion would lose.
 	NoVerify bool
 	// AllowLoss rewrites objects that lose a field, with a warning.
 	AllowLoss bool
@@ -55,7 +55,8 @@ func (o *Options) complete() error {
 	o.Workers = cmp.Or(o.Workers, DefaultWorkers)
 	o.PageSize = cmp.Or(o.PageSize, defaultPageSize)
 	o.Shard.Count = cmp.Or(o.Shard.Count, 1)
-	if o.Shard.Index < 0 || o.Shard.Index >= o.Shard.Count || o.Workers < 0 || o.PageSize < 0 {
+	isShard := o.Shard.Index >= 0 && o.Shard.Index < o.Shard.Count
+	if !isShard || o.Workers < 0 || o.PageSize < 0 {
 		return errors.New("Shard.Index must be from 0 to Shard.Count-1, and Workers and PageSize must not be negative")
 	}
 	return nil
@@ -147,7 +148,7 @@ func (c *Client) selected(ctx context.Context, names []string) (crds []*definiti
 	return slices.DeleteFunc(all, (*definition).IsMigrated), err
 }
 
-// migrate sweeps a CRD's objects, and starts again if the CRD changes meanwhile, as it does when a CA is renewed.
+// migrate sweeps a CRD's objects. It starts again if the CRD changes during the sweep, for example because a CA is renewed.
 func (c *Client) migrate(ctx context.Context, start func(*definition) (*sweep, error), crd *definition, report *finding.Report) error {
 	const maxSweeps = 3
 	var previous *sweep

@@ -22,7 +22,7 @@ func (r *restorer) inStorage(ctx context.Context, version string, k key) (*jsont
 
 // keepNewerFields follows a write of one part through an old version. A webhook
 // may then drop the fields that only the storage version has, which no backup
-// holds and no rehearsal shows. It puts those back, and returns the object in the old version.
+// holds and no dry run shows. It puts those back, and returns the object in the old version.
 func (r *restorer) keepNewerFields(ctx context.Context, p part, before, written *jsontree.Value) (*jsontree.Value, error) {
 	if before == nil {
 		return written, nil
@@ -44,7 +44,7 @@ func (r *restorer) keepNewerFields(ctx context.Context, p part, before, written 
 		}
 		newer := old.At(path) == nil && after.At(path.Parent()).Kind() == jsontree.Object
 		switch {
-		case subresource != p.subresource: // the write was not meant to touch it
+		case subresource != p.subresource: // the write was not meant to change it
 			repairs[subresource] = repairs[subresource].With(path[0].Name, before.Get(path[0].Name))
 		case newer && after.At(path) == nil:
 			field := cmp.Or(repairs[subresource].Get(path[0].Name), after.Get(path[0].Name))

@@ -12,15 +12,15 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 )
 
-// outcome is what became of one object. It failed if a finding is an error.
+// outcome is the result of the work on one object. The object failed if one of the findings is an error.
 type outcome struct {
 	rewritten, deleted bool
 	retriable          bool // its failure may not last
 	findings           []finding.Finding
 }
 
-// attempt is one try at one object. All that it reads is of one revision, so a write by anyone else ends
-// it with a conflict, and a new attempt begins. It writes nothing once one of its findings is an error.
+// attempt is one try at migrating one object. Everything that it reads belongs to one revision: if another client writes the
+// object, the attempt ends with a conflict and a new attempt begins. It writes nothing once one of its findings is an error.
 type attempt struct {
 	*sweep
 	outcome
@@ -32,7 +32,8 @@ type attempt struct {
 	versions map[string]*jsontree.Value
 }
 
-// try does some work on one object. It returns an error only for what is not this object's fault. listed may be nil.
+// try runs work on one object, and retries after a conflict. A failure of this object is a finding, and only other failures are
+// errors. listed may be nil.
 func (s *sweep) try(ctx context.Context, k key, listed *jsontree.Value, work func(*attempt, context.Context) error) (outcome, error) {
 	var a *attempt
 	rewritten := false
@@ -82,7 +83,7 @@ func (a *attempt) add(findings ...finding.Finding) {
 	}
 }
 
-// addLoss reports what a rewrite would lose. Unless that is allowed, it holds the object back.
+// addLoss reports what a rewrite would lose. Unless the loss is allowed, the findings are errors, which prevent the write.
 func (a *attempt) addLoss(findings ...finding.Finding) {
 	for _, f := range findings {
 		if a.AllowLoss {
@@ -105,7 +106,7 @@ func (a *attempt) run(ctx context.Context) (err error) {
 	a.addLoss(a.unservedFields()...)
 	switch {
 	case a.DryRun && a.converted.Has(a.key): // a real run would have converted the fields that the check would report
-	case a.usesFieldChecker(): // which is no rehearsal, so NoVerify does not skip it
+	case a.usesFieldChecker(): // which is not a dry-run write, so NoVerify does not skip it
 		err = a.checkFields(ctx)
 	case !a.NoVerify:
 		err = a.dryRunRoundTrip(ctx)
@@ -122,7 +123,7 @@ func (a *attempt) run(ctx context.Context) (err error) {
 
 func (a *attempt) rewriteWithBackup(ctx context.Context) (err error) {
 	if a.expected == nil {
-		// The backup can do without it, so a refusal is left for the real write to meet.
+		// The backup can do without it, so the real write reports a rejection.
 		if a.expected, err = a.writeUnchanged(ctx, kube.Version(a.object), dryRun); isFatal(ctx, err) {
 			return err
 		}
@@ -164,7 +165,8 @@ func isIncomplete(obj *jsontree.Value) bool {
 	return metadata(obj, "labels").Get(conversion.IncompleteLabel) != nil
 }
 
-// dryRunRoundTrip has the server take the object from each old version to storage and back.
+// dryRunRoundTrip has the API server convert the object from each old version to the storage version and back, and reports what is
+// lost.
 func (a *attempt) dryRunRoundTrip(ctx context.Context) error {
 	for _, version := range a.old {
 		before, err := a.in(ctx, version)

@@ -33,7 +33,7 @@ func (a *attempt) planOwnership(ctx context.Context) (*jsontree.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !a.usesFieldChecker() { // else the plan has spoken of these fields, which are gone
+	if !a.usesFieldChecker() { // otherwise the plan has already reported these fields
 		for _, d := range dropped {
 			a.add(d.Finding(a.storage))
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/crdshift/crdshift/migrate/internal/upgrade"
 )
 
-// release is where one Helm release is kept.
+// release locates one Helm release in the cluster.
 type release struct {
 	*Client
 	upgrade.ReleaseName

@@ -22,7 +22,7 @@ type RestoreOptions struct {
 	Dir string
 	// Force overwrites what was edited after the migration.
 	Force bool
-	// DryRun has the server rehearse every write, and changes nothing.
+	// DryRun sends every write as a dry-run request, and changes nothing.
 	DryRun bool
 	// Settle is as in [Options]. It matters only if a storage version is switched back.
 	Settle time.Duration
@@ -116,11 +116,11 @@ func (u *undoer) newSweep(crd *definition) (*sweep, error) {
 	return s, nil
 }
 
-// sweepUndoneVersions takes each storage version that was undone out of storedVersions, where it would keep the
-// earlier release's CRD from being installed. That covers the objects which have no backup too.
+// sweepUndoneVersions removes each storage version that the restore undid from storedVersions, where it would block the
+// installation of the earlier release's CRD. It rewrites all of the CRD's objects, including those without a backup.
 func (u *undoer) sweepUndoneVersions(ctx context.Context) error {
 	if u.DryRun {
-		return nil // the server cannot rehearse a write to a version that it does not store yet
+		return nil // the server cannot dry-run a write to a version that it does not store yet
 	}
 	for _, name := range slices.Sorted(maps.Keys(u.undone)) {
 		swept := &finding.Report{}

@@ -17,8 +17,8 @@ import (
 	"github.com/crdshift/crdshift/internal/kube/ownership"
 )
 
-// restorer puts one object's backup back: first the status, then the rest, and last who owns each field.
-// Each step compares the object with the backup, so a run that was killed can simply be repeated.
+// restorer restores one object from its backup: first the status, then the rest, and last the field managers. Each step compares
+// the object with the backup, so an interrupted run can be repeated.
 type restorer struct {
 	*undoer
 	backup *backup
@@ -99,7 +99,7 @@ func (r *restorer) put(ctx context.Context, p part, now, want *jsontree.Value) (
 		r.add(finding.Error, finding.LaterEdit, p.name, "the "+p.name+" differs from the backup, and the object was written after the migration", "pass --force to overwrite the change")
 		return now, nil
 	case r.DryRun && r.storage[r.crd.Name] != "":
-		r.changed = true // the server cannot rehearse it before the storage version is switched back
+		r.changed = true // the server cannot dry-run it before the storage version is switched back
 		return now, nil
 	}
 	if fits, err := r.dryRunRoundTrip(ctx, p, want); err != nil || !fits {
@@ -132,8 +132,8 @@ func (r *restorer) replace(ctx context.Context, p part, want *jsontree.Value, mo
 	return r.do(ctx, request{method: http.MethodPut, path: r.crd.path(kube.Version(want), keyOf(want), p.subresource), query: mode.query(), body: want})
 }
 
-// dryRunRoundTrip reports whether the server would keep all of want. If not, the write would take away the object's
-// converted fields, and give nothing back. A server takes a moment to follow a change of the storage version.
+// dryRunRoundTrip reports whether the API server would keep all of want. If not, the write would remove the object's converted
+// fields and restore nothing. It retries, because the API server needs a moment to notice a new storage version.
 func (r *restorer) dryRunRoundTrip(ctx context.Context, p part, want *jsontree.Value) (bool, error) {
 	const (
 		pause    = 100 * time.Millisecond

@@ -18,7 +18,7 @@ import (
 	"github.com/crdshift/crdshift/migrate/internal/upgrade"
 )
 
-// errOutage marks an error that is no object's fault, and ends the work on a CRD.
+// errOutage marks an error that no single object caused. It ends the work on a CRD.
 var errOutage = errors.New("the cluster is not responding")
 
 // The server reports all of these as a plain 500, so only the text tells them from an object's own fault.
@@ -27,7 +27,7 @@ var (
 	storageDown = regexp.MustCompile(`etcdserver: (request timed out|leader changed|no leader|too many)|rpc error: code = Unavailable|context canceled|context deadline exceeded|^an error on the server`)
 )
 
-// do sends a request until it gets an answer that is not a transient fault.
+// do sends a request, and retries it until the response is not a transient error or the client's patience runs out.
 func (c *Client) do(ctx context.Context, r request) (*jsontree.Value, error) {
 	const maxCrashes = 4 // of a webhook that converts other objects
 	backoff := wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Jitter: 0.5, Steps: 10, Cap: 5 * time.Second}
@@ -78,7 +78,7 @@ func isTransient(err error) bool {
 	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
 		return true
 	case http.StatusNotFound: // a server that has just started may not know the route yet
-		return status.ErrStatus.Details == nil || status.ErrStatus.Details.Name == ""
+		return detailsOf(err).Name == ""
 	case http.StatusInternalServerError:
 		return apierrors.IsServerTimeout(err) || webhookDown.MatchString(err.Error()) || storageDown.MatchString(err.Error())
 	}
@@ -96,14 +96,21 @@ func isFatal(ctx context.Context, err error) bool {
 	return ctx.Err() != nil || apierrors.IsUnauthorized(err)
 }
 
-// orInterrupt returns the cause if ctx has ended, whatever a request made of that, and otherwise err.
+// orInterrupt returns the context's cause if ctx has ended, and otherwise err.
 func orInterrupt(ctx context.Context, err error) error { return cmp.Or(context.Cause(ctx), err) }
 
-// failsValidation reports whether the schema refused a field. An admission policy's denial is a 422 too, but names none.
+// failsValidation reports whether the schema rejected a field. An admission policy's denial is also a 422, but it has no field
+// causes.
 func failsValidation(err error) bool {
-	status, ok := errors.AsType[*apierrors.StatusError](err)
-	return ok && apierrors.IsInvalid(err) && status.ErrStatus.Details != nil &&
-		slices.ContainsFunc(status.ErrStatus.Details.Causes, func(cause metav1.StatusCause) bool { return cause.Type != "" })
+	return apierrors.IsInvalid(err) && slices.ContainsFunc(detailsOf(err).Causes, func(cause metav1.StatusCause) bool { return cause.Type != "" })
+}
+
+// detailsOf returns the details of an API server's error, or the zero value.
+func detailsOf(err error) metav1.StatusDetails {
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && status.ErrStatus.Details != nil {
+		return *status.ErrStatus.Details
+	}
+	return metav1.StatusDetails{}
 }
 
 // isUnconvertible reports whether the server could not give an object in the version asked for.
@@ -118,12 +125,11 @@ func isDeleted(err error) bool {
 }
 
 func isNamespaceGone(err error) bool {
-	status, ok := errors.AsType[*apierrors.StatusError](err)
-	return ok && apierrors.IsNotFound(err) && status.ErrStatus.Details != nil &&
-		status.ErrStatus.Details.Kind == "namespaces" && status.ErrStatus.Details.Group == ""
+	details := detailsOf(err)
+	return apierrors.IsNotFound(err) && details.Kind == "namespaces" && details.Group == ""
 }
 
-// untilNoConflict repeats an attempt that reads and then writes, for as long as others write in between.
+// untilNoConflict repeats a read-modify-write attempt while it fails with a conflict, up to 20 times.
 func untilNoConflict(ctx context.Context, attempt func() error) (err error) {
 	backoff := wait.Backoff{Duration: 5 * time.Millisecond, Factor: 1.5, Jitter: 1, Steps: 20, Cap: 500 * time.Millisecond}
 	for range 20 {

@@ -18,7 +18,7 @@ func crdResource() resource {
 	return resource{schema.GroupResource{Group: "apiextensions.k8s.io", Resource: "customresourcedefinitions"}, "CustomResourceDefinition"}
 }
 
-// switchStorage switches all the CRDs before any is swept, so that they settle side by side.
+// switchStorage switches the storage version of all CRDs before any is swept, so that their waits for in-flight writes overlap.
 func (u *upgrader) switchStorage(ctx context.Context) error {
 	for _, r := range u.plan.RoutesToSweep() {
 		if !r.SwitchesStorage() || !u.SetStorage {
@@ -27,7 +27,7 @@ func (u *upgrader) switchStorage(ctx context.Context) error {
 		switch err := untilNoConflict(ctx, func() error { return u.setStorage(ctx, r) }); {
 		case isFatal(ctx, err):
 			return err
-		case errors.Is(err, errObjectsNotReady): // the last scan names the objects
+		case errors.Is(err, errObjectsNotReady): // the last scan reports the objects
 		case err != nil:
 			u.report.Add((&definition{r.Resource.CRD}).finding(finding.Error, finding.Unwritable, "switching the storage version: "+err.Error(), "fix the cause, and run again"))
 		default:
@@ -88,7 +88,7 @@ func (c *Client) writeStorage(ctx context.Context, crd *definition, version stri
 
 func (u *upgrader) sweepCRDs(ctx context.Context) error {
 	for _, r := range u.plan.RoutesToSweep() {
-		// The server can neither make nor rehearse a write to a version that it does not store yet.
+		// The server can neither make nor dry-run a write to a version that it does not store yet.
 		isSwitched := slices.Contains(u.switched, r) && !u.DryRun
 		awaitsSwitch := r.SwitchesStorage() && !isSwitched
 		if awaitsSwitch || u.plan.HasReadFailure(r) {
@@ -113,7 +113,7 @@ func (u *upgrader) sweepCRDs(ctx context.Context) error {
 	return nil
 }
 
-// newSweep gives the sweep a judge if the target is about its kind.
+// newSweep returns a sweep that has a field checker if the target covers the CRD's kind.
 func (u *upgrader) newSweep(crd *definition) (*sweep, error) {
 	s, err := newSweep(u.Client, u.registry, crd, u.Options)
 	if err != nil {

@@ -23,9 +23,9 @@ import (
 	"github.com/crdshift/crdshift/migrate/internal/upgrade"
 )
 
-// sweep is one pass over the objects of one generation of a CRD, which has the server store each again.
-// It trims storedVersions only if no object failed, and the CRD is still of that generation. Its workers
-// share it: the fields above mu never change once it runs, and mu guards those below.
+// sweep is one pass over the objects of one generation of a CRD, in which the API server stores each object again in the storage
+// version. It trims storedVersions only if no object failed and the CRD still has that generation. Its workers share it: the
+// fields above mu never change once it runs, and mu guards the fields below.
 type sweep struct {
 	*Client
 	Options
@@ -81,14 +81,18 @@ func newSweep(c *Client, registry *conversion.Registry, crd *definition, o Optio
 	s.removedVersions = slices.DeleteFunc(slices.Concat(s.old, s.unserved), func(version string) bool { return catalog.CompareVersions(version, s.storage) > 0 })
 	var err error
 	s.kind, err = (*catalog.Catalog)(registry).Installed(crd.CRD)
-	// The converter stands in for the server's own conversion. One that a target gave the kind does not do what the server does.
-	if err == nil && (s.kind.Schemaless || s.kind.Relabels() || !crd.HasWebhook()) {
+	if err != nil {
+		return nil, err
+	}
+	// The sweep uses the converter to predict the API server's conversion. A converter that only a target provides cannot do that.
+	if s.kind.Schemaless || s.kind.Relabels() || !crd.HasWebhook() {
 		s.kind, err = new(catalog.Catalog).Installed(crd.CRD)
 	}
 	return s, err
 }
 
-// checkUnserved is for a CRD that has objects. It fails if those in an unserved version could lose a field that nobody can see.
+// checkUnserved fails if objects that are stored in an unserved version could lose a field that no request can show. Call it only
+// for a CRD that has objects.
 func (s *sweep) checkUnserved() error {
 	for _, version := range s.unserved {
 		pruned, err := s.crd.PrunedField(version, s.storage)
@@ -169,7 +173,8 @@ func (s *sweep) preflight(ctx context.Context, l *lister) error {
 	return s.checkUnserved()
 }
 
-// start resumes from a checkpoint, or else waits until the CRD has settled and makes the first.
+// start resumes from a checkpoint. Without one, it waits for the writes that began before the CRD changed, and saves the first
+// checkpoint.
 func (s *sweep) start(ctx context.Context) (checkpoint, error) {
 	if at, ok := s.checkpointOf(s.crd, s.Shard); ok {
 		s.log().InfoContext(ctx, "resuming from a checkpoint", "crd", s.crd.Name, "objects", at.Earlier)
@@ -249,7 +254,8 @@ func (s *sweep) record(k key, o outcome) {
 	}
 }
 
-// inherit adds what an abandoned sweep did, whose objects this one found unchanged. Above all that is what it was allowed to lose.
+// inherit adds the counts and findings of an abandoned sweep, whose objects this sweep found unchanged. The warnings about fields
+// that were allowed to be lost must not disappear.
 func (s *sweep) inherit(previous *sweep) {
 	if previous == nil || s.DryRun {
 		return

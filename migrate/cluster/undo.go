@@ -20,7 +20,8 @@ import (
 	"github.com/crdshift/crdshift/migrate/internal/upgrade"
 )
 
-// undoer is one run of a restore. This file undoes the changes that are not to an object's own fields.
+// undoer is one run of a restore. It undoes the changes to storage versions, metadata and Helm releases, and a [restorer] restores
+// each object's own fields. It is not safe for concurrent use.
 type undoer struct {
 	*Client
 	RestoreOptions
@@ -37,7 +38,7 @@ type undoer struct {
 	earlier map[*backup][]*jsontree.Value
 }
 
-// undoAll goes from the last change back to the first. It returns an error only for what is no one change's fault.
+// undoAll undoes the changes from the last to the first. A failure of one change is a finding, and only other failures are errors.
 func (u *undoer) undoAll(ctx context.Context, changes []*backup) error {
 	if len(changes) == 0 {
 		return nil
@@ -88,7 +89,7 @@ func (u *undoer) addError(b *backup, code finding.Code, message, hint string) {
 	u.report.Add(finding.Finding{Severity: finding.Error, Code: code, Message: object.String() + ": " + message, Hint: hint, File: b.path, Object: object})
 }
 
-// isStillServed reports whether the cluster serves all that a change needs, and says so if it does not.
+// isStillServed reports whether the cluster serves every type that a change needs. It adds an error if not.
 func (u *undoer) isStillServed(b *backup) bool {
 	for _, needed := range b.Change.Needs {
 		if gvk := schema.FromAPIVersionAndKind(needed.APIVersion, needed.Kind); !slices.Contains(u.served[gvk.GroupKind()], gvk.Version) {
@@ -100,7 +101,7 @@ func (u *undoer) isStillServed(b *backup) bool {
 	return true
 }
 
-// needsUndo reports whether a field that now has this value is to be put back, and says so if someone else has changed it.
+// needsUndo reports whether a field with the value now must be restored. It adds an error if someone else has changed the field.
 func (u *undoer) needsUndo(b *backup, now *jsontree.Value) bool {
 	switch {
 	case slices.ContainsFunc(u.earlier[b], func(v *jsontree.Value) bool { return jsontree.Equal(v, now) }):
@@ -140,7 +141,7 @@ func (u *undoer) undoEdit(ctx context.Context, b *backup) (changed bool, _ error
 	return true, u.edit(ctx, address, now, field, c.before(), u.mode())
 }
 
-// finishEdit hands back a field that an interrupted run has already changed.
+// finishEdit returns a field to its manager if an interrupted run has already changed the field.
 func (u *undoer) finishEdit(ctx context.Context, address string, obj *jsontree.Value) error {
 	if u.DryRun || !slices.ContainsFunc(managedFields(obj).Items(), ownership.IsDeputy) {
 		return nil
@@ -185,8 +186,8 @@ func (u *undoer) markUndone(crd, version, storage string) {
 	}
 }
 
-// firstErased names some object's field that one storage version holds and another would prune, or returns "".
-// Defaults and the status do not count, since they come back by themselves.
+// firstErased returns the first field of any object that the version from has and the version to would prune, or "". Defaults and
+// the status do not count, because the API server and the controller set them again.
 func (c *Client) firstErased(ctx context.Context, crd *definition, from, to string) (lost string, _ error) {
 	if pruned, err := crd.PrunedField(from, to); err != nil || pruned == nil {
 		return "", err

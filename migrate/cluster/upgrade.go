@@ -24,7 +24,7 @@ type UpgradeOptions struct {
 	SetStorage bool
 	// Rewrite converts in place each object whose fields the server would not convert, unless a tool would put them back.
 	Rewrite bool
-	// HelmRelease is the NAMESPACE/NAME of a release that runs this as a hook. Only its pending revision is then judged.
+	// HelmRelease is the NAMESPACE/NAME of a release that runs this as a hook. Only its pending revision is then checked.
 	HelmRelease string
 }
 
@@ -62,7 +62,7 @@ func (c *Client) Upgrade(ctx context.Context, registry *conversion.Registry, o U
 }
 
 // upgrader carries out a plan, one remedy after another. It decides nothing itself: the plan says what each
-// object needs, and every write is guarded by the revision that was judged.
+// object needs, and every write is conditional on the resourceVersion that was checked.
 type upgrader struct {
 	*Client
 	UpgradeOptions
@@ -95,9 +95,10 @@ func (u *upgrader) optIns() upgrade.OptIns {
 	return upgrade.OptIns{SetStorage: u.SetStorage, Rewrite: u.Rewrite}
 }
 
-// owns reports whether a problem is this shard's to clear.
+// owns reports whether this shard must fix a problem.
 //
-// Those of a whole CRD are every shard's. So are the objects to rewrite before a switch, which then need wait for no other shard.
+// Every shard owns the problems of a whole CRD. Every shard also owns the objects that must be converted before a storage switch,
+// so that the switch does not wait for other shards.
 func (u *upgrader) owns(p *upgrade.Problem) bool {
 	switch {
 	case p.Resource == nil, p.Remedy == upgrade.RewriteFields && p.Route.SwitchesStorage():
@@ -108,7 +109,8 @@ func (u *upgrader) owns(p *upgrade.Problem) bool {
 	return u.Shard.has(keyFor(p.Object))
 }
 
-// forEach does the work for each of this shard's objects that need a remedy. It returns an error only for what is no object's fault.
+// forEach runs work on each of this shard's objects that need a remedy. A failure of one object is a finding, and only other
+// failures are errors.
 func (u *upgrader) forEach(ctx context.Context, remedy upgrade.Remedy, step string, work func(context.Context, *upgrade.Problem) (outcome, error)) error {
 	tasks := u.plan.Tasks(remedy, func(p *upgrade.Problem) bool { return u.permits(p) && u.owns(p) })
 	done := 0
@@ -139,7 +141,7 @@ func (u *upgrader) forEach(ctx context.Context, remedy upgrade.Remedy, step stri
 	return group.Wait()
 }
 
-// sweepOf returns one that can work on single objects of a CRD, as that is now.
+// sweepOf returns a sweep for working on single objects of a CRD, based on the CRD's current state.
 func (u *upgrader) sweepOf(ctx context.Context, r *upgrade.Resource) (*sweep, error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/crdshift/crdshift/conversion/finding"
@@ -17,7 +16,8 @@ import (
 	"github.com/crdshift/crdshift/migrate/internal/upgrade"
 )
 
-// conclude adds to the report what was cleared and what is left. It takes nothing on trust: after real writes it scans the cluster again.
+// conclude adds to the report which problems were fixed and which remain. After real writes it scans the cluster again, so the
+// verdict describes the actual state.
 func (u *upgrader) conclude(ctx context.Context) error {
 	isWork := func(p upgrade.Problem) bool { return u.permits(&p) }
 	after := u.plan
@@ -72,8 +72,9 @@ func (u *upgrader) awaitsOtherShards(p *upgrade.Problem) bool {
 	})
 }
 
-// dryRunCRDUpdates has the server itself try each of the target's CRDs, in the way that the installed one was
-// applied, and adds what it refuses to the problems. Unlike a scan, that meets admission, and the server's own release.
+// dryRunCRDUpdates sends each of the target's CRDs as a dry-run apply, of the same type as the installed CRD was applied with, and
+// adds what the API server rejects to the problems. Unlike a scan, this includes admission and the validation of the cluster's own
+// Kubernetes release.
 func (u *upgrader) dryRunCRDUpdates(ctx context.Context, problems []upgrade.Problem) ([]upgrade.Problem, error) {
 	for _, r := range u.plan.Routes() {
 		update := r.CRDUpdate()
@@ -117,11 +118,10 @@ func rejectionsOf(update *upgrade.CRDUpdate, err error) (rejections []upgrade.Pr
 	if err == nil {
 		return nil
 	}
-	status, _ := errors.AsType[*apierrors.StatusError](err)
 	if !failsValidation(err) {
 		return []upgrade.Problem{update.Rejection(how, "admission", err.Error())}
 	}
-	for _, cause := range status.ErrStatus.Details.Causes {
+	for _, cause := range detailsOf(err).Causes {
 		if !strings.HasPrefix(cause.Field, "status.") && !update.IsFilledInByChart(cause.Field, cause.Type) {
 			rejections = append(rejections, update.Rejection(how, cause.Field, fmt.Sprintf("%.300s", cause.Message)))
 		}

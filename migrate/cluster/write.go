@@ -104,8 +104,8 @@ func (a *attempt) beforeAdmission(ctx context.Context) (*jsontree.Value, error) 
 	return before, err
 }
 
-// admissionChanges reports how the stored object differs from the one that was sent. Both are in the
-// storage version, so no conversion lies between them, and only admission can have changed it.
+// admissionChanges reports how the stored object differs from the object that was sent. Both are in the storage version, so only
+// admission can have caused a difference.
 func (a *attempt) admissionChanges(before, stored *jsontree.Value) (findings []finding.Finding) {
 	if before == nil {
 		return nil
@@ -134,9 +134,9 @@ func sameRevision(a, b *jsontree.Value) bool {
 	return jsontree.Equal(metadata(a, "resourceVersion"), metadata(b, "resourceVersion"))
 }
 
-// writeUnchanged stores the object again, unchanged. It prefers a status subresource, which
-// fewer rules and admission webhooks judge. But Kubernetes 1.30 has no validation
-// ratcheting there, and takes a status that has become invalid only through the main resource.
+// writeUnchanged makes the API server store the object again, with a patch that changes nothing. It prefers the status
+// subresource, to which fewer validation rules and admission webhooks apply. But Kubernetes 1.30 has no validation ratcheting
+// there, and accepts a status that has become invalid only through the main resource.
 func (a *attempt) writeUnchanged(ctx context.Context, version string, mode writeMode) (*jsontree.Value, error) {
 	status := a.crd.statusOf(version)
 	stored, err := a.patch(ctx, a.crd.path(version, a.key, status), a.object, nil, mode)
@@ -146,8 +146,8 @@ func (a *attempt) writeUnchanged(ctx context.Context, version string, mode write
 	return stored, err
 }
 
-// patch changes nothing but managedFields, if given. It can neither recreate
-// the object nor touch any revision but guard's.
+// patch changes nothing except managedFields, if managed is set. The UID and resourceVersion of guard are preconditions, so it can
+// neither recreate the object nor overwrite a later revision.
 func (a *attempt) patch(ctx context.Context, path string, guard, managed *jsontree.Value, mode writeMode) (*jsontree.Value, error) {
 	return a.do(ctx, request{
 		method: http.MethodPatch, path: path, query: mode.query(),

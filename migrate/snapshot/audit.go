@@ -61,7 +61,7 @@ func checkStoredVersions(s finding.Storage) (findings []finding.Finding) {
 	return findings
 }
 
-// Inspect gives each object of a CRD, as JSON in a version, to judge, which must be safe for concurrent
+// Inspect gives each object of a CRD, as JSON in a version, to check, which must be safe for concurrent
 // use. An object that the registry cannot convert to that version is a finding, and so is a CRD that cannot be read.
 func (s *Snapshot) Inspect(ctx context.Context, registry *conversion.Registry, name, version string, check func(object []byte) ([]finding.Finding, error)) (*finding.Report, error) {
 	report := &finding.Report{}

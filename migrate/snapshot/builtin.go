@@ -24,7 +24,9 @@ func (s *Snapshot) findBuiltIn(ctx context.Context) (map[string]*folder, error) 
 		rest, ours := strings.CutPrefix(string(record.Key), s.prefixes[0]+"/")
 		name, key := splitKey(rest)
 		prefix := s.prefixes[0] + "/" + name
-		if !ours || key == "" || s.byPrefix[prefix] != nil || isEphemeral(name) {
+		isObject := ours && key != ""
+		isCustomResource := s.byPrefix[prefix] != nil
+		if !isObject || isCustomResource || isEphemeral(name) {
 			continue
 		}
 		if folders[prefix] == nil {

@@ -68,7 +68,7 @@ func (s *Snapshot) choose(registry *conversion.Registry, o Options) (map[*resour
 	return plans, nil
 }
 
-// skippedCRDs reports the CRDs that a user may expect to be migrated, and that are not.
+// skippedCRDs reports the CRDs that a user may expect to be migrated, but that are not.
 func (s *Snapshot) skippedCRDs(plans map[*resource]*plan, o Options) (findings []finding.Finding) {
 	if len(o.CRDs) > 0 {
 		return nil

@@ -75,7 +75,7 @@ func (r *resource) foundVersions() []string {
 }
 
 // kind returns the resource by its own schemas, with a storage version or, for "", its own.
-// A version that has objects counts as served, so that they are judged.
+// A version that has objects counts as served, so that they are checked.
 func (r *resource) kind(registry *conversion.Registry, storage string) (*engine.Kind, error) {
 	definition := r.WithVersions(r.Versions, cmp.Or(storage, r.Storage()))
 	foundVersions := r.foundVersions()

@@ -74,7 +74,7 @@ func (u *upgrader) sweep(ctx context.Context, route *upgrade.Route) error {
 	return u.draft.trim(r, route.Storage)
 }
 
-// reportBlocked reports the harm that storing each object again would do, and returns the keys of those that must stay as they are.
+// reportBlocked reports what rewriting each object would lose, and returns the keys of the objects that must stay unchanged.
 func (u *upgrader) reportBlocked(problems []upgrade.Problem) sets.Set[string] {
 	blocked := sets.Set[string]{}
 	for _, p := range problems {

@@ -76,7 +76,7 @@ type entry struct{ resource, folder, rest string }
 
 func (e entry) String() string { return path.Join("resources", e.resource, e.folder, e.rest) }
 
-// version returns that of the folder, or "".
+// version returns the API version in the folder's name, or "".
 func (e entry) version() string { return strings.TrimSuffix(e.folder, preferred) }
 
 func (e entry) in(folder string) entry { return entry{e.resource, folder, e.rest} }
@@ -84,8 +84,14 @@ func (e entry) in(folder string) entry { return entry{e.resource, folder, e.rest
 // parseName returns the zero entry for anything but an object.
 func parseName(name string) entry {
 	parts := strings.Split(path.Clean(name), "/")
-	for at := 2; at <= 3 && at < len(parts) && parts[0] == "resources" && strings.HasSuffix(name, ".json"); at++ {
-		if rest := parts[at:]; len(rest) == 2 && rest[0] == "cluster" || len(rest) == 3 && rest[0] == "namespaces" {
+	if parts[0] != "resources" || !strings.HasSuffix(name, ".json") {
+		return entry{}
+	}
+	for at := 2; at <= 3 && at < len(parts); at++ { // without a version folder, and with one
+		rest := parts[at:]
+		isClusterScoped := len(rest) == 2 && rest[0] == "cluster"
+		isNamespaced := len(rest) == 3 && rest[0] == "namespaces"
+		if isClusterScoped || isNamespaced {
 			return entry{parts[1], path.Join(parts[2:at]...), path.Join(rest...)}
 		}
 	}
@@ -152,7 +158,8 @@ func (a *Archive) CRDs() (crds [][]byte) {
 // is unpacked in. A backslash alone does not: the name of a role, such as CORP\alice, may have one.
 func escapesArchive(name string) bool {
 	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))
-	return !fs.ValidPath(name) || len(name) > 1 && name[1] == ':'
+	hasDriveLetter := len(name) > 1 && name[1] == ':'
+	return !fs.ValidPath(name) || hasDriveLetter
 }
 
 func (a *Archive) each(ctx context.Context, use func(*tar.Header, entry, []byte) error) error {
@@ -180,7 +187,7 @@ func (a *Archive) each(ctx context.Context, use func(*tar.Header, entry, []byte)
 		switch {
 		case err != nil:
 			return damaged(err)
-		case escapesArchive(header.Name) || header.Typeflag != tar.TypeReg && header.Typeflag != tar.TypeDir:
+		case escapesArchive(header.Name), header.Typeflag != tar.TypeReg && header.Typeflag != tar.TypeDir:
 			return fmt.Errorf("%s: %q is a link or a special file, or has a path outside the archive; Velero never writes such an entry, so do not restore this backup", a.path, header.Name)
 		case header.Size > manifest.MaxBytes:
 			return fmt.Errorf("%s: %q is larger than %d MiB, which is too large for a Kubernetes object; do not restore this backup", a.path, header.Name, manifest.MaxBytes>>20)

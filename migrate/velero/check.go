@@ -29,7 +29,9 @@ func (a *Archive) Check(ctx context.Context, registry *conversion.Registry) (*fi
 	}
 	report := &finding.Report{}
 	err := runner.Run(ctx, source{a, func(f *file) runner.Batch {
-		if k := kinds[f.resource]; k != nil && (k.HasSchema() || known.Goal(k.GroupKind) != nil) && !f.isDuplicate() {
+		k := kinds[f.resource]
+		isCheckable := k != nil && (k.HasSchema() || known.Goal(k.GroupKind) != nil)
+		if isCheckable && !f.isDuplicate() {
 			f.kind = k
 		}
 		return f

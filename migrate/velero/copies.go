@@ -104,7 +104,7 @@ func (f *file) checkPruned() []kube.Finding {
 		}
 		field, err := definition.PrunedField(stored, version)
 		if err != nil || field == nil {
-			continue // a broken schema is reported when the object is judged
+			continue // a broken schema is reported when the object is checked
 		}
 		// Its managedFields say whether it had such a field. Without them nothing does.
 		if entries := obj.Get("metadata").Get("managedFields").Items(); len(entries) > 0 {

@@ -167,7 +167,7 @@ func (d *draft) Update(r *upgrade.Resource, object finding.Object, _ upgrade.Dep
 	return nil
 }
 
-// apply returns an entry's data with the draft's changes. It takes nil for no draft.
+// apply returns an entry's data with the draft's changes. A nil draft has no changes.
 func (d *draft) apply(e entry, data []byte) []byte {
 	if d == nil || !d.changed[e.in("")] {
 		return data

@@ -9,7 +9,7 @@ import (
 	"github.com/crdshift/crdshift/internal/catalog"
 )
 
-// conversionState is what a conversion has met so far.
+// conversionState records what the conversion of a backup has found so far.
 type conversionState struct {
 	// changed says that something was converted, and current that some object is in the target's version.
 	changed, current bool
@@ -19,10 +19,11 @@ type conversionState struct {
 	blocked bool
 }
 
-// isPointless reports whether the new archive would be a mere copy, without proof that there was nothing to do.
+// isPointless reports whether the new archive would be a plain copy, although it is not certain that nothing needed converting.
 func (t conversionState) isPointless() bool { return !t.changed && (t.leftBehind || !t.current) }
 
-// reportSkipped is for an object of a kind that the target lacks. If the user may have meant it, that is reported once for its resource.
+// reportSkipped handles an object of a kind that the target does not cover. If the user may have expected it to be converted, it
+// adds one finding for the resource.
 func (c *converter) reportSkipped(report *finding.Report, e entry) {
 	gvk := c.heads[e.in("")].gvk
 	isPrerelease := strings.Contains(gvk.Version, "alpha") || strings.Contains(gvk.Version, "beta")

@@ -14,11 +14,11 @@ import (
 	"github.com/crdshift/crdshift/migrate/internal/upgrade"
 )
 
-// convertHint is for what [Archive.Convert] fixes.
+// convertHint is the hint for a problem that [Archive.Convert] fixes.
 const convertHint = "convert the backup with the same --for"
 
 // Status reports what would go wrong if the backup were restored into a cluster that runs the registry's target: objects in
-// old versions, and the ownerReferences, Helm releases and admission rules that name those. It is a rehearsal of [Archive.Convert].
+// old versions, and the ownerReferences, Helm releases and admission rules that name those. It is a dry run of [Archive.Convert].
 func (a *Archive) Status(ctx context.Context, registry *conversion.Registry) (*finding.Report, error) {
 	report, err := a.status(ctx, registry)
 	if err != nil {

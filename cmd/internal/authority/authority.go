@@ -34,7 +34,7 @@ type Authority struct {
 	Secrets coreclient.SecretInterface
 	Name    string // of the Secret
 	Watcher *crdwatch.Watcher
-	// Hosts are the webhook's names. Only a CRD that calls one of them is touched.
+	// Hosts are the webhook's names. Only a CRD that calls one of them is patched.
 	Hosts []string
 	// Admission, if set, gets the same caBundle as the CRDs.
 	Admission *Admission
@@ -63,7 +63,7 @@ func (a *Authority) Run(ctx context.Context) {
 		cancel()
 		wait := tick.C
 		switch {
-		case apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || err == nil && again:
+		case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err), err == nil && again:
 			wait = time.After(100 * time.Millisecond) // for the watch to catch up
 		case err != nil && ctx.Err() == nil:
 			a.Log.ErrorContext(ctx, "cannot reconcile the CA", "secret", a.Name, "error", err)
@@ -103,7 +103,9 @@ func (a *Authority) reconcile(ctx context.Context) (again bool, err error) {
 	}
 	// A fault here holds up a rotation too, but never the first certificate, without which nothing converts.
 	admissionErr := a.injectAdmission(ctx, admission, s.bundle())
-	if !bytes.Equal(a.issuer, ca.Leaf.Raw) && (trusted || a.issuer == nil && !apierrors.IsConflict(errs)) {
+	hasNewIssuer := !bytes.Equal(a.issuer, ca.Leaf.Raw)
+	needsFirstCertificate := a.issuer == nil && !apierrors.IsConflict(errs)
+	if hasNewIssuer && (trusted || needsFirstCertificate) {
 		certificate, err := issue(ca, a.Hosts)
 		if err != nil {
 			return false, err

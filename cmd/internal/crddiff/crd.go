@@ -1,5 +1,5 @@
 // Package crddiff finds what changed between two CRDs or two versions of one,
-// which objects that would hurt, and what rules might bridge it.
+// finds the objects that the change affects, and drafts conversion rules for it.
 package crddiff
 
 import (
@@ -53,7 +53,7 @@ func (d *Diff) Load() error {
 	return nil
 }
 
-// Name returns the CRD's.
+// Name returns the name of the CRD.
 func (d *Diff) Name() string { return cmp.Or(d.New, d.Old).Name }
 
 // pair is two versions whose schemas are compared. converted says that a webhook lies between them.
@@ -133,7 +133,10 @@ func (d *Diff) wholeCRD() {
 	}
 	for _, v := range d.New.Versions {
 		// Nothing is new if it was served without a webhook before. The storage version's own change is compared in full.
-		if was := d.Old.Version(v.Name); d.New.HasWebhook() || !v.Served || was != nil && was.Served && !d.Old.HasWebhook() {
+		was := d.Old.Version(v.Name)
+		wasUnconverted := was != nil && was.Served && !d.Old.HasWebhook()
+		isUnconverted := v.Served && !d.New.HasWebhook()
+		if !isUnconverted || wasUnconverted {
 			continue
 		}
 		if changes := slices.DeleteFunc(compare.Changes(schemaOf(d.New, d.New.Storage()), schemaOf(d.New, v.Name)), func(c compare.Change) bool { return !c.Structural() }); len(changes) > 0 {

@@ -9,7 +9,7 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 )
 
-// ObjectChecker names the objects that a change would hurt. It is safe for concurrent use.
+// ObjectChecker finds the objects that a CRD change would reject or prune. It is safe for concurrent use.
 type ObjectChecker struct {
 	diff     *Diff
 	old, new map[string]*strict.Validator
@@ -30,7 +30,12 @@ func (d *Diff) NewObjectChecker() (*ObjectChecker, error) {
 	return j, nil
 }
 
-// Versions lists those in which a cluster's objects need to be seen.
+// stopsServing reports whether the old CRD serves a version and the new CRD does not.
+func (d *Diff) stopsServing(version string) bool {
+	return d.From == "" && d.Old.Serves(version) && !d.New.Serves(version)
+}
+
+// Versions lists the versions in which a cluster's objects must be read.
 func (j *ObjectChecker) Versions() (versions []string) {
 	if j.diff.New == nil {
 		return []string{j.diff.Old.Storage()}
@@ -57,7 +62,7 @@ func (j *ObjectChecker) Object(obj *jsontree.Value, subject strict.Subject) (fin
 	switch {
 	case d.New == nil:
 		report(finding.RefusedObject, "kind", "the object's CRD is removed", "")
-	case d.From == "" && subject == strict.Create && d.Old.Serves(gvk.Version) && !d.New.Serves(gvk.Version):
+	case subject == strict.Create && d.stopsServing(gvk.Version):
 		report(finding.RefusedObject, "apiVersion", "the object would be rejected: "+gvk.Version+" is no longer served", "convert the manifest with crdshift convert")
 	}
 	for _, p := range d.pairs() {

@@ -215,7 +215,8 @@ func (u *fileUse) note(template File) {
 func (r *chartReader) addOther(e entry, use fileUse) error {
 	counts := !e.packed && isManifest(e.path)
 	isValues := e.path == "values.yaml"
-	if isValues || use.reader != nil && path.Ext(e.path) != ".md" {
+	mayBeReadByTemplate := use.reader != nil && path.Ext(e.path) != ".md"
+	if isValues || mayBeReadByTemplate {
 		file, err := e.load()
 		if err != nil {
 			return err

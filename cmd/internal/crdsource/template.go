@@ -112,7 +112,7 @@ func (r *templateReader) mayBeCRD(text string) bool {
 	}
 	return slices.ContainsFunc(kinds, func(match []string) bool {
 		isOpen := strings.HasSuffix(match[1], "List") || strings.Contains(match[1], placeholder)
-		return match[1] == crdKind || isOpen && r.signOfCRD.MatchString(text)
+		return match[1] == crdKind || (isOpen && r.signOfCRD.MatchString(text))
 	})
 }
 

@@ -89,7 +89,7 @@ func (w *Watcher) Run(ctx context.Context) {
 	}
 }
 
-// set takes nil for a CRD that is deleted.
+// set records a CRD's new state. typed is nil if the CRD was deleted.
 func (w *Watcher) set(ctx context.Context, name string, typed *apiextensionsv1.CustomResourceDefinition) {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -100,7 +100,9 @@ func (s Service) readyPod(ctx context.Context, core coreclient.ServicesGetter, d
 			return p.Port != nil && p.Name != nil && *p.Name == service.Spec.Ports[i].Name
 		})
 		ready := slices.IndexFunc(slice.Endpoints, func(e discoveryv1.Endpoint) bool {
-			return e.TargetRef != nil && e.TargetRef.Kind == "Pod" && (e.Conditions.Ready == nil || *e.Conditions.Ready)
+			isPod := e.TargetRef != nil && e.TargetRef.Kind == "Pod"
+			isReady := e.Conditions.Ready == nil || *e.Conditions.Ready
+			return isPod && isReady
 		})
 		if named >= 0 && ready >= 0 {
 			return slice.Endpoints[ready].TargetRef.Name, *slice.Ports[named].Port, nil

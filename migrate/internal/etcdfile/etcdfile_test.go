@@ -66,12 +66,12 @@ func saved(t *testing.T, data []byte) string {
 func TestOpenRefuses(t *testing.T) {
 	db := database(t, sound())
 	for want, data := range map[string][]byte{
-		"is not an etcd snapshot": []byte("apiVersion: v1\nkind: List\n"),
-		"does not end in a hash":  db,
-		"does not match its hash": slices.Concat(db, make([]byte, sha256.Size)),
-		"the database has no keys":          hashed(database(t, buckets{"lease": nil})),
-		"is not a valid revision":          hashed(database(t, buckets{keyBucket: {"short": record("a", "b")}})),
-		"not a valid etcd database":  hashed(database(t, buckets{keyBucket: {revision(2): "\xff"}})),
+		"is not an etcd snapshot":   []byte("apiVersion: v1\nkind: List\n"),
+		"does not end in a hash":    db,
+		"does not match its hash":   slices.Concat(db, make([]byte, sha256.Size)),
+		"the database has no keys":  hashed(database(t, buckets{"lease": nil})),
+		"is not a valid revision":   hashed(database(t, buckets{keyBucket: {"short": record("a", "b")}})),
+		"not a valid etcd database": hashed(database(t, buckets{keyBucket: {revision(2): "\xff"}})),
 	} {
 		if _, err := Open(saved(t, data)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

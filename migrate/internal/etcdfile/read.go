@@ -112,7 +112,8 @@ func (f *File) open(path string) (err error) {
 	return f.tx.ForEach(func(bucketName []byte, bucket *bolt.Bucket) error {
 		var previous []byte
 		return bucket.ForEach(func(name, raw []byte) (err error) {
-			if raw == nil && bucket.Bucket(name) != nil || bytes.Compare(previous, name) >= 0 {
+			isNested := raw == nil && bucket.Bucket(name) != nil
+			if isNested || bytes.Compare(previous, name) >= 0 {
 				return fmt.Errorf("the bucket %q is nested, or out of order", bucketName)
 			}
 			previous = name

@@ -50,7 +50,7 @@ func RevisionOf(obj *jsontree.Value) (Revision, bool) {
 	return r, err == nil && obj.Get("metadata").Get("name").Text() == r.Name()
 }
 
-// Name returns that of the revision's Secret or ConfigMap.
+// Name returns the name of the revision's Secret or ConfigMap.
 func (r Revision) Name() string {
 	return "sh.helm.release.v1." + r.Release + ".v" + strconv.Itoa(r.Number)
 }
@@ -66,7 +66,7 @@ func (h History) IsBusy() bool {
 	return !slices.Contains([]string{Deployed, Superseded, failed, uninstalled}, h.Last().Status)
 }
 
-// IsStuck is for a busy release that has a type which the cluster does not serve. It reports whether Helm has given up on it.
+// IsStuck reports whether Helm has given up on a busy release that has a type which the cluster does not serve.
 // An uninstall or a rollback fails on that type at once, and leaves its status behind. An upgrade may itself have removed the type.
 func (h History) IsStuck(now time.Time) bool {
 	last := h.Last()

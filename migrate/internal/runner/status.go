@@ -30,8 +30,10 @@ func CheckManifests(c *catalog.Catalog) Task {
 	}
 	return Check(c, func(k *engine.Kind, obj *jsontree.Value) ([]kube.Finding, error) {
 		findings := append(versionFindings(k, k.VersionOf(obj)), c.Goal(k.GroupKind).Unmet(obj)...)
-		// A CRD that lacks the version of a pack's kind is older or newer than the target, which has spoken.
-		if v := k.Version(k.VersionOf(obj)); kube.HasError(findings) || k.Schemaless && (v == nil || !v.Served) {
+		// If a pack's kind has a CRD that does not serve the version, that CRD is from another release than the target.
+		v := k.Version(k.VersionOf(obj))
+		hasOtherReleasesCRD := k.Schemaless && (v == nil || !v.Served)
+		if kube.HasError(findings) || hasOtherReleasesCRD {
 			return findings, nil
 		}
 		verdict, err := k.Check(obj)
@@ -39,7 +41,7 @@ func CheckManifests(c *catalog.Catalog) Task {
 	})
 }
 
-// Summarise fills in the summary's Versions from the version findings and manual steps of a report, the gravest first.
+// Summarise fills in the summary's Versions from the version findings and manual steps of a report, the most severe first.
 func Summarise(report *finding.Report, task Task) {
 	uses := map[finding.Object]finding.VersionUse{}
 	for _, f := range report.Findings {
@@ -63,8 +65,8 @@ func Summarise(report *finding.Report, task Task) {
 			uses[id] = use
 		}
 	}
-	gravity := []finding.Severity{finding.Error, finding.Warning, finding.Note}
+	severities := []finding.Severity{finding.Error, finding.Warning, finding.Note}
 	report.Summary.Versions = slices.SortedFunc(maps.Values(uses), func(a, b finding.VersionUse) int {
-		return cmp.Or(slices.Index(gravity, a.Severity)-slices.Index(gravity, b.Severity), strings.Compare(a.APIVersion, b.APIVersion), strings.Compare(a.Kind, b.Kind))
+		return cmp.Or(slices.Index(severities, a.Severity)-slices.Index(severities, b.Severity), strings.Compare(a.APIVersion, b.APIVersion), strings.Compare(a.Kind, b.Kind))
 	})
 }

@@ -25,7 +25,7 @@ type Task struct {
 // Judge returns an object's findings, as [engine.Kind.Check] and [engine.Kind.Audit] do.
 type Judge func(*engine.Kind, *jsontree.Value) ([]kube.Finding, error)
 
-// Check returns a task that only judges.
+// Check returns a task that only reports findings.
 func Check(c *catalog.Catalog, judge Judge) Task {
 	return Task{Catalog: c, do: func(k *engine.Kind, obj *jsontree.Value) (*jsontree.Value, []kube.Finding, error) {
 		findings, err := judge(k, obj)
@@ -33,7 +33,7 @@ func Check(c *catalog.Catalog, judge Judge) Task {
 	}}
 }
 
-// JSONJudge adapts the judge that a caller of the public API gives.
+// JSONJudge adapts the check function that a caller of the public API gives.
 func JSONJudge(judge func(object []byte) ([]finding.Finding, error)) Judge {
 	return func(_ *engine.Kind, obj *jsontree.Value) ([]kube.Finding, error) {
 		findings, err := judge(obj.Append(nil))
@@ -70,7 +70,7 @@ func converting(c *catalog.Catalog, target catalog.Target, policy engine.LossPol
 
 func toGoal(k *engine.Kind, goal *catalog.Goal, obj *jsontree.Value, policy engine.LossPolicy, convert conversion) (*jsontree.Value, []kube.Finding, error) {
 	version := k.VersionOf(obj)
-	// Only a kind's own converter vouches for its schemas, by which even an object that stays is judged.
+	// Only a kind's own converter vouches for its schemas, by which even an object that stays is checked.
 	hasOwnConverter := !k.Schemaless && !k.Relabels() && len(k.Convertible) > 0
 	if goal.Keeps(version) && (version != goal.Version || !hasOwnConverter) {
 		return obj, nil, nil
@@ -105,7 +105,7 @@ type Result struct {
 	// Object is the input itself if nothing changes, and nil if the findings keep it from being converted.
 	Object   *jsontree.Value
 	Findings []kube.Finding
-	// Skipped says that there is no schema to judge the object by, and that nothing else was asked.
+	// Skipped says that there is no schema to check the object against, and that nothing else was asked.
 	Skipped bool
 }
 

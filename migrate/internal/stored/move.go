@@ -25,10 +25,14 @@ type Options struct {
 
 // Reaches reports whether an object can be moved from one version to the other: by the converter or, if the CRD has no webhook, by a new label.
 func Reaches(k *engine.Kind, from, to string) bool {
-	return hasConverter(k, from, to) || ((from == to || !k.HasWebhook()) && hasSchema(k, to))
+	if hasConverter(k, from, to) {
+		return true
+	}
+	needsNoConverter := from == to || !k.HasWebhook()
+	return needsNoConverter && hasSchema(k, to)
 }
 
-// hasConverter reports whether something knows more about two versions than their names.
+// hasConverter reports whether the kind has a converter between two versions that does more than change apiVersion.
 func hasConverter(k *engine.Kind, from, to string) bool { return !k.Relabels() && k.Converts(from, to) }
 
 func hasSchema(k *engine.Kind, version string) bool {
@@ -52,7 +56,7 @@ func Move(k *engine.Kind, obj *jsontree.Value, to string, o Options) (*jsontree.
 	return out, m.findings, nil
 }
 
-// Sweep is [Move] for an object that an upgrade's plan has judged. It stores what the API server would: if the CRD has no
+// Sweep is [Move] for an object that an upgrade's plan has checked. It stores what the API server would: if the CRD has no
 // webhook, the object is only relabelled and pruned, and the plan has already reported what that removes.
 // It stores the object in the kind's storage version. leaving has the versions that the upgrade removes.
 func Sweep(k *engine.Kind, obj *jsontree.Value, removedVersions []string, policy engine.LossPolicy) (*jsontree.Value, []kube.Finding) {
@@ -90,7 +94,7 @@ func newMove(k *engine.Kind, obj *jsontree.Value, to string, policy engine.LossP
 	return &move{kind: k, from: k.VersionOf(obj), to: to, policy: policy}
 }
 
-// chooseMethod returns the method that best stands in for the CRD's conversion.
+// chooseMethod returns the method that is closest to the conversion that the API server would do.
 func (m *move) chooseMethod() method {
 	switch {
 	case !Reaches(m.kind, m.from, m.to):

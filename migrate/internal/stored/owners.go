@@ -52,7 +52,7 @@ func asStored(entries *jsontree.Value) *jsontree.Value {
 	return entries
 }
 
-// withoutRemovedFields stands in for pruning the entries by a schema, when only a pack knows the new version.
+// withoutRemovedFields removes the fields that the conversion dropped from managedFields, when there is no schema to prune by.
 func withoutRemovedFields(entries, before, after *jsontree.Value) *jsontree.Value {
 	for _, l := range loss.All(kube.Body(before), after) {
 		if after.At(l.Path) != nil || !l.Path.Last().IsKey() {

@@ -80,7 +80,7 @@ func isRemoved(goal *catalog.Goal, version string) bool {
 	return goal.Release() != nil && !slices.Contains(goal.Served(), version)
 }
 
-// addVerdict reports why the API server would refuse to create the object, if the schema is known.
+// addVerdict reports why the API server would reject to create the object, if the schema is known.
 func (m *move) addVerdict(out *jsontree.Value) {
 	verdict, err := m.kind.Check(out)
 	if err != nil && !errors.Is(err, engine.ErrNoSchema) {

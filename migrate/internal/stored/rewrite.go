@@ -21,7 +21,7 @@ type Rewriter struct {
 	types   fieldTypes
 }
 
-// NewRewriter returns one for a kind whose storage version is known.
+// NewRewriter returns a Rewriter for a kind whose storage version is known.
 func NewRewriter(k *engine.Kind) (*Rewriter, error) {
 	storage := k.Version(k.Storage).Schema
 	types, err := newFieldTypes(storage)
@@ -29,7 +29,7 @@ func NewRewriter(k *engine.Kind) (*Rewriter, error) {
 }
 
 // Rewrite returns a stored object with the body that a verdict gives it, in the storage version. The new fields belong
-// to the manager that owned the old ones. It returns nil, with an error finding, if the server would refuse the update.
+// to the manager that owned the old ones. It returns nil, with an error finding, if the server would reject the update.
 func (r *Rewriter) Rewrite(obj *jsontree.Value, v upgrade.Verdict) (*jsontree.Value, []kube.Finding) {
 	m := newMove(r.kind, obj, r.storage.Name, engine.RefuseLoss)
 	out, err := r.rewrite(m, obj, v)

@@ -12,7 +12,7 @@ import (
 )
 
 // throughWebhook returns what the API server would store for an operator's own webhook: its reply,
-// pruned, with its own annotations. That webhook restores no remainder of ours, so it is rehearsed
+// pruned, with its own annotations. That webhook restores no remainder of ours, so it is checked by a round trip,
 // as a live migration does: whatever a client of the old version would no longer see is a loss.
 func (m *move) throughWebhook(obj *jsontree.Value) (*jsontree.Value, error) {
 	shown, held := m.pruneHidden(obj)

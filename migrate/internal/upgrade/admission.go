@@ -109,12 +109,16 @@ func (r *Route) groupVersion(version string) schema.GroupVersion {
 }
 
 func matches(rule *jsontree.Value, req request) bool {
+	if !has(rule, "apiGroups", req.Group) || !has(rule, "apiVersions", req.Version) || !has(rule, "operations", req.operation) {
+		return false
+	}
 	resource, subresource, _ := strings.Cut(req.resource, "/")
-	return has(rule, "apiGroups", req.Group) && has(rule, "apiVersions", req.Version) && has(rule, "operations", req.operation) &&
-		slices.ContainsFunc(rule.Get("resources").Items(), func(pattern *jsontree.Value) bool {
-			name, sub, _ := strings.Cut(pattern.Text(), "/")
-			return (name == "*" || name == resource) && (sub == "*" || sub == subresource)
-		})
+	return slices.ContainsFunc(rule.Get("resources").Items(), func(pattern *jsontree.Value) bool {
+		name, sub, _ := strings.Cut(pattern.Text(), "/")
+		matchesResource := name == "*" || name == resource
+		matchesSubresource := sub == "*" || sub == subresource
+		return matchesResource && matchesSubresource
+	})
 }
 
 // has reports whether one of a rule's lists has a value, or the wildcard.

@@ -44,7 +44,8 @@ func (s *scan) customResources(ctx context.Context, r *Route) error {
 	return nil
 }
 
-// assignSweepRemedy gives the stored versions and the field managers their remedy, which depends on what the objects need first.
+// assignSweepRemedy sets the remedy of the storedVersions and managedFields problems, which depends on what the objects need
+// first.
 func (s *scan) assignSweepRemedy(r *Route) {
 	var flags []string
 	hasReadFailure := false
@@ -65,7 +66,7 @@ func (s *scan) assignSweepRemedy(r *Route) {
 	}
 	later := "migrate fixes this after the other findings for " + r.Kind.Kind + " are fixed"
 	remedy := Problem{}.withRemedy(Sweep, "rewrites each object as "+r.Storage+" and updates its managedFields", flags...)
-	anyWriteHarms := !r.crd().IsMigrated() && s.Loss != engine.AllowLoss // an object that is held back, even a write to its metadata
+	anyWriteHarms := !r.crd().IsMigrated() && s.Loss != engine.AllowLoss // for a blocked object, even a write to its metadata loses fields
 	for i := range s.problems {
 		switch p := &s.problems[i]; {
 		case p.Remedy == UpdateMetadata && blocked.Has(p.ID().object) && anyWriteHarms:
@@ -81,7 +82,8 @@ func (s *scan) assignSweepRemedy(r *Route) {
 	}
 }
 
-// readOrReportWebhook runs read, and makes a problem of a webhook that does not answer. It waits only once for one that several CRDs share.
+// readOrReportWebhook runs read, and reports a webhook that does not respond as a problem. It waits only once for a webhook that
+// several CRDs share.
 func (s *scan) readOrReportWebhook(r *Route, read func() error) error {
 	address := webhookAddress(r.crd())
 	known, _ := s.failedWebhooks.Load(address)
@@ -112,12 +114,12 @@ func webhookAddress(definition *crd.CRD) string {
 // probeWebhook reads an object in two versions, of which one takes a conversion. A list may come from a cache instead.
 func (s *scan) probeWebhook(ctx context.Context, r *Route, object finding.Object) error {
 	versions := r.crd().Served(r.crd().Storage(), r.Storage)
-	callsWebhook := s.inventory.Served != nil && r.crd().HasWebhook() && len(versions) > 1
+	callsWebhook := s.inventory.hasServer() && r.crd().HasWebhook() && len(versions) > 1
 	if !callsWebhook || object.Name == "" {
 		return nil
 	}
 	for _, version := range versions[:2] {
-		// Any other refusal by the webhook is an answer.
+		// Any other error shows that the webhook responds.
 		if _, err := s.source.Get(ctx, s.resource, version, object.Namespace, object.Name); errors.Is(err, ErrWebhook) || errors.Is(err, ErrUnreachable) || apierrors.IsForbidden(err) {
 			return err
 		}
@@ -128,7 +130,7 @@ func (s *scan) probeWebhook(ctx context.Context, r *Route, object finding.Object
 // objectsOf reads as little as will do: just the metadata, if no schema that the objects meet differs from another.
 func (s *scan) objectsOf(ctx context.Context, r *Route) error {
 	stored := sets.New(r.crd().Status.StoredVersions...)
-	if !r.crd().HasWebhook() && s.inventory.Served != nil { // one more list shows what a wrong storedVersions hides
+	if !r.crd().HasWebhook() && s.inventory.hasServer() { // one more list shows what a wrong storedVersions hides
 		stored.Insert(slices.DeleteFunc(r.RemovedVersions(), func(version string) bool { return !r.Serves(version) })...)
 	}
 	checker, err := r.NewFieldChecker(r.crd(), sets.List(stored))
@@ -157,7 +159,7 @@ func (s *scan) objectsOf(ctx context.Context, r *Route) error {
 		return err
 	}
 	for _, version := range checker.hidden {
-		if s.inventory.Served != nil && s.objects > 0 {
+		if s.inventory.hasServer() && s.objects > 0 {
 			s.add(notChecked("objects of "+r.crd().Name+" that are stored as "+version, fmt.Errorf("they may have fields that %s does not have, and %s is not served", r.crd().Storage(), version),
 				"serve that version again, or use status --snapshot"))
 		}
@@ -165,14 +167,14 @@ func (s *scan) objectsOf(ctx context.Context, r *Route) error {
 	return s.probeWebhook(ctx, r, first)
 }
 
-// checkStranded finds the values that only the annotation of crdshift's webhook holds, for a version that is going.
+// checkStranded finds the values of a removed version that are stored only in the annotation of crdshift's webhook.
 func (s *scan) checkStranded(r *Route, obj *jsontree.Value) {
 	if !r.crd().HasWebhook() {
 		return
 	}
 	for _, f := range r.Kind.Stranded(obj, r.Storage, r.RemovedVersions()) {
 		if f.Code != finding.StrandedValue {
-			continue // that the object does not convert is the judge's to say
+			continue // the field checker reports an object that does not convert
 		}
 		if s.Loss == engine.AllowLoss {
 			f.Severity = finding.Warning
@@ -181,7 +183,7 @@ func (s *scan) checkStranded(r *Route, obj *jsontree.Value) {
 	}
 }
 
-// relabelledObjects judges the objects of a CRD with the strategy None.
+// relabelledObjects checks the objects of a CRD with the conversion strategy None.
 func (s *scan) relabelledObjects(ctx context.Context, checker *FieldChecker, visit func(*jsontree.Value)) error {
 	oldFields := map[string]*OldFields{} // by uid
 	for _, version := range checker.Views {

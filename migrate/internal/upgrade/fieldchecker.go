@@ -11,17 +11,17 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 )
 
-// FieldChecker says what would become of the fields of one CRD's objects. It is safe for concurrent use.
+// FieldChecker predicts what happens to the fields of one CRD's objects during an upgrade. It is safe for concurrent use.
 //
-// An object meets up to three schemas: that of the version which the migration stores it in, the
-// target's schema of that version, and that of the version which the target moves on to.
+// An object is checked against up to three schemas: the installed schema of the version that the migration stores it in, the
+// target's schema of that version, and the schema of the version that the target stores next.
 type FieldChecker struct {
 	// Views are the old versions in which an object must also be read, newest first.
 	Views []string
 
 	route      *Route
 	installed  *crd.CRD
-	storage    *shape.Node // of the installed storage version; nil if the judge is idle
+	storage    *shape.Node // of the installed storage version; nil if there is nothing to check
 	hidden     []string    // would be views, but are not served
 	oldVersion string      // the newest version other than the route's that objects may be stored in, or ""
 	storing    step
@@ -35,7 +35,7 @@ type step struct {
 	severity finding.Severity
 }
 
-// NewFieldChecker returns one for a CRD as it is installed, whose objects may be stored in these versions.
+// NewFieldChecker returns a checker for an installed CRD whose objects may be stored in the given versions.
 func (r *Route) NewFieldChecker(installed *crd.CRD, stored []string) (*FieldChecker, error) {
 	j := &FieldChecker{route: r, installed: cloneCRD(installed)}
 	j.storing = step{to: r.Storage, schema: j.installed.Version(r.Storage), severity: finding.Warning}
@@ -70,7 +70,8 @@ func (r *Route) NewFieldChecker(installed *crd.CRD, stored []string) (*FieldChec
 	return j, err
 }
 
-// cloneCRD returns a copy, whose compiled schemas are freed with it. The catalog's would add up over hundreds of CRDs.
+// cloneCRD returns a copy whose compiled schemas are freed with it. Schemas compiled on the catalog's CRDs would accumulate over
+// hundreds of CRDs.
 func cloneCRD(definition *crd.CRD) *crd.CRD {
 	copied, _ := crd.Parse(definition.Tree().Append(nil)) // it has been parsed before
 	return copied
@@ -103,14 +104,14 @@ func (j *FieldChecker) laterSteps() (steps []step) {
 
 func sameSchema(a, b *crd.Version) bool { return a != nil && b != nil && a.SameSchema(b) }
 
-// Storage returns the version that the judge takes objects to be stored in.
+// Storage returns the version in which the migration stores objects.
 func (j *FieldChecker) Storage() string { return j.route.Storage }
 
 // hasNothingToCheck reports whether no object can have a finding.
 func (j *FieldChecker) hasNothingToCheck() bool { return j.oldVersion == "" && len(j.later) == 0 }
 
-// OldFields are the fields that an object has in an old version and that the storage version lacks.
-// With the strategy None they stay stored, unseen in the storage version, until the next write.
+// OldFields are the fields that an object has in an old version and that the storage version does not have. With the strategy None
+// they stay in etcd, invisible in the storage version, until the next write.
 type OldFields struct {
 	// Version is the view that shows most of them.
 	Version string
@@ -118,7 +119,7 @@ type OldFields struct {
 	fields  []shape.Misfit
 }
 
-// AddOldFields returns extras, which may be nil, with those of one more view. It holds on to nothing of the view.
+// AddOldFields returns oldFields, which may be nil, plus the old fields of one more view. It keeps no reference to the view.
 func (j *FieldChecker) AddOldFields(oldFields *OldFields, view *jsontree.Value) *OldFields {
 	if j.storage == nil || kube.Version(view) == j.installed.Storage() {
 		return oldFields
@@ -144,13 +145,13 @@ func (j *FieldChecker) AddOldFields(oldFields *OldFields, view *jsontree.Value) 
 	return oldFields
 }
 
-// unknownFields returns those that a schema would prune and that hold something.
+// unknownFields returns the fields that a schema would prune and that are not null.
 func unknownFields(node *shape.Node, obj *jsontree.Value) []shape.Misfit {
 	_, misfits := node.PruneUnknown(obj)
 	return slices.DeleteFunc(misfits, func(m shape.Misfit) bool { return !m.Unknown || m.Value.Kind() == jsontree.Null })
 }
 
-// Verdict is what the first step that harms an object would do to it.
+// Verdict describes the first step of the upgrade that would lose or invalidate a field of an object.
 type Verdict struct {
 	// Findings are errors if the upgrade is sure to take the step. A retired field is always a warning.
 	Findings []kube.Finding
@@ -158,9 +159,9 @@ type Verdict struct {
 	Rewritten *jsontree.Value
 	// Convert is set with Rewritten. It converts a variant of the object in the same way, or returns nil.
 	Convert func(*jsontree.Value) *jsontree.Value
-	// Notes are what the converter said of that.
+	// Notes are the converter's findings for Rewritten.
 	Notes []kube.Finding
-	// AtMigration says that the step which harms it is the migration's own, and not the upgrade's.
+	// AtMigration reports that the harmful step is the migration's own write, and not the upgrade that follows.
 	AtMigration bool
 }
 
@@ -169,7 +170,8 @@ func (v Verdict) IsHarmful() bool {
 	return slices.ContainsFunc(v.Findings, func(f kube.Finding) bool { return f.Code != finding.RetiredField })
 }
 
-// Object judges an object. With the strategy None it must be in the installed storage version, and else in the route's.
+// Object checks an object. With the strategy None the object must be in the installed storage version, and otherwise in the
+// route's storage version.
 func (j *FieldChecker) Object(obj *jsontree.Value, oldFields *OldFields) Verdict {
 	from := j.oldVersion
 	if oldFields != nil {

@@ -18,7 +18,7 @@ import (
 
 // This file finds the kinds that no migration can take to the target.
 
-// removedObjects names each object of a resource that does not live on in the target.
+// removedObjects reports each object of a resource that has no successor in the target.
 func (s *scan) removedObjects(ctx context.Context, r *Route) error {
 	return s.each(ctx, s.resource.Version, Metadata, func(obj *jsontree.Value) {
 		if severity := r.severity(s.version); severity != "" {
@@ -30,7 +30,7 @@ func (s *scan) removedObjects(ctx context.Context, r *Route) error {
 	})
 }
 
-// recreatedObjects is for a CRD that shares no version with the target, when no release in between is known to help.
+// recreatedObjects reports a CRD that shares no version with the target, and has no known intermediate release.
 func (s *scan) recreatedObjects(ctx context.Context, r *Route) error {
 	if err := s.each(ctx, s.resource.Version, Metadata, func(*jsontree.Value) {}); err != nil {
 		return err
@@ -48,7 +48,7 @@ func (s *scan) recreatedObjects(ctx context.Context, r *Route) error {
 	return nil
 }
 
-// checkKindStays is for a CRD with objects that the target lacks. It reports it if the target has others of its group.
+// checkKindStays reports a CRD that has objects and is missing from the target, if the target has other CRDs of the same group.
 func (s *scan) checkKindStays() {
 	for _, release := range s.catalog.Request().Releases {
 		siblings := slices.DeleteFunc(slices.Clone(release.CRDs), func(c *crd.CRD) bool { return c.Spec.Group != s.resource.Group })
@@ -91,7 +91,7 @@ func (p *Plan) checkInstalled() {
 	}
 	where := "the cluster " + p.inventory.Context
 	hint := "check that this is the right cluster, or pass --context; before a first install, pass --ignore nothing-matched"
-	if p.inventory.Served == nil {
+	if !p.inventory.hasServer() {
 		where, hint = "the snapshot", "check that this is the right snapshot"
 	}
 	for _, release := range p.catalog.Request().Releases {

@@ -27,7 +27,7 @@ type Edit struct {
 // IsOwner reports whether it is an ownerReference that changes.
 func (e Edit) IsOwner() bool { return e.Path.HasPrefix(OwnerReferencesPath()) }
 
-// MetadataEdits returns what moves an object's ownerReferences and its last-applied annotation off the versions that are going.
+// MetadataEdits returns what moves an object's ownerReferences and its last-applied annotation off the versions that the target removes.
 func (p *Plan) MetadataEdits(obj *jsontree.Value) (edits []Edit) {
 	for i, reference := range obj.At(OwnerReferencesPath()).Items() {
 		if r, version := p.RouteOf(reference); r != nil && r.isRemovedByTarget(version) && r.canMoveFrom(version) {
@@ -144,5 +144,5 @@ func (p *Plan) convertLastApplied(obj *jsontree.Value) (r *Route, converted *jso
 	return nil, nil, nil
 }
 
-// intern returns a text that does not hold on to the object it came from, and that many problems can share.
+// intern returns a copy of text that does not keep its object's JSON in memory, and that many problems can share.
 func intern(text string) string { return unique.Make(text).Value() }

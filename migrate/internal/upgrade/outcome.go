@@ -10,7 +10,7 @@ import (
 	"github.com/crdshift/crdshift/internal/engine"
 )
 
-// Outcome is what a migration knows once its steps are done.
+// Outcome is the state after a migration's steps, from which [Plan.Conclude] derives the verdict.
 type Outcome struct {
 	OptIns
 	DryRun bool
@@ -18,9 +18,12 @@ type Outcome struct {
 	After *Plan
 	// Remaining are the problems of After, without those that a dry run would have cleared.
 	Remaining []Problem
-	// Covers reports whether the verdict is about a problem. A shard's is about only some.
+	// Covers reports whether the verdict includes a problem. A shard's verdict includes only its own problems.
 	Covers func(*Problem) bool
 }
+
+// counts reports whether a problem is part of the verdict.
+func (o Outcome) counts(p *Problem) bool { return o.Covers(p) && !p.IsOnlyDeprecated() }
 
 // Conclude adds the verdict to a report that has the findings of the steps: which of the plan's problems were cleared, and what is left.
 func (p *Plan) Conclude(report *finding.Report, o Outcome) {
@@ -29,12 +32,12 @@ func (p *Plan) Conclude(report *finding.Report, o Outcome) {
 	stays := sets.Set[ID]{}
 	for _, problem := range o.Remaining {
 		stays.Insert(problem.ID())
-		if o.Covers(&problem) && !problem.IsOnlyDeprecated() {
+		if o.counts(&problem) {
 			left = append(left, o.explain(problem, failed))
 		}
 	}
 	for _, problem := range p.Problems {
-		if o.Covers(&problem) && !problem.IsOnlyDeprecated() && !stays.Has(problem.ID()) && !problem.IsReadFailure() {
+		if o.counts(&problem) && !stays.Has(problem.ID()) && !problem.IsReadFailure() {
 			cleared = append(cleared, problem)
 		}
 	}
@@ -46,7 +49,7 @@ func (p *Plan) Conclude(report *finding.Report, o Outcome) {
 	engine.CountStranded(report)
 }
 
-// FailedObjects is the objects that a step has reported an error of.
+// FailedObjects is the set of objects for which a step reported an error.
 type FailedObjects struct{ objects sets.Set[finding.Object] }
 
 // FailedObjectsIn collects them from the findings of the steps.
@@ -60,7 +63,7 @@ func FailedObjectsIn(report *finding.Report) FailedObjects {
 	return r
 }
 
-// Has reports whether an object was refused, in any version.
+// Has reports whether an object failed, in any version.
 func (r FailedObjects) Has(o finding.Object) bool { return r.objects.Has(anyVersion(o)) }
 
 func anyVersion(o finding.Object) finding.Object {
@@ -81,7 +84,8 @@ func (o Outcome) explain(p Problem, failed FailedObjects) Problem {
 	return p.WithoutRemedy("the object was written during the migration; move the client that writes it to a newer version, and run again")
 }
 
-// addFindings adds the findings: for a dry run each step, and then each problem that is left, unless a step has named it already.
+// addFindings adds the findings of the steps, then for a dry run a note for each problem that would be fixed, and then each
+// remaining problem that no step has reported.
 func (o Outcome) addFindings(report *finding.Report, cleared, left []Problem) {
 	place := func(f finding.Finding) finding.Finding {
 		return finding.Finding{Code: f.Code, Object: anyVersion(f.Object), Field: f.Field}
@@ -92,7 +96,7 @@ func (o Outcome) addFindings(report *finding.Report, cleared, left []Problem) {
 	report.Summary.Errors = 0
 	report.Summary.Warnings = 0
 	seen := sets.Set[finding.Finding]{}
-	for _, f := range steps { // an object that a sweep holds back is held back again when its metadata is due
+	for _, f := range steps { // an object that fails in the sweep fails again in the metadata step
 		if !seen.Has(f) {
 			report.Add(f)
 		}

@@ -25,7 +25,8 @@ type Options struct {
 	HookOf ReleaseName
 }
 
-// Plan is what one scan found. Its methods are safe for concurrent use.
+// Plan is the result of one scan: the problems that block the upgrade, each with its remedy if it has one. It does not change
+// after [Scan] returns, and its methods are safe for concurrent use.
 type Plan struct {
 	Options
 	Problems []Problem
@@ -51,7 +52,7 @@ func (p *Plan) repairsCluster() bool {
 
 func isTheCluster(r catalog.Release) bool { return r.Flag == "--for "+catalog.TheCluster }
 
-// chooseRoutes gives one to each kind that the target is about.
+// chooseRoutes creates a route for each kind that the target covers.
 func (p *Plan) chooseRoutes() {
 	p.routes = map[schema.GroupKind]*Route{}
 	for _, k := range p.catalog.Kinds() {
@@ -62,7 +63,7 @@ func (p *Plan) chooseRoutes() {
 		if len(goal.Release().CRDs) == 1 && goal.CRD() == nil {
 			continue // a single CRD is no whole release, so it says nothing of a similar kind in another group
 		}
-		p.routes[k.GroupKind] = &Route{Kind: k, goal: goal, servedUnknown: p.inventory.Served == nil, noTarget: !p.hasTarget()}
+		p.routes[k.GroupKind] = &Route{Kind: k, goal: goal, servedUnknown: !p.inventory.hasServer(), noTarget: !p.hasTarget()}
 	}
 	for gk, versions := range p.inventory.Served {
 		for _, version := range versions {
@@ -92,7 +93,7 @@ func (p *Plan) chooseRoutes() {
 	}
 }
 
-// Routes lists them in the order of their kinds.
+// Routes lists the routes, sorted by kind.
 func (p *Plan) Routes() []*Route {
 	return slices.SortedFunc(maps.Values(p.routes), func(a, b *Route) int { return strings.Compare(a.Kind.Name, b.Kind.Name) })
 }
@@ -108,7 +109,7 @@ func (p *Plan) routeOf(gvk schema.GroupVersionKind) (*Route, string) {
 	return p.routes[k.GroupKind], k.VersionName(gvk.GroupVersion().String())
 }
 
-// Route returns that of a kind, or nil.
+// Route returns the route of a kind, or nil.
 func (p *Plan) Route(gk schema.GroupKind) *Route { return p.routes[gk] }
 
 // HasReadFailure reports whether some of a CRD's objects could not be read.
@@ -136,7 +137,7 @@ func (p *Plan) Summary(problems []Problem) *finding.Upgrade {
 	}
 }
 
-// listNotCovered returns what could break the upgrade, and leaves no trace in what a scan reads.
+// listNotCovered returns what could break the upgrade but is invisible to a scan.
 func (p *Plan) listNotCovered() []string {
 	notCovered := slices.Concat([]string{"manifests and charts that are not applied yet"}, p.notCovered)
 	isCustom := func(r *Route) bool { return r.Resource != nil && !r.isBuiltIn() }
@@ -153,7 +154,7 @@ func (p *Plan) listNotCovered() []string {
 	return notCovered
 }
 
-// Target names it, as in flux 2.7. It is "" if there is none.
+// Target returns the name of the target, such as "flux 2.7", or "" if there is none.
 func (p *Plan) Target() string {
 	if !p.hasTarget() {
 		return ""
@@ -174,8 +175,8 @@ func (p *Plan) Target() string {
 	return strings.Join(names, ", ")
 }
 
-// next returns where to stop on the way to the target. With no target, it returns
-// for each pack the first release that removes a version which a problem names.
+// next returns the intermediate releases to install before the target. Without a target, it returns for each pack the first
+// release that removes a version in one of the problems.
 func (p *Plan) next() []string {
 	if p.Target() != "" {
 		return p.intermediateReleases

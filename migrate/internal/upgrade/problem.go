@@ -16,8 +16,8 @@ const (
 	FlagRewrite    = "--rewrite"
 )
 
-// Problem is a finding, and what migrate can do about it. It holds on to nothing of the object that it is
-// about, since a scan may find one in each of a cluster's objects. It has Flags only if it has a Remedy.
+// Problem is a finding together with what migrate can do about it. It keeps no reference to its object's JSON, because a scan may
+// find a problem in every object of a cluster. It has Flags only if it has a Remedy.
 type Problem struct {
 	finding.Finding
 	Remedy Remedy
@@ -25,7 +25,7 @@ type Problem struct {
 	Flags []string
 	// Resource is where the object is. It is nil for a problem of a whole CRD.
 	Resource *Resource
-	// Route is that of the kind whose version is the problem. It may be nil.
+	// Route is the route of the kind whose version is the problem. It may be nil.
 	Route *Route
 	// Release is the name of a Helm release.
 	Release string
@@ -39,7 +39,8 @@ type Problem struct {
 	right       *finding.Right // that was missing, or nil
 }
 
-// BlocksWrite reports whether storing the object again would harm it. Then its CRD's storage version must not be switched.
+// BlocksWrite reports whether rewriting the object would lose or invalidate a field. If so, the storage version of its CRD must
+// not be switched.
 func (p *Problem) BlocksWrite() bool { return p.blocksWrite }
 
 // IsReadFailure reports whether the problem is that objects could not be read.
@@ -55,7 +56,7 @@ func (p *Problem) NeedsSweep() bool {
 	return p.cause == lostWebhook
 }
 
-// IsOnlyDeprecated reports whether the problem is only that something names a version which the target deprecates.
+// IsOnlyDeprecated reports whether the problem is only the use of a version that the target deprecates but still serves.
 func (p *Problem) IsOnlyDeprecated() bool {
 	return p.version != "" && !p.Route.isRemovedByTarget(p.version)
 }
@@ -65,7 +66,7 @@ type Remedy int
 
 // The remedies, in the order in which they must be taken.
 const (
-	// NoRemedy is for what needs a person, or can wait.
+	// NoRemedy is for a problem that needs a manual step, or that does not block the upgrade.
 	NoRemedy Remedy = iota
 	// RewriteFields converts an object in place.
 	RewriteFields
@@ -108,7 +109,7 @@ const (
 	unchecked
 )
 
-// title is that of a problem which cannot wait.
+// title returns the summary's heading for problems with this cause that block the upgrade.
 func (c cause) title() string {
 	return map[cause]string{
 		notInstalled:    "targets that are not installed",
@@ -153,7 +154,7 @@ func (p *Problem) ID() ID {
 	return id
 }
 
-// Summarise counts problems by their cause and severity, the gravest first.
+// Summarise counts problems by cause and severity, with the most severe first.
 func Summarise(problems []Problem) []finding.Obstacle {
 	type row struct {
 		severity finding.Severity

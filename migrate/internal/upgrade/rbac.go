@@ -10,7 +10,7 @@ import (
 	"github.com/crdshift/crdshift/conversion/finding"
 )
 
-// MissingPermissionError is the API server's refusal of a request that RBAC does not allow.
+// MissingPermissionError is the API server's rejection of a request that RBAC does not allow.
 type MissingPermissionError struct {
 	Rejection error
 	Right     finding.Right
@@ -22,10 +22,10 @@ func (e *MissingPermissionError) Error() string {
 
 func (e *MissingPermissionError) Unwrap() error { return e.Rejection }
 
-// The status of a refusal names neither the verb nor the namespace, but its message has had this form since Kubernetes 1.12.
+// The status of a rejection has neither the verb nor the namespace, but its message has had this form since Kubernetes 1.12.
 var rbacDenial = regexp.MustCompile(`cannot (\w+) resource "([^"]+)" in API group "([^"]*)"(?: in the namespace "([^"]+)")?`)
 
-// WithMissingPermission returns a [MissingPermissionError] for a refusal by RBAC, and any other error as it is.
+// WithMissingPermission returns a [MissingPermissionError] for a rejection by RBAC, and any other error as it is.
 func WithMissingPermission(err error) error {
 	if !apierrors.IsForbidden(err) {
 		return err

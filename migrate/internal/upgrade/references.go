@@ -29,7 +29,7 @@ func referencePaths(r *Resource) []jsontree.Path {
 	return nil
 }
 
-// checkReferences finds the references that name a version which is going, or which discovery lacks already.
+// checkReferences finds the references that name a version which the target removes, or which discovery lacks already.
 func (s *scan) checkReferences(obj *jsontree.Value) {
 	patterns := referencePaths(s.resource)
 	if patterns == nil {
@@ -67,14 +67,16 @@ func (s *scan) checkReference(obj *jsontree.Value, field string, reference *json
 
 // isUnserved reports whether discovery is sure that the cluster does not serve a type.
 func (p *Plan) isUnserved(gvk schema.GroupVersionKind) bool {
-	if p.inventory.Served == nil || gvk.Version == "" || gvk.Kind == "" || slices.Contains(p.inventory.Undiscovered, gvk.Group) {
+	isComplete := gvk.Version != "" && gvk.Kind != ""
+	isDiscovered := p.inventory.hasServer() && !slices.Contains(p.inventory.Undiscovered, gvk.Group)
+	if !isComplete || !isDiscovered {
 		return false
 	}
 	return !slices.Contains(p.inventory.Served[gvk.GroupKind()], gvk.Version)
 }
 
-// unservedProblem returns one for something that names a type which the cluster does not serve. That is broken
-// already, but it blocks only an upgrade that has to do with the type.
+// unservedProblem returns the problem for a reference to a type that the cluster does not serve. The reference is already broken,
+// but it blocks only an upgrade that involves the type.
 func (p *Plan) unservedProblem(c cause, code finding.Code, named *jsontree.Value) Problem {
 	severity := finding.Warning
 	if r, _ := p.RouteOf(named); r != nil || !p.hasTarget() || p.repairsCluster() {

@@ -25,7 +25,7 @@ func holdsReleases(r *Resource) bool {
 // ReleaseName names a Helm release.
 type ReleaseName struct{ Namespace, Name string }
 
-// Histories returns those of the releases in a resource's objects, as far as a scope has them.
+// Histories returns the history of each Helm release that is stored in a resource's objects, within a scope.
 func Histories(ctx context.Context, source Source, r *Resource, scope finding.Scope) (map[ReleaseName]helm.History, error) {
 	scope.Selector = strings.TrimSuffix(helm.Selector+","+scope.Selector, ",")
 	histories := map[ReleaseName]helm.History{}
@@ -62,7 +62,7 @@ func (s *scan) releases(ctx context.Context) error {
 	return nil
 }
 
-// Repair is what one release needs.
+// Repair is the set of writes that moves one Helm release off the removed versions.
 type Repair struct {
 	// Problem is nil if it needs nothing.
 	Problem *Problem
@@ -86,10 +86,10 @@ func (r Repair) Revisions(now time.Time) (objects []*jsontree.Value) {
 	return objects
 }
 
-// unreadable is the fault of one release.
+// unreadable marks an error that affects only one release.
 type unreadable struct{ error }
 
-// ConvertRelease reads the revisions of a release that Helm still uses, and moves their objects off the versions that are going.
+// ConvertRelease reads the revisions of a release that Helm still uses, and converts their objects that are in a removed version.
 func (p *Plan) ConvertRelease(ctx context.Context, resource *Resource, name ReleaseName, history helm.History) (Repair, error) {
 	c := &releaseConversion{Plan: p, name: name}
 	c.selector, _ = labels.Parse(p.Scope.Selector) // the source has taken it

@@ -23,7 +23,7 @@ func (p *Plan) mayBeOld(text string) bool {
 		return true
 	}
 	gvk := helm.PlainType(text)
-	return p.inventory.Served != nil && (gvk.Empty() || p.isUnserved(gvk))
+	return p.inventory.hasServer() && (gvk.Empty() || p.isUnserved(gvk))
 }
 
 // releaseConversion converts the objects of one Helm release, and gathers what is old in it.
@@ -37,7 +37,7 @@ type releaseConversion struct {
 	byFlux        bool // helm-controller has installed it
 	broken        bool // some object's type is not served, so Helm fails already
 	changed       bool
-	// mostSevere is the first problem of the highest severity, and fate ends its message. old has all the types of that severity.
+	// mostSevere is the first problem of the highest severity, and removalClause ends its message. old has all the types of that severity.
 	mostSevere    *Problem
 	removalClause string
 	old           []string

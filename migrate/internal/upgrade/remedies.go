@@ -17,6 +17,7 @@ import (
 // This file decides which remedies a migration takes. A cluster and a snapshot differ only in how they write.
 
 // Permissions are the remedies that the user has opted in to.
+// OptIns are the remedies that the user has enabled with a flag.
 type OptIns struct{ SetStorage, Rewrite bool }
 
 // Permits reports whether a problem has a remedy, and the user gave every flag that it needs.
@@ -30,7 +31,8 @@ func (o OptIns) Permits(p *Problem) bool {
 	return o.Rewrite || !slices.Contains(p.Flags, FlagRewrite)
 }
 
-// Tasks returns one problem of each object that is due for a remedy, since that clears the object's others too.
+// Tasks returns one problem for each object that needs a remedy and for which due returns true. Applying the remedy fixes the
+// object's other problems too.
 func (p *Plan) Tasks(remedy Remedy, due func(*Problem) bool) (tasks []*Problem) {
 	for i := range p.Problems {
 		if problem := &p.Problems[i]; problem.Remedy == remedy && due(problem) {
@@ -56,8 +58,9 @@ func (p *Plan) PreventsSwitch(problem *Problem) bool {
 	return problem.IsReadFailure() || (problem.BlocksWrite() && p.Loss != engine.AllowLoss)
 }
 
-// CheckGarbageCollection returns a finding if an ownerReference is to an owner that is gone, in a version that is gone. Only that
-// has kept the garbage collector from deleting the object, perhaps for years, and no backup would bring it back.
+// CheckGarbageCollection returns a finding if an edit would make the garbage collector delete the object. That happens if the
+// owner no longer exists and the ownerReference uses a version that is no longer served. Only the unserved version has prevented
+// the deletion, perhaps for years, and no backup would bring the object back.
 func (p *Plan) CheckGarbageCollection(ctx context.Context, obj *jsontree.Value, e Edit) (*finding.Finding, error) {
 	route, version := p.RouteOf(e.Was)
 	if !e.IsOwner() || route.Serves(version) {

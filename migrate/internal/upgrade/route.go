@@ -12,20 +12,22 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 )
 
-// Route is one kind's way from the versions that the cluster serves to those that the target does. The catalog's
-// goal says what the target serves, and a route adds what is installed. It never changes once the scan has begun.
+// Route describes how one kind moves from the versions that the cluster serves to the versions that the target serves. The catalog
+// provides the target's side, and the route adds what is installed. It never changes once the scan has begun.
 type Route struct {
 	Kind *engine.Kind
 	// Resource is nil if the cluster lacks the kind.
 	Resource *Resource
-	// Common is the preferred version that both serve, or "". Whatever names a version that is going is pointed at this one.
+	// Common is the preferred version that both the cluster and the target serve, or "". References to a removed version are changed
+	// to this version.
 	Common string
-	// Storage is the version that a CRD's objects are to be stored in: today's if the target serves that, and else Common.
+	// Storage is the version in which a CRD's objects must be stored: the current storage version if the target serves it, and
+	// otherwise Common.
 	Storage string
 
 	goal          *catalog.Goal
 	served        []string // by the cluster
-	servedUnknown bool     // nobody can say what the cluster serves
+	servedUnknown bool     // there is no API server to ask for the served versions
 	noTarget      bool     // there is no target: the goal only tells what is deprecated
 	deprecated    []string
 }
@@ -48,7 +50,7 @@ func (r *Route) complete() {
 	}
 }
 
-// crd returns the installed one, or nil.
+// crd returns the installed CRD, or nil.
 func (r *Route) crd() *crd.CRD {
 	if r.Resource == nil {
 		return nil
@@ -56,7 +58,7 @@ func (r *Route) crd() *crd.CRD {
 	return r.Resource.CRD
 }
 
-// Serves reports whether the cluster serves a version now. In doubt it says yes.
+// Serves reports whether the cluster serves a version now. It returns true if that is unknown.
 func (r *Route) Serves(version string) bool {
 	return r.servedUnknown || slices.Contains(r.served, version)
 }
@@ -72,10 +74,10 @@ func (r *Route) staysServed(version string) bool {
 	return slices.Contains(r.goal.Served(), version)
 }
 
-// severity says how grave it is that something names a version, or "" if it is not.
+// severity returns the severity of using a version, or "" if that is not a problem.
 //
-// It is an error if the target does not serve the version, and a warning if the target deprecates it and
-// there is a better one to use already. With no target, it is an error if the version is gone already.
+// It is an error if the target does not serve the version, and a warning if the target deprecates the version and a better one is
+// already available. Without a target, it is an error if the cluster no longer serves the version.
 func (r *Route) severity(version string) finding.Severity {
 	switch {
 	case !r.staysServed(version):
@@ -97,17 +99,18 @@ func (r *Route) storedSeverity(version string) finding.Severity {
 	return r.severity(version)
 }
 
-// isRemovedByTarget reports whether a migration moves things off a version.
+// isRemovedByTarget reports whether there is a target and it does not serve a version. A migration moves everything off such a
+// version.
 func (r *Route) isRemovedByTarget(version string) bool {
 	return !r.noTarget && r.severity(version) == finding.Error
 }
 
-// isNewer reports whether a pack's release would take a version back to an older one. Its rules lead only forward.
+// isNewer reports whether moving to a pack's release would downgrade a version. A pack's rules convert only forward.
 func (r *Route) isNewer(version, than string) bool {
 	return r.goal.CRD() == nil && catalog.CompareVersions(version, than) > 0
 }
 
-// canMoveFrom reports whether what names a version that is going can be pointed at the common one.
+// canMoveFrom reports whether a reference to a version can be changed to the common version.
 func (r *Route) canMoveFrom(version string) bool {
 	return r.Common != "" && !r.isNewer(version, r.Common) && !r.isAnotherCRD(version)
 }
@@ -118,7 +121,7 @@ func (r *Route) isAnotherCRD(version string) bool {
 	return r.groupVersion(version).Group != r.Kind.Group && r.pack() != nil && !r.isBuiltIn()
 }
 
-// pack returns the one that knows the kind, or nil.
+// pack returns the pack that describes the kind, or nil.
 func (r *Route) pack() *catalog.Pack {
 	pack, _ := r.goal.Pack()
 	return pack
@@ -141,7 +144,7 @@ func (r *Route) RemovedVersions() (versions []string) {
 	return versions
 }
 
-// hasNoSuccessor reports whether the objects of a resource, which is read in this version, have no way to the target.
+// hasNoSuccessor reports whether the objects of a resource, read in this version, cannot be migrated to the target at all.
 func (r *Route) hasNoSuccessor(resource *Resource, version string) bool {
 	if resource.CRD != nil {
 		return len(r.goal.Served()) == 0 || resource.Group != r.Kind.Group
@@ -155,7 +158,7 @@ func (r *Route) losesWebhook() bool {
 	return target != nil && r.crd().HasWebhook() && !target.HasWebhook()
 }
 
-// removalClause ends a sentence that names a version with a severity.
+// removalClause completes a sentence about a version that has a severity, as in "which flux 2.7 does not serve".
 func (r *Route) removalClause(version string) string {
 	switch removal := r.goal.Use(version).RemovedIn; {
 	case r.isRemovedByTarget(version):
@@ -171,7 +174,7 @@ func (r *Route) removalClause(version string) string {
 // describe returns a version as people know it: HelmRelease v2beta1.
 func (r *Route) describe(version string) string { return r.Kind.Kind + " " + version }
 
-// manualStepHint is the hint for something that names a version which is going, when no common one follows it.
+// manualStepHint returns the hint for a reference to a removed version that cannot be changed to the common version.
 func (r *Route) manualStepHint(version string) string {
 	switch obstacle := r.goal.Obstacle(version); {
 	case len(r.goal.Served()) == 0 && obstacle != nil:
@@ -189,7 +192,7 @@ func (r *Route) manualStepHint(version string) string {
 	return "first upgrade to a release that also serves " + r.Kind.APIVersion(r.goal.Version)
 }
 
-// converts reports whether something knows more of two versions than their names.
+// converts reports whether the kind has a converter between two versions that does more than change apiVersion.
 func (r *Route) converts(from, to string) bool {
 	return !r.Kind.Relabels() && r.Kind.Converts(from, to)
 }
@@ -230,7 +233,7 @@ func isError(f kube.Finding) bool { return f.Severity == finding.Error }
 
 const repairHint = "this is already broken; migrate --for cluster repairs it"
 
-// problem returns one that is about a version with a severity. Unless it is given a remedy, its hint is for one that can wait.
+// problem returns a problem about a version. A caller that has a remedy replaces the hint.
 func (r *Route) problem(c cause, code finding.Code, version string, severity finding.Severity) Problem {
 	p := Problem{Route: r, cause: c, subject: r.describe(version), version: intern(version), Finding: finding.Finding{Severity: severity, Code: code}}
 	if r.noTarget && severity == finding.Error {

@@ -18,9 +18,9 @@ import (
 // scanners is how many resources are read at once. Each holds a page of objects.
 const scanners = 4
 
-// Scan reads all of a source, and returns what stands between it and the releases that the catalog was loaded with.
-// If the catalog was asked for the newest of everything, it returns what is deprecated, and no remedies.
-// An error means that the catalog has no such target, that ctx ended, or that the source stopped answering.
+// Scan reads all of a source, and returns the problems that block the upgrade to the catalog's target releases. If the catalog was
+// loaded with the newest release of everything, Scan returns only what is deprecated, without remedies. An error means that the
+// catalog has no target, that ctx ended, or that the source stopped responding.
 func Scan(ctx context.Context, source Source, c *catalog.Catalog, o Options) (*Plan, error) {
 	if c.Request() == nil || len(c.Request().Releases) == 0 {
 		return nil, errors.New("the registry has no release to upgrade to; call Registry.WithTarget with a pack or CRDs")
@@ -70,11 +70,11 @@ func Scan(ctx context.Context, source Source, c *catalog.Catalog, o Options) (*P
 	return p, nil
 }
 
-// scan is the reading of one resource. It is not safe for concurrent use.
+// scan reads the objects of one resource and collects their problems. It is not safe for concurrent use.
 type scan struct {
 	*Plan
 	resource *Resource
-	// route is that of the resource's kind, or nil, and version is its name for the resource's version.
+	// route is the route of the resource's kind, or nil. version is the route's name for the resource's version.
 	route          *Route
 	version        string
 	failedWebhooks *sync.Map // the error of each, by its address
@@ -110,7 +110,7 @@ func (s *scan) otherObjects(ctx context.Context) error {
 	switch r := s.route; {
 	case isAdmission(s.resource):
 		depth = Whole
-	case r != nil && !r.isBuiltIn() && s.inventory.Served != nil: // the user may not read its CRD
+	case r != nil && !r.isBuiltIn() && s.inventory.hasServer(): // the user may not read its CRD
 		visit = func(obj *jsontree.Value) { s.checkManagers(r, obj) }
 	}
 	if err := s.each(ctx, s.resource.Version, depth, visit); err != nil {
@@ -125,7 +125,7 @@ func (s *scan) otherObjects(ctx context.Context) error {
 	return nil
 }
 
-// reportOrFail makes a problem of an error, unless that ends the scan.
+// reportOrFail reports an error as a problem, or returns it if it must end the scan.
 func (s *scan) reportOrFail(ctx context.Context, err error) error {
 	if err == nil || ctx.Err() != nil || errors.Is(err, ErrUnreachable) {
 		return cmp.Or(context.Cause(ctx), err)

@@ -1,8 +1,8 @@
-// Package upgrade finds what stands between a cluster and the release that is to be installed on it.
+// Package upgrade finds what blocks the upgrade of a cluster to a target release.
 //
 // [Scan] reads a [Source], which is a cluster or a snapshot of one, and returns a [Plan]: a list of
 // problems, each with its remedy if it has one. status prints the plan, and migrate carries it out.
-// Nothing here writes. What cannot be read is a problem too, so a plan is never empty for lack of rights.
+// Nothing here writes. What cannot be read is a problem too, so missing permissions never give an empty plan.
 package upgrade
 
 import (
@@ -50,6 +50,9 @@ type Inventory struct {
 	Unchecked []Unchecked
 }
 
+// hasServer reports whether the source is a running cluster, and not a snapshot or a backup.
+func (i *Inventory) hasServer() bool { return i.Served != nil }
+
 // Unchecked is something that could not be read.
 type Unchecked struct {
 	What  string
@@ -66,7 +69,7 @@ type Resource struct {
 	CRD *crd.CRD
 }
 
-// ResourceOf returns the one that a CRD defines. It must serve some version.
+// ResourceOf returns the resource that a CRD defines. The CRD must serve at least one version.
 func ResourceOf(definition *crd.CRD) *Resource {
 	version := definition.Served(definition.Storage())[0]
 	return &Resource{

@@ -13,8 +13,8 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 )
 
-// checkStep judges an object that gets only a new label, as under the strategy None. If that
-// harms it, the kind's converter says whether it matters, and what the object should be instead.
+// checkStep checks an object whose apiVersion changes without a conversion, as under the strategy None. If a field is lost or
+// invalid, the kind's converter decides whether that matters, and provides the converted object.
 func (j *FieldChecker) checkStep(s step, stored *jsontree.Value) Verdict {
 	obj := asManifest(stored)
 	from := kube.Version(obj)
@@ -89,7 +89,7 @@ func (s step) verdict(findings []kube.Finding) Verdict {
 	return Verdict{Findings: findings}
 }
 
-// newFaults returns what the step's schema would prune from an object or refuse in it, and its own does not.
+// newFaults returns the fields that the step's schema would prune or reject, and that the object's own schema accepts.
 func (j *FieldChecker) newFaults(s step, obj *jsontree.Value) (findings []kube.Finding, _ error) {
 	faults, err := validate(s.schema, j.route.relabel(obj, s.to))
 	if err != nil || len(faults) == 0 {
@@ -125,7 +125,8 @@ func validate(schema *crd.Version, obj *jsontree.Value) ([]strict.Fault, error) 
 	return validator.Validate(obj, strict.Stored), nil
 }
 
-// likelyFaults stands in for a schema that only a pack knows: what the conversion takes away is likely to be pruned, and what it adds to be needed.
+// likelyFaults replaces validation when a pack gives no schema: a field that the conversion removes is likely to be pruned, and a
+// field that it adds is likely to be required.
 func likelyFaults(obj, out *jsontree.Value, gains []loss.Loss, to string) (findings []kube.Finding) {
 	for _, l := range loss.OfData(kube.Body(obj), out) {
 		findings = append(findings, kube.NewFinding(finding.Warning, finding.DroppedField, l.Path,
@@ -173,7 +174,7 @@ func asManifest(obj *jsontree.Value) *jsontree.Value {
 
 func isInStatus(f kube.Finding) bool { return f.Path.HasPrefix(jsontree.Keys("status")) }
 
-// isInvalidStatus is for what the controller's next write corrects, and what no user can.
+// isInvalidStatus reports an invalid value in the status, which the controller's next write fixes and a user cannot.
 func isInvalidStatus(f kube.Finding) bool { return f.Code == finding.InvalidValue && isInStatus(f) }
 
 // managerOf names the tool that would undo an edit of the object, or returns "".

@@ -46,7 +46,8 @@ type CRDUpdate struct {
 // CRDUpdate returns nil unless the target has a CRD to put in the place of the installed one.
 func (r *Route) CRDUpdate() *CRDUpdate {
 	u := &CRDUpdate{Manager: "kubectl", installed: r.crd(), target: r.goal.CRD()}
-	if u.installed == nil || u.target == nil || u.installed == u.target || r.Common == "" {
+	replacesCRD := u.installed != nil && u.target != nil && u.installed != u.target
+	if !replacesCRD || r.Common == "" {
 		return nil
 	}
 	if u.isEditedCopy() {
@@ -191,7 +192,7 @@ func validateUpdate(ctx context.Context, scheme *runtime.Scheme, old, merged *ap
 	return slices.DeleteFunc(validation.ValidateCustomResourceDefinitionUpdate(ctx, &after, &before), isUnrelated), nil
 }
 
-// checkUpdate reports why the API server would refuse the target's CRD. A way of applying it that the cluster has not used gives a warning.
+// checkUpdate reports why the API server would reject the target's CRD. A way of applying it that the cluster has not used gives a warning.
 func (s *scan) checkUpdate(ctx context.Context, u *CRDUpdate) {
 	clientSide, serverSide, err := u.validate(ctx)
 	if err != nil {
@@ -234,7 +235,7 @@ func (u *CRDUpdate) IsFilledInByChart(path string, cause metav1.CauseType) bool 
 	return u.target.HasWebhook() && strings.HasPrefix(path, "spec.conversion") && cause == metav1.CauseTypeFieldValueRequired
 }
 
-// Rejection returns the problem for one field that the API server refuses. how is like "a server-side apply".
+// Rejection returns the problem for one field that the API server rejects. how is a phrase such as "a server-side apply".
 func (u *CRDUpdate) Rejection(how, path, reason string) Problem {
 	name := u.installed.Name
 	hint := "fix the target's CRD, or see that release's upgrade guide"

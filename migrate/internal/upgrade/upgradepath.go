@@ -13,8 +13,8 @@ import (
 	"github.com/crdshift/crdshift/internal/crd"
 )
 
-// checkUpgradePaths finds the releases that the cluster is past, or must stop on the way to. It takes their kinds
-// out of the plan: what else stands in the way of such a release can be neither cleared nor judged yet.
+// checkUpgradePaths finds the target releases that are older than the cluster, or that need an intermediate release. It removes
+// their kinds from the plan, because their other problems can be neither checked nor fixed yet.
 func (p *Plan) checkUpgradePaths() {
 	var unreachable []string
 	for _, r := range p.Routes() {
@@ -74,7 +74,8 @@ func (p *Plan) intermediateRelease(r *Route) string {
 	return ""
 }
 
-// hasUpgradePath reports whether releases that each share a version with the one before lead from the cluster's versions to the target's.
+// hasUpgradePath reports whether a series of releases, each sharing a version with the previous one, leads from the cluster's
+// versions to the target's.
 func (r *Route) hasUpgradePath() bool {
 	pack, set := r.goal.Pack()
 	reached := sets.New(r.served...)

@@ -14,7 +14,7 @@ import (
 	"github.com/crdshift/crdshift/internal/kube/ownership"
 )
 
-// convertedObjects judges the objects of a CRD that has a webhook.
+// convertedObjects checks the objects of a CRD that has a webhook.
 //
 // Only a write, if just a dry run, shows for certain what a webhook loses, and a scan sends none. So it reads each
 // object in the new version and in the old, and warns of a value that the new has neither at its path nor anywhere else.
@@ -31,7 +31,7 @@ func (s *scan) convertedObjects(ctx context.Context, checker *FieldChecker, visi
 				shown[intern(uidOf(obj))] = contentsOf(seed, obj)
 			}
 			s.addVerdict(obj, checker, checker.Object(obj, nil))
-		case s.inventory.Served != nil:
+		case s.inventory.hasServer():
 			s.addVerdict(obj, checker, Verdict{AtMigration: true, Findings: []kube.Finding{kube.NewFinding(finding.Error, finding.ManualStep, nil,
 				"the webhook cannot convert this object to "+r.Storage, "fix or delete the object through "+version)}})
 		case r.converts(version, r.Storage):
@@ -47,7 +47,7 @@ func (s *scan) convertedObjects(ctx context.Context, checker *FieldChecker, visi
 	if unconverted > 0 {
 		s.add(notChecked(fmt.Sprintf("the fields of %d objects of %s", unconverted, r.crd().Name), errors.New("only the CRD's webhook can convert them"), "pass --rules, or use --cluster"))
 	}
-	if err != nil || s.inventory.Served == nil {
+	if err != nil || !s.inventory.hasServer() {
 		return err
 	}
 	hint := "migrate tests each write with a dry run, and skips an object that would lose a field"
