@@ -26,7 +26,7 @@ func (s *Set) Check(ctx context.Context, registry *conversion.Registry) (*findin
 // Inspect is [Set.Check] with another judge of each JSON object, which must be safe for concurrent use.
 func (s *Set) Inspect(ctx context.Context, registry *conversion.Registry, judge func(object []byte) ([]finding.Finding, error)) (*finding.Report, error) {
 	known := (*catalog.Catalog)(registry)
-	return s.check(ctx, plan.Options{Catalog: known, Judge: new(runner.Check(known, runner.JSONJudge(judge)))})
+	return s.check(ctx, plan.Options{Catalog: known, Judge: new(runner.Check(known, runner.JSONChecker(judge)))})
 }
 
 func (s *Set) check(ctx context.Context, o plan.Options) (*finding.Report, error) {

@@ -74,7 +74,7 @@ func (s *Snapshot) Inspect(ctx context.Context, registry *conversion.Registry, n
 			return []kube.Finding{kube.NewFinding(finding.Warning, finding.Unconvertible, nil,
 				"the object cannot be converted to "+version+" offline, so it was not checked in that version", "pass --rules, or use --cluster")}, nil
 		}
-		return runner.JSONJudge(check)(k, obj)
+		return runner.JSONChecker(check)(k, obj)
 	})
 	for _, r := range s.resources {
 		if r.Name != name || r.Version(version) == nil {

@@ -22,21 +22,21 @@ type Task struct {
 	do func(*engine.Kind, *jsontree.Value) (*jsontree.Value, []kube.Finding, error)
 }
 
-// Judge returns an object's findings, as [engine.Kind.Check] and [engine.Kind.Audit] do.
-type Judge func(*engine.Kind, *jsontree.Value) ([]kube.Finding, error)
+// Checker returns an object's findings, as [engine.Kind.Check] and [engine.Kind.Audit] do.
+type Checker func(*engine.Kind, *jsontree.Value) ([]kube.Finding, error)
 
 // Check returns a task that only reports findings.
-func Check(c *catalog.Catalog, judge Judge) Task {
+func Check(c *catalog.Catalog, check Checker) Task {
 	return Task{Catalog: c, do: func(k *engine.Kind, obj *jsontree.Value) (*jsontree.Value, []kube.Finding, error) {
-		findings, err := judge(k, obj)
+		findings, err := check(k, obj)
 		return obj, findings, err
 	}}
 }
 
-// JSONJudge adapts the check function that a caller of the public API gives.
-func JSONJudge(judge func(object []byte) ([]finding.Finding, error)) Judge {
+// JSONChecker adapts the check function that a caller of the public API gives.
+func JSONChecker(check func(object []byte) ([]finding.Finding, error)) Checker {
 	return func(_ *engine.Kind, obj *jsontree.Value) ([]kube.Finding, error) {
-		findings, err := judge(obj.Append(nil))
+		findings, err := check(obj.Append(nil))
 		return kube.Resolve(obj, findings...), err
 	}
 }
