@@ -42,7 +42,7 @@ func (d Kind) build() (k *engine.Kind, err error) {
 	}
 	for i, check := range d.Checks {
 		if err == nil && d.Converter != nil && check.run.OnHub != nil {
-			err = fmt.Errorf("check %d needs a hub, which a Converter does not show; use NewJSONCheck", i)
+			err = fmt.Errorf("check %d needs a hub, which a Converter does not expose; use NewJSONCheck", i)
 		}
 		if err == nil && (check.isHub == nil || !check.isHub(d.Hub)) {
 			err = fmt.Errorf("check %d is neither a NewJSONCheck nor a NewCheck of a function on %T", i, d.Hub)
@@ -63,7 +63,7 @@ func (d Kind) useRules(k *engine.Kind) (*engine.Kind, error) {
 	case err != nil:
 		return nil, err
 	case len(sets) != 1 || hasTypes || d.Kindless != nil:
-		return nil, errors.New("a Kind with Rules must have those of one kind, and no other converter")
+		return nil, errors.New("a Kind with Rules must have the rules of exactly one kind, and no other converter")
 	case k == nil:
 		k = engine.NewKind(sets[0].GroupKind)
 	case k.GroupKind != sets[0].GroupKind:

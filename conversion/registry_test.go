@@ -28,10 +28,10 @@ func TestAnIncompleteKindIsRefused(t *testing.T) {
 			k.Hub = &otherHub{}
 			k.Versions[2].Type = k.Hub
 		},
-		"is no field of the schema": func(k *conversion.Kind) { k.Versions[0].Dropped = map[string]string{"spec.color": "a typo"} },
-		"with no reason":            func(k *conversion.Kind) { k.Versions[0].Dropped = map[string]string{"spec.colour": ""} },
-		"check 0":                   func(k *conversion.Kind) { k.Checks = apis.Kinds()[0].Checks },
-		"spec.[":                    func(k *conversion.Kind) { k.Fields = []string{"spec.["} },
+		"the schema has no such field": func(k *conversion.Kind) { k.Versions[0].Dropped = map[string]string{"spec.color": "a typo"} },
+		"with no reason":               func(k *conversion.Kind) { k.Versions[0].Dropped = map[string]string{"spec.colour": ""} },
+		"check 0":                      func(k *conversion.Kind) { k.Checks = apis.Kinds()[0].Checks },
+		"spec.[":                       func(k *conversion.Kind) { k.Fields = []string{"spec.["} },
 	} {
 		kind := widgetKind()
 		spoil(&kind)

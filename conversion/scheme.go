@@ -116,7 +116,7 @@ func (d *Kind) takeTypes(scheme *runtime.Scheme, definition *crd.CRD) error {
 		switch {
 		case !isHub:
 		case d.Hub != nil && !sameType(d.Hub, hub):
-			return errors.New("two of its types have a Hub method; keep that of one")
+			return errors.New("two of its types have a Hub method; remove the method from one")
 		default:
 			d.Hub = hub
 		}

@@ -56,7 +56,7 @@ func TestValidator(t *testing.T) {
 		{name: "a good object", object: task("v1", `timeout: 10m`)},
 		{name: "a value that a rule fails on", object: task("v1", `timeout: 10 minutes`), denial: "spec.timeout cannot be converted"},
 		{name: "a value for a person", object: task("v1", `auth: oauth`), denial: "v2 has no oauth"},
-		{name: "an invalid result", object: task("v1", `hosts: [long]`), denial: "it would be invalid in v2: spec.hosts[0]"},
+		{name: "an invalid result", object: task("v1", `hosts: [long]`), denial: "the object would be invalid in v2: spec.hosts[0]"},
 		{name: "a broken CEL rule", object: task("v1", `size: 2, limit: 1`), denial: "too large"},
 		{name: "a field with no place", object: task("v1", `note: x`), warning: "spec.note has no place in v2"},
 		{name: "a value that only the newer version allows", object: task("v2", `mode: b`)},

@@ -134,7 +134,7 @@ func (c *Catalog) expectUpgrade(input *crd.CRD) []finding.Finding {
 		return nil
 	}
 	v.Served = v.Schema != nil
-	return []finding.Finding{notServed(input, version, "upgrade it before objects in that version are applied")}
+	return []finding.Finding{notServed(input, version, "upgrade the CRD before you apply objects in that version")}
 }
 
 func notServed(c *crd.CRD, version, hint string) finding.Finding {
@@ -158,7 +158,7 @@ func inFile(c *crd.CRD, err error) error {
 func Unused(file crd.File, err error) finding.Finding {
 	return finding.Finding{
 		Severity: finding.Warning, Code: finding.Unreadable, File: file.Name, Line: file.Line, Column: min(file.Line, 1),
-		Message: "this CRD is not used: " + err.Error(), Hint: "give a complete one with --crd",
+		Message: "this CRD is not used: " + err.Error(), Hint: "give a complete CRD with --crd",
 	}
 }
 

@@ -36,7 +36,7 @@ func (g *Goal) Unmet(obj *jsontree.Value) (findings []kube.Finding) {
 	}
 	for _, r := range g.latest.Unmet(obj, version) {
 		if !slices.ContainsFunc(findings, func(f kube.Finding) bool { return f.Message == r.Message }) {
-			r.Hint = strings.TrimPrefix(r.Hint+"; this depends on your release, so name it: --for "+g.pack.Name+"@RELEASE", "; ")
+			r.Hint = strings.TrimPrefix(r.Hint+"; this depends on your release, so specify the release: --for "+g.pack.Name+"@RELEASE", "; ")
 			findings = append(findings, unmet(r, finding.Warning))
 		}
 	}

@@ -26,7 +26,7 @@ func (g *Goal) Obstacle(version string) *kube.Finding {
 		f = g.notInRelease(version)
 	case g.isOnlyForward() && g.isNewer(version):
 		f = atAPIVersion(finding.Note, finding.OldVersion, fmt.Sprintf("%s is newer than %s, so it stays", k.APIVersion(version), g.Version),
-			"to go back to an older version, name a CRD that serves only that with --for")
+			"to go back to an older version, pass --for with a CRD that serves only that version")
 	case k.Schemaless && g.isNewer(version):
 		f = atAPIVersion(finding.Error, finding.UnknownVersion, fmt.Sprintf("%s is newer than %s, and a pack converts only forward", k.APIVersion(version), k.APIVersion(g.Version)),
 			"choose a later target, or change this object by hand")

@@ -100,7 +100,7 @@ func (l *Library) releasesOf(target string, all []string, env Environment) ([]Re
 		release, err := OfPack(pack, number)
 		return []Release{release}, err
 	case env.CRDs == nil:
-		return nil, fmt.Errorf("%q is no pack; choose from %s", target, strings.Join(append(l.Names(), AllPacks), ", "))
+		return nil, fmt.Errorf("%q is not a pack; choose from %s", target, strings.Join(append(l.Names(), AllPacks), ", "))
 	}
 	release, err := env.CRDs(target)
 	switch {

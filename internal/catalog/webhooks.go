@@ -71,13 +71,13 @@ func (c *Catalog) crdsOfGivenWebhook(s Sources) ([]*crd.CRD, error) {
 		return c.userRules[definition.Defines()] != nil || !s.Webhooks.mayBeFor(definition)
 	})
 	if len(chosen) == 0 {
-		return nil, errors.New("--webhook: no CRD here has two versions for it to convert between; give the operator's CRDs with --crd, or name some that have a webhook")
+		return nil, errors.New("--webhook: no CRD here has two versions for the webhook to convert between; give the operator's CRDs with --crd, or choose CRDs that have a webhook")
 	}
 	named := slices.DeleteFunc(slices.Clone(chosen), func(definition *crd.CRD) bool { return definition.WebhookHost() == "" })
 	for _, other := range named {
 		// Someone who gives --crd has said which they mean, as for Cluster API's several controllers behind one test server.
 		if len(s.Flags) == 0 && other.WebhookHost() != named[0].WebhookHost() {
-			return nil, fmt.Errorf("--webhook: the CRDs %s and %s have different webhooks; say which it stands for, by naming its CRDs or by --to GROUP/VERSION", named[0].Name, other.Name)
+			return nil, fmt.Errorf("--webhook: the CRDs %s and %s have different webhooks; choose one webhook by naming its CRDs, or with --to GROUP/VERSION", named[0].Name, other.Name)
 		}
 	}
 	return chosen, nil

@@ -41,7 +41,7 @@ func (k *Kind) Admit(ctx context.Context, w Write) []Objection {
 	a := admission{Write: w, ctx: ctx, kind: k}
 	objections, err := a.objectionsTo(w.Object)
 	if err != nil {
-		objections = []Objection{{Message: "it cannot be converted: " + err.Error()}}
+		objections = []Objection{{Message: "the object cannot be converted: " + err.Error()}}
 	}
 	if w.Old != nil && len(objections) > 0 {
 		known, oldErr := a.objectionsTo(w.Old)
@@ -169,7 +169,7 @@ func (t *roundTrip) invalid(form *jsontree.Value) (objections []Objection) {
 			value = nil
 		}
 		cause := absent + " " + quotedValue.ReplaceAllString(fault.Message, "")
-		o := t.object(path, value, cause, "it would be invalid in "+t.To.Name+": "+fault.Message)
+		o := t.object(path, value, cause, "the object would be invalid in "+t.To.Name+": "+fault.Message)
 		o.Field = t.reverse().moves().Path(path)
 		objections = append(objections, o)
 	}

@@ -72,7 +72,7 @@ func (k *Kind) manualSteps(obj *jsontree.Value, reported []kube.Finding) (findin
 			wasWritten := version == own || slices.ContainsFunc(writers, func(entry *jsontree.Value) bool { return owns(entry, r.Path) })
 			isNew := !slices.ContainsFunc(reported, func(f kube.Finding) bool { return r.Path.HasPrefix(f.Path) })
 			if r.Outcome == converter.Manual && wasWritten && isNew {
-				r.Message = "it was written as " + version + ", where " + r.Message
+				r.Message = "the object was written as " + version + ", where " + r.Message
 				findings = append(findings, Findings(r)...)
 			}
 		}
@@ -139,7 +139,7 @@ func (k *Kind) tryOtherVersions(obj *jsontree.Value) (findings []kube.Finding) {
 			verdict, _ := k.validateServed(out, strict.Stored) // a broken schema is reported when that version is audited
 			for _, f := range verdict {
 				f.Severity = finding.Warning
-				f.Message = "in " + name + " it will be invalid: " + f.Message
+				f.Message = "in " + name + " the object will be invalid: " + f.Message
 				findings = append(findings, f)
 			}
 		}
@@ -163,7 +163,7 @@ func (k *Kind) HiddenFields(obj *jsontree.Value) (findings []kube.Finding) {
 		for _, path := range unknown(node) {
 			if !slices.ContainsFunc(findings, func(f kube.Finding) bool { return slices.Equal(f.Path, path) }) {
 				findings = append(findings, kube.NewFinding(severity, finding.HiddenField, path,
-					fmt.Sprintf("%s names %s, which the schema of %s lacks; if it is stored, it is hidden, and the next write erases it", name, path, v.Name),
+					fmt.Sprintf("%s lists %s, which the schema of %s lacks; if the field is stored, it is hidden, and the next write erases it", name, path, v.Name),
 					"to keep it, put the field back in the CRD before anything writes this object"))
 			}
 		}

@@ -22,7 +22,7 @@ var (
 	// ErrOverflow is returned when the remainder is too large for the annotations.
 	ErrOverflow = errors.New("the fields that this version lacks do not fit in the annotations")
 	// ErrIncomplete is returned for an object with [IncompleteLabel] on its way to the storage version.
-	ErrIncomplete = errors.New("it has the label " + IncompleteLabel)
+	ErrIncomplete = errors.New("the object has the label " + IncompleteLabel)
 )
 
 // Statistics describes one conversion and its remainder.

@@ -34,7 +34,7 @@ func (v *Version) Drop(field, reason string) error {
 	}
 	switch {
 	case node == nil || kube.IsResourceField(pattern[0].Name):
-		return fmt.Errorf("%s is dropped, but is no field of the schema", field)
+		return fmt.Errorf("%s is listed as dropped, but the schema has no such field", field)
 	case reason == "":
 		return fmt.Errorf("%s is dropped with no reason; say why nothing depends on it", field)
 	}

@@ -140,7 +140,7 @@ func (m *manifest) reportList(path jsontree.Path, first loss.Loss) {
 // reportChange reports a field that comes back with another value.
 func (m *manifest) reportChange(l loss.Loss) {
 	if l.Dropped() {
-		m.drop(l.Path, fmt.Sprintf("%s holds more than %s has a place for: only %s is left of it", l.Path, m.To.Name, l.After.Brief()))
+		m.drop(l.Path, fmt.Sprintf("%s holds more than %s can store: only %s remains", l.Path, m.To.Name, l.After.Brief()))
 		return
 	}
 	if sameYAML(l.Before.Text(), l.After.Text()) {
@@ -212,9 +212,9 @@ func (m *manifest) reportOverridden(path jsontree.Path, alone *jsontree.Value, p
 	for _, place := range places {
 		switch winner := m.out.At(place); {
 		case winner == nil:
-			m.drop(path, fmt.Sprintf("%s has no place in %s beside this object's other fields", path, m.To.Name))
+			m.drop(path, fmt.Sprintf("%s has no place in %s when this object's other fields are set", path, m.To.Name))
 		case !jsontree.Equal(winner, alone.At(place)):
-			m.warn(finding.ChangedValue, path, fmt.Sprintf("%s, %s, gives way to %s, which is already %s", path, m.fitted.At(path).Brief(), place, winner.Brief()),
+			m.warn(finding.ChangedValue, path, fmt.Sprintf("%s, %s, is overridden by %s, which is already %s", path, m.fitted.At(path).Brief(), place, winner.Brief()),
 				"check that the remaining value is what you want")
 		}
 	}

@@ -104,7 +104,7 @@ func (k *Kind) failureHint() string {
 	if k.Remote() == nil || k.HasWebhook() {
 		return ""
 	}
-	return "its CRD names no webhook; if the operator has none for this kind, leave that CRD out of --crd, or give the CRDs as they are installed"
+	return "the CRD has no conversion webhook; if the operator has none for this kind, leave that CRD out of --crd, or give the CRDs as they are installed"
 }
 
 // validateResult returns the API server's verdict on a converted manifest, at the paths of the input.
@@ -200,7 +200,7 @@ func (m *manifest) keepDefaults() error {
 		m.out = setWithAncestors(m.out, implied, path, meant.At(path))
 		m.warn(finding.DefaultChanged, back.Path(path),
 			fmt.Sprintf("%s is now written out as %s, which was its default in %s", path, meant.At(path).Brief(), m.From.Name),
-			"remove it to take the behaviour of "+m.To.Name)
+			"remove the field to use the default behaviour of "+m.To.Name)
 	}
 	return nil
 }
@@ -213,7 +213,7 @@ func (m *manifest) reportNewDefaults() {
 	for _, path := range leavesNotIn(implied, written) {
 		if path[0].Name != "status" && m.From.Shape.Declares(path) {
 			m.warn(finding.DefaultChanged, path, fmt.Sprintf("%s has no default in %s, and will be %s in %s", path, m.From.Name, implied.At(path).Brief(), m.To.Name),
-				"check that this is what its absence meant, or set it")
+				"check that the new default is what you want, or set the field")
 		}
 	}
 }
@@ -236,7 +236,7 @@ func (m *manifest) reportNewNulls() {
 			path := changed.Child(inside...)
 			if v.Kind() == jsontree.Null && path.Last().IsKey() && !holdsNull(moved.At(nearest(moved, path))) {
 				m.warn(finding.ChangedValue, m.reverse().moves().Path(nearest(moved, path)),
-					fmt.Sprintf("%s is null in %s, and client-side apply takes that as an order to remove the field", path, m.To.Name),
+					fmt.Sprintf("%s is null in %s, and client-side apply removes a field that is null", path, m.To.Name),
 					"give it a value, such as {}, or use server-side apply")
 			}
 			return true

@@ -194,7 +194,7 @@ func (r *strandedReport) addFound(k *Kind, obj *jsontree.Value) error {
 		}
 	}
 	for _, path := range t.restored.Superseded {
-		r.add(finding.Warning, path, "was stranded, and "+r.to+" now has another value in its place, which wins",
+		r.add(finding.Warning, path, "was stranded, and "+r.to+" now has another value in that field, which takes precedence",
 			"if the value in the annotation is the right one, set the field; the next write through "+r.version+" discards it")
 	}
 	r.addAmbiguous(t.remainder.Held[r.version])

@@ -59,7 +59,7 @@ func (r role) memoryLimit() []finding.Finding {
 	limit, ok := parseLimit(*r.MemoryLimit)
 	if !ok {
 		return warn(codeMemoryLimit, field, "write it like 512m, 2g or 2Gi",
-			"%s is %q, which the operator cannot parse, so the pod will be refused", field, *r.MemoryLimit)
+			"%s is %q, which the operator cannot parse, so the pod will be rejected", field, *r.MemoryLimit)
 	}
 	memory, extra, ok := r.memoryRequest()
 	if !ok || limit >= float64(memory+extra) {

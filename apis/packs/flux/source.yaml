@@ -43,7 +43,7 @@ versions:
   v1beta2:
     - manual: spec.verify
       when: object.spec.?sourceRef.?kind.orValue("") in ["GitRepository", "Bucket"]
-      message: only a chart from a HelmRepository is verified, and v1 refuses the field for others
+      message: only a chart from a HelmRepository is verified, and v1 rejects the field for others
       hint: remove it, or take the chart from an OCI HelmRepository
     - {drop: status.artifact, when: "!has(self.digest)", reason: "it has no digest, so the controller makes it again"}
     - &both

@@ -11,7 +11,7 @@ versions:
       expression: 'item.spec.admissionChecks.distinct().map(name, {"name": name})'
       replaces: spec.admissionChecks
       wins: source
-    - {drop: spec.admissionChecksStrategy, is: [{}], reason: v1beta2 refuses an empty one}
+    - {drop: spec.admissionChecksStrategy, is: [{}], reason: v1beta2 rejects an empty one}
     - require: spec.admissionChecksStrategy.admissionChecks
       message: v1beta2 requires it
       hint: list the checks, or remove admissionChecksStrategy
@@ -30,7 +30,7 @@ versions:
     - {values: spec.flavorFungibility.whenCanPreempt, pairs: [[MayStopSearch, MayStopSearch], [Preempt, MayStopSearch]]}
     - manual: spec.admissionScope.admissionMode
       when: '!(self in ["UsageBasedAdmissionFairSharing", "NoAdmissionFairSharing"])'
-      message: v1beta2 refuses a mode that it does not know
+      message: v1beta2 rejects a mode that it does not know
       hint: use NoAdmissionFairSharing, which is how it behaved, or UsageBasedAdmissionFairSharing
     - {drop: status.pendingWorkloadsStatus, reason: the visibility API now lists pending workloads}
     - {drop: status.fairSharing.admissionFairSharingStatus, reason: Kueue never filled it for this kind}

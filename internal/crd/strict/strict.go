@@ -65,7 +65,7 @@ func compile(scope apiextensionsv1.ResourceScope, version *apiextensionsv1.Custo
 		return nil, err
 	}
 	if errs := structural.ValidateStructural(nil, s); len(errs) > 0 {
-		return nil, fmt.Errorf("the schema is not structural, so no API server would take it: %w", errs[0])
+		return nil, fmt.Errorf("the schema is not structural, so no API server would accept it: %w", errs[0])
 	}
 	// Pruning changes the defaults, which s shares with the caller's schema.
 	s = s.DeepCopy()

@@ -188,7 +188,7 @@ func mapToList(key, value string) change {
 				lost = append(lost, part{m.Value, "it is not an object"})
 			default:
 				if own := m.Value.Get(key); own != nil {
-					lost = append(lost, part{own, "the map's key takes its place"})
+					lost = append(lost, part{own, "the map's key overwrites it"})
 				}
 				items = append(items, jsontree.NewObject(slices.Concat([]jsontree.Member{name}, m.Value.With(key, nil).Members())...))
 			}
@@ -208,7 +208,7 @@ func firstItem(list *jsontree.Value) (*jsontree.Value, error) {
 	}
 	var lost leftOut
 	for _, item := range list.Items()[1:] {
-		lost = append(lost, part{item, "only the list's first item has a place"})
+		lost = append(lost, part{item, "only the list's first item can be kept"})
 	}
 	return list.Items()[0], lost.orNil()
 }

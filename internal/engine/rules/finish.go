@@ -40,7 +40,7 @@ func (s *Set) Finish(obj *jsontree.Value) (out *jsontree.Value, remarks []conver
 	case obstacles != nil:
 		return nil, obstacles
 	case out == nil:
-		return nil, stop("the rules of no one version remove all that is old")
+		return nil, stop("no single version's rules convert all of the old fields")
 	}
 	return out, remarks
 }

@@ -152,7 +152,7 @@ func TestFormat2MistakesAreNamed(t *testing.T) {
 		string(file(``)) + "  other/v1: []":                                                "another group needs format 2",
 		kind + pack + `[1.10]`:                                                             "put it in quotes",
 		kind + "pack: p\nlifecycle: {v3: {}}":                                              "neither the hub nor",
-		kind + "pack: p\nlifecycle: {v1: {removed: b}}\n" + pack + "[a]":                   `"b", which is no release`,
+		kind + "pack: p\nlifecycle: {v1: {removed: b}}\n" + pack + "[a]":                   `"b", which is not a release`,
 		kind + "pack: p\nlifecycle: {v1: {introduced: b, removed: a}}\n" + pack + "[a, b]": "in that order",
 	} {
 		if _, err := rules.Parse("r", []byte(text)); !strings.Contains(fmt.Sprint(err), want) {
@@ -192,7 +192,7 @@ func TestFormat2RulesAreCheckedAgainstTheSchemas(t *testing.T) {
 		{`{append: a, to: l}`, `a: {TEXT}`, `a`, `l: {type: array, items: {TEXT}}`, `l`, ``},
 		{`{merge: a, to: b}`, `a: {TEXT}, b: {TEXT}`, ``, `b: {TEXT}`, `b`, `b is required in v2 but not in v1`},
 		{`{set: b, value: 1, replaces: [o, o.a]}`, `o: {OBJECT: {a: {TEXT}}}`, ``, `b: {TEXT}`, ``, ``},
-		{`{set: b, value: 1, replaces: z}`, ``, ``, `b: {TEXT}`, ``, `this rule does not fit v1: there is no z; name it as the rules before this one leave it`},
+		{`{set: b, value: 1, replaces: z}`, ``, ``, `b: {TEXT}`, ``, `this rule does not fit v1: there is no z; use the path that the field has after the earlier rules`},
 	} {
 		schemas := map[string]*shape.Node{"v1": schema(c.old, c.oldRequired), "v2": schema(c.hub, c.hubRequired)}
 		var got []string

@@ -131,7 +131,7 @@ func TestFormat3MistakesAreNamed(t *testing.T) {
 		string(file3(`{question: q}`)):                                               "a question belongs to a pack",
 		string(file3(`{question: z, unanswered: [{dropEmpty: a}]}`)) + pack:          `p has no question "z"`,
 		string(file3(`{question: q, answers: {z: [{dropEmpty: a}]}}`)) + pack:        `has no answer "z"`,
-		string(file3(`{dropEmpty: a, since: b}`)) + pack:                             `"b", which is no release`,
+		string(file3(`{dropEmpty: a, since: b}`)) + pack:                             `"b", which is not a release`,
 		string(file3(`{manual: a, code: overflow, message: m}`)):                     "code must be",
 		string(file3(`{dropEmpty: metadata.labels.a}`)):                              "cannot change metadata",
 		string(file3(`{dropEmpty: metadata.name}`)) + pack:                           "cannot change metadata",

@@ -34,7 +34,7 @@ type meter struct {
 func (m *meter) spend(bytes int) {
 	m.spent += bytes
 	if m.spent > workLimit {
-		panic(interpreter.EvalCancelledError{Cause: interpreter.CostLimitExceeded, Message: "it reads and makes more than 64 MiB of values"})
+		panic(interpreter.EvalCancelledError{Cause: interpreter.CostLimitExceeded, Message: "the expression reads and builds more than 64 MiB of values"})
 	}
 }
 

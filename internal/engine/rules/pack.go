@@ -59,7 +59,7 @@ func (p Pack) checkLifecycle(name string, l Lifecycle) error {
 func (p Pack) checkReleases(what string, place Place, releases ...string) error {
 	for _, release := range releases {
 		if release != "" && !slices.Contains(p.Releases, release) {
-			return fmt.Errorf("%s: %s names %q, which is no release of %s; add it at %s", place, what, release, p.Name, p.Place)
+			return fmt.Errorf("%s: %s refers to %q, which is not a release of %s; add it at %s", place, what, release, p.Name, p.Place)
 		}
 	}
 	return nil

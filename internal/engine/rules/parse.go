@@ -117,7 +117,7 @@ func (p *parser) split(source Source) (documents []*document) {
 		}
 	}
 	if lost >= 0 && len(documents) > 0 {
-		p.failAt(lost, "this character is not valid UTF-8; save the file as that")
+		p.failAt(lost, "this character is not valid UTF-8; save the file as UTF-8")
 	}
 	return documents
 }

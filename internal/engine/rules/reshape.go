@@ -28,7 +28,7 @@ func update(n *shape.Node, pattern jsontree.Path, f reshape) (*shape.Node, error
 		} else if name, ok := diagnose.Typo(n, pattern[:i+1]); ok {
 			return nil, fmt.Errorf("there is no %s; did you mean %q?", pattern[:i+1], name)
 		}
-		return nil, fmt.Errorf("there is no %s; name it as the rules before this one leave it", pattern[:i+1])
+		return nil, fmt.Errorf("there is no %s; use the path that the field has after the earlier rules", pattern[:i+1])
 	}
 	if at(n, pattern).Type == computed {
 		return n, nil

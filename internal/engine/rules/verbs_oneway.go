@@ -159,7 +159,7 @@ func (b *builder) transfer(compute computation, join joining, schema reshape) {
 	}
 	n := len(b.items())
 	if !slices.Equal(wildcards(from), wildcards(to)) {
-		b.fail(b.at, "%s and %s must be fields of the same list item or map value; to go further, use set", from.Pattern(), to.Pattern())
+		b.fail(b.at, "%s and %s must be fields of the same list item or map value; for any other move, use set", from.Pattern(), to.Pattern())
 		return
 	}
 	b.record(to)

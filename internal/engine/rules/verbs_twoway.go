@@ -38,7 +38,7 @@ func (b *builder) move() {
 	}
 	set, err := move.Set{}.Add(from.Pattern(), to.Pattern())
 	if err != nil {
-		b.fail(b.at, "%v; to go further, use a cel rule on a field that holds both", err)
+		b.fail(b.at, "%v; for any other move, use a cel rule on a field that holds both", err)
 		return
 	}
 	b.version.Moves = append(b.version.Moves, set)

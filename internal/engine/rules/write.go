@@ -70,7 +70,7 @@ func (w write) act(v visit) (*jsontree.Value, error) {
 	}
 	for _, source := range replaced {
 		if m.lostWhole(value) {
-			m.outcomes = append(m.outcomes, outcome{converter.Overridden, source, " gives way to " + m.name})
+			m.outcomes = append(m.outcomes, outcome{converter.Overridden, source, " is overridden by " + m.name})
 		} else {
 			m.outcomes = append(m.outcomes, outcome{converter.Rewritten, source, " is now part of " + m.name})
 		}
@@ -137,10 +137,10 @@ func (m *merger) merge(existing, value *jsontree.Value) (*jsontree.Value, error)
 		}
 		return existing, nil
 	case m.join == sourceWins:
-		m.outcomes = append(m.outcomes, outcome{converter.Overridden, existing, " gives way to " + value.Brief() + ", which already took precedence"})
+		m.outcomes = append(m.outcomes, outcome{converter.Overridden, existing, " is overridden by " + value.Brief() + ", which already took precedence"})
 		return value, nil
 	case m.join == targetWins:
-		m.outcomes = append(m.outcomes, outcome{converter.Overridden, value, " gives way to " + m.name})
+		m.outcomes = append(m.outcomes, outcome{converter.Overridden, value, " is overridden by " + m.name})
 		return existing, nil
 	case bothLists:
 		return m.extended(existing, slices.Concat(existing.Items(), missing(value, existing))), nil

@@ -40,7 +40,7 @@ func (d Dropped) Finding(version string) finding.Finding {
 	return finding.Finding{
 		Severity: finding.Warning, Code: finding.DroppedOwner, Field: d.Field.String(),
 		Message: fmt.Sprintf("the field manager %q owned %s, which has no clear counterpart in %s", d.Manager, d.Field, version),
-		Hint: "what the field became now has no owner, so an apply that omits it will not remove it; " +
+		Hint: "the converted field now has no owner, so an apply that omits it will not remove it; " +
 			"first have that manager apply its manifest once in " + version + ", converted and otherwise unchanged",
 	}
 }
