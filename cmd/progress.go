@@ -48,11 +48,12 @@ func (t *terminal) Write(text []byte) (int, error) {
 
 // drawBar truncates the bar to the terminal's width, because a line that wraps cannot be replaced.
 func (t *terminal) drawBar(subject string, done, total int) {
-	const cells, defaultWidth = 20, 80
+	const maxCells, defaultWidth = 20, 80
 	width := t.width()
 	if width <= 0 {
 		width = defaultWidth
 	}
+	cells := min(maxCells, width/4) // to leave room for the counts
 	filled := cells * done / max(total, done, 1)
 	line := fmt.Sprintf("[%-*s] %d/%d %s", cells, strings.Repeat("#", filled), done, total, report.Printable(subject))
 	fmt.Fprintf(t, "%.*s\r", width-1, line)

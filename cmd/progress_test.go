@@ -16,7 +16,7 @@ func TestProgressBar(t *testing.T) {
 		want        string
 	}{
 		{name: "a wide terminal", width: 120, done: 5, want: "\x1b[K[##########          ] 5/10 " + crd + "\r"},
-		{name: "a narrow terminal", width: 38, done: 5, want: "\x1b[K[##########          ] 5/10 scheduled\r"},
+		{name: "a narrow terminal", width: 26, done: 5, want: "\x1b[K[###   ] 5/10 scheduledsp\r"},
 		{name: "an unknown width", done: 5, want: "\x1b[K[##########          ] 5/10 " + crd + "\r"},
 		{name: "a short run", width: 80, done: 5, delay: time.Hour},
 		{name: "a finished stage", width: 80, done: 10, want: "\x1b[K"},
