@@ -16,7 +16,6 @@ import (
 
 // This file decides which remedies a migration takes. A cluster and a snapshot differ only in how they write.
 
-// Permissions are the remedies that the user has opted in to.
 // OptIns are the remedies that the user has enabled with a flag.
 type OptIns struct{ SetStorage, Rewrite bool }
 
