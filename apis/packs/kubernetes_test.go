@@ -257,7 +257,7 @@ func fieldsLackedBy(full, value *jsontree.Value, at jsontree.Path) (paths []json
 // A default that the old version had, and that the new one merely changes, is the user's choice. One that the new version requires is not.
 func TestNewDefaultsLeaveOnlyWhatTheNewVersionNeeds(t *testing.T) {
 	t.Parallel()
-	needed := regexp.MustCompile(`selector|pathType|ReviewVersions|parameterNotFoundAction|validationActions|^spec\.(scope|usages|validation)|\.schema|^status`)
+	needed := regexp.MustCompile(`selector|pathType|ReviewVersions|parameterNotFoundAction|validationActions|^spec\.(scope|usages|validation)|\.schema|^status|^metadata\.annotations`)
 	changed := 0
 	for _, fixture := range documents(t, readKubernetesPack(t).Pack, "output") {
 		report, _ := crdshift(t, fixture.Get("input").String(), "convert", "--for=kubernetes@"+fixture.Get("for").Text(), "--answer=kubernetes/defaults=new")

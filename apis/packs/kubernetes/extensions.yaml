@@ -1,4 +1,4 @@
-format: 2
+format: 3
 pack: kubernetes
 group: apiextensions.k8s.io
 kind: CustomResourceDefinition
@@ -8,6 +8,12 @@ lifecycle:
   v1: {introduced: "1.16"}
 versions:
   v1beta1:
+    # The API server treats a v1beta1 CRD without the annotation just as it treats one that says "unapproved".
+    - default: metadata.annotations
+      value: {api-approved.kubernetes.io: &unapproved "unapproved, no approval was recorded before apiextensions.k8s.io/v1"}
+      when: &reserved object.?spec.?group.orValue("").matches(r"(^|\.)(k8s|kubernetes)\.io$")
+      reason: &approval v1 requires an approval's URL in this group, or a note that there is none
+    - {default: 'metadata.annotations["api-approved.kubernetes.io"]', value: *unapproved, when: *reserved, reason: *approval}
     - manual: spec.group
       when: >-
         self.matches(r"(^|\.)(k8s|kubernetes)\.io$") &&
@@ -16,17 +22,20 @@ versions:
       hint: annotate the CRD with api-approved.kubernetes.io, giving the approval's URL or a reason that starts with unapproved
     - {default: spec.scope, value: Namespaced, reason: v1 requires it}
 
-    # Schemas are mended where they were written, before each version gets its copy.
+    # Schemas are fixed where they were written, before each version gets its copy.
     - in: [spec.validation, "spec.versions[*].schema"]
       rules:
         - {default: openAPIV3Schema.type, value: object, reason: "v1 requires it, and every resource is one"}
+        - cel: openAPIV3Schema
+          toHub: toStructural(self)
+          when: &keepsUnknownFields object.spec.?preserveUnknownFields.orValue(true) != false
         - manual: openAPIV3Schema
           when: "!isStructural(self)"
           message: v1 requires a structural schema
-          hint: give every field a type, and follow https://kubernetes.io/docs/tasks/extend-kubernetes/custom-resources/custom-resource-definitions/#specifying-a-structural-schema
+          hint: follow https://kubernetes.io/docs/tasks/extend-kubernetes/custom-resources/custom-resource-definitions/#specifying-a-structural-schema
         - cel: openAPIV3Schema
           toHub: preserveUnknownFields(self)
-          when: object.spec.?preserveUnknownFields.orValue(true) != false
+          when: *keepsUnknownFields
     - drop: spec.preserveUnknownFields
       is: [true]
       when: has(object.spec.version) || has(object.spec.versions)

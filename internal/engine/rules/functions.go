@@ -24,6 +24,7 @@ func functions() []cel.EnvOption {
 		cel.Function("yaml", cel.Overload("yaml", []*cel.Type{cel.DynType}, cel.StringType, onValue(toYAML))),
 		cel.Function("fail", cel.Overload("fail", []*cel.Type{cel.StringType}, cel.DynType, onJSON(fail))),
 		cel.Function("isStructural", cel.Overload("isStructural", []*cel.Type{object}, cel.BoolType, onJSON(isStructural))),
+		cel.Function("toStructural", cel.Overload("toStructural", []*cel.Type{object}, cel.DynType, onValue(toStructural))),
 		cel.Function("preserveUnknownFields", cel.Overload("preserveUnknownFields", []*cel.Type{object}, cel.DynType, onJSON(preserveUnknownFields))),
 	}
 }

@@ -220,7 +220,7 @@ output:
     versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {size: {type: integer}}}}}]
     conversion: {strategy: Webhook, webhook: {clientConfig: {service: {namespace: default, name: a}}, conversionReviewVersions: [v1]}}
 ---
-name: a field with no type
+name: fields with no type take the same values
 input:
   apiVersion: apiextensions.k8s.io/v1beta1
   kind: CustomResourceDefinition
@@ -230,7 +230,53 @@ input:
     names: {kind: Widget, plural: widgets}
     scope: Namespaced
     version: v1
-    validation: {openAPIV3Schema: {type: object, properties: {spec: {required: [size]}}}}
+    validation:
+      openAPIV3Schema:
+        type: object
+        properties:
+          metadata: {}
+          spec:
+            required: [size]
+            properties:
+              size: {anyOf: [{type: string}, {type: integer}]}
+              tags: {type: array}
+output:
+  apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata: {name: widgets.example.org}
+  spec:
+    group: example.org
+    names: {kind: Widget, plural: widgets}
+    scope: Namespaced
+    versions:
+      - name: v1
+        served: true
+        storage: true
+        schema:
+          openAPIV3Schema:
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+            properties:
+              metadata: {type: object}
+              spec:
+                required: [size]
+                nullable: true
+                x-kubernetes-preserve-unknown-fields: true
+                properties:
+                  size: {anyOf: [{type: integer}, {type: string}], x-kubernetes-int-or-string: true}
+                  tags: {type: array, items: {nullable: true, x-kubernetes-preserve-unknown-fields: true}}
+---
+name: a choice of types that no structural schema has
+input:
+  apiVersion: apiextensions.k8s.io/v1beta1
+  kind: CustomResourceDefinition
+  metadata: {name: widgets.example.org}
+  spec:
+    group: example.org
+    names: {kind: Widget, plural: widgets}
+    scope: Namespaced
+    version: v1
+    validation: {openAPIV3Schema: {type: object, properties: {spec: {anyOf: [{type: string}, {type: boolean}]}}}}
 findings:
   - error manual-step spec.validation.openAPIV3Schema
 ---
@@ -252,6 +298,52 @@ input:
   apiVersion: apiextensions.k8s.io/v1beta1
   kind: CustomResourceDefinition
   metadata: {name: widgets.widgets.k8s.io}
+  spec:
+    group: widgets.k8s.io
+    names: {kind: Widget, plural: widgets}
+    scope: Namespaced
+    version: v1
+output:
+  apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata:
+    name: widgets.widgets.k8s.io
+    annotations: {api-approved.kubernetes.io: "unapproved, no approval was recorded before apiextensions.k8s.io/v1"}
+  spec:
+    group: widgets.k8s.io
+    names: {kind: Widget, plural: widgets}
+    scope: Namespaced
+    versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
+findings:
+  - warning default-changed metadata.annotations
+  - warning default-changed spec.validation
+---
+name: a group of the Kubernetes project, with other annotations
+input:
+  apiVersion: apiextensions.k8s.io/v1beta1
+  kind: CustomResourceDefinition
+  metadata: {name: widgets.kubernetes.io, annotations: {team: shop}}
+  spec: {group: kubernetes.io, names: {kind: Widget, plural: widgets}, scope: Cluster, version: v1}
+output:
+  apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata:
+    name: widgets.kubernetes.io
+    annotations: {team: shop, api-approved.kubernetes.io: "unapproved, no approval was recorded before apiextensions.k8s.io/v1"}
+  spec:
+    group: kubernetes.io
+    names: {kind: Widget, plural: widgets}
+    scope: Cluster
+    versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
+findings:
+  - warning default-changed metadata.annotations.api-approved.kubernetes.io
+  - warning default-changed spec.validation
+---
+name: an approval that is neither a URL nor a reason
+input:
+  apiVersion: apiextensions.k8s.io/v1beta1
+  kind: CustomResourceDefinition
+  metadata: {name: widgets.widgets.k8s.io, annotations: {api-approved.kubernetes.io: "yes"}}
   spec:
     group: widgets.k8s.io
     names: {kind: Widget, plural: widgets}
