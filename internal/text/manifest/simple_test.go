@@ -42,7 +42,8 @@ func sameNodes(a, b *Node) bool {
 		return a == b
 	}
 	same := a.Kind == b.Kind && a.Start == b.Start && a.Content == b.Content && a.End == b.End && a.Lead == b.Lead &&
-		a.Flow == b.Flow && a.Style == b.Style && a.KeepsBreaks == b.KeepsBreaks && len(a.Slots) == len(b.Slots)
+		a.Flow == b.Flow && a.Style == b.Style && a.KeepsBreaks == b.KeepsBreaks && len(a.Slots) == len(b.Slots) &&
+		a.Anchor == b.Anchor && sameNodes(a.Target, b.Target)
 	for i := 0; same && i < len(a.Slots); i++ {
 		x := a.Slots[i]
 		y := b.Slots[i]
@@ -60,17 +61,22 @@ func simpleSamples() map[string]bool {
 		"a: |\n  one\n\n   two\n# c\nb: >-\n  one\n  two\n\n  three\n   four\n\n":      true,
 		"[-, 0.5, -12.25, 0.0001, 1.0, .5]":                                            false, // the libraries refuse - as a value elsewhere
 		"[0.5, -12.25, 0.0001, 1.0, .5]":                                               true,
-		"a: &x 1\nb: *x\n":                                                             false,
-		"a: one\n  two\n":                                                              false,
-		"a: 1\na: 2\n":                                                                 false,
-		"a: .inf\n":                                                                    false,
-		"a: |+\n  x\n":                                                                 false,
-		"a:\t1\n":                                                                      false,
-		"a: 1\r\n":                                                                     false,
-		"a: b: c\n":                                                                    false,
-		"  a: 1\nb: 2\n":                                                               false,
-		"a: 1\n...\nb: 2\n":                                                            false,
-		strings.Repeat("[", 1e4):                                                       false,
+		"a: &x 1\nb: *x\n":                                                             true,
+		"a: &x\n  b: [&z 1, *z]\nc:\n- &k\n  d: *x\n- &s |\n  t\n- {e: *k}\n":          true,
+		"a: &x [*x]\n":                false,
+		"- &x a: 1\n- *x\n":           false,
+		"a: &x {b: 1}\nc: {<<: *x}\n": false,
+		"a: &x " + strings.Repeat("x", 1000) + "\nb: [*x, *x, *x]\n": false,
+		"a: one\n  two\n":        false,
+		"a: 1\na: 2\n":           false,
+		"a: .inf\n":              false,
+		"a: |+\n  x\n":           false,
+		"a:\t1\n":                false,
+		"a: 1\r\n":               false,
+		"a: b: c\n":              false,
+		"  a: 1\nb: 2\n":         false,
+		"a: 1\n...\nb: 2\n":      false,
+		strings.Repeat("[", 1e4): false,
 	}
 }
 
@@ -94,6 +100,7 @@ func TestSimpleTokensInAnyOrder(t *testing.T) {
 	tokens := []string{
 		"\n", "\n", "\n ", "\n  ", "\n  ", "\n    ", " ", "- ", "-", "a: ", "b: ", "c:", "d:\n  ", "e: |\n  ", "f: >\n   ", ":", "|", ">-", " #", "#",
 		"[", "]", "{", "}", ", ", ",", "'", "'x'", `"y"`, `\`, "?", "x", "é", "0", "1", "9", ".", "e", "_", "+", "b", "o", "No", "inf", "~", "<<", "=", "\t",
+		"&p ", "&q", "*p", "*q", "g: &p 1\n", "- &q ", "&", "*",
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	simple := 0

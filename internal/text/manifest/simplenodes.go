@@ -6,7 +6,7 @@ import (
 )
 
 // simpleParser reads the YAML that nearly all manifests are written in, in a tenth of the libraries' time: block and flow
-// collections, scalars on one line, and block scalars. It gives up on all else, such as an anchor, a tag, a tab or any fault,
+// collections, scalars on one line, block scalars and a few aliases. It gives up on all else, such as a merge, a tag, a tab or any fault,
 // and so never has an error to explain. FuzzSimple holds it to what the libraries read.
 type simpleParser struct {
 	text  string
@@ -20,6 +20,10 @@ type simpleParser struct {
 	slots []Slot
 	// open has the slots so far of each collection that has not ended.
 	open []*Slot
+
+	anchors map[string]anchor
+	// aliased is how many bytes the aliases so far stand for.
+	aliased int
 }
 
 const (
@@ -185,16 +189,27 @@ func (p *simpleParser) blockSequence(lead int) *Node {
 		for p.continues(column) && p.isIndicator('-') {
 			slot := p.slot(n)
 			p.at++
-			lead := p.at
-			p.skipBlank()
-			if p.at < len(p.text) && p.column() > column {
-				slot.Value = p.blockNode(lead, column)
-			} else {
-				slot.Value = p.emptyScalar(lead)
-			}
+			slot.Value = p.item(p.at, column)
 			n.End = slot.Value.End
 		}
 	})
+}
+
+// item reads what follows a dash in a column.
+func (p *simpleParser) item(lead, column int) *Node {
+	if endsLine := p.skipSpaces(); !endsLine && p.char(p.at) == '&' {
+		return p.anchored(func(lead int) *Node {
+			if p.skipSpaces() {
+				return p.item(lead, column)
+			}
+			return p.inlineNode(lead, column) // before a key, the anchor would be the key's
+		})
+	}
+	p.skipBlank()
+	if p.at < len(p.text) && p.column() > column {
+		return p.blockNode(lead, column)
+	}
+	return p.emptyScalar(lead)
 }
 
 func (p *simpleParser) blockMapping(lead int) *Node {
@@ -203,21 +218,24 @@ func (p *simpleParser) blockMapping(lead int) *Node {
 	return p.collection(n, func() {
 		for p.continues(column) {
 			slot := p.slot(n)
-			lead := p.key(slot, n.End, blockContext)
-			if !p.skipSpaces() {
-				slot.Value = p.inlineNode(lead, column)
-			} else {
-				slot.Value = p.valueBelow(lead, column)
-			}
+			slot.Value = p.value(p.key(slot, n.End, blockContext), column)
 			n.End = slot.Value.End
 		}
 	})
 }
 
-// valueBelow reads the value of a key that ends its line.
-func (p *simpleParser) valueBelow(lead, column int) *Node {
+// value reads what follows the colon of a key in a column.
+func (p *simpleParser) value(lead, column int) *Node {
+	switch endsLine := p.skipSpaces(); {
+	case endsLine:
+	case p.char(p.at) == '&':
+		return p.anchored(func(lead int) *Node { return p.value(lead, column) })
+	default:
+		return p.inlineNode(lead, column)
+	}
 	p.skipBlank()
-	if p.at < len(p.text) && (p.column() > column || p.column() == column && p.isIndicator('-')) {
+	isLevelList := p.column() == column && p.isIndicator('-')
+	if p.at < len(p.text) && (p.column() > column || isLevelList) {
 		return p.blockNode(lead, column)
 	}
 	return p.emptyScalar(lead)
@@ -251,11 +269,25 @@ func (p *simpleParser) inlineNode(lead, parent int) (n *Node) {
 		n = p.blockScalar(lead, parent)
 	case '[', '{':
 		n = p.flowCollection(lead)
+	case '*':
+		n = p.alias(lead)
 	default:
 		n = p.scalar(lead, blockContext)
 	}
 	p.endLine()
 	return n
+}
+
+func (p *simpleParser) flowNode(lead int) *Node {
+	switch p.skipBlank(); p.char(p.at) {
+	case '[', '{':
+		return p.flowCollection(lead)
+	case '&':
+		return p.anchored(p.flowNode)
+	case '*':
+		return p.alias(lead)
+	}
+	return p.scalar(lead, flowContext)
 }
 
 func (p *simpleParser) flowCollection(lead int) *Node {
@@ -273,13 +305,8 @@ func (p *simpleParser) flowCollection(lead int) *Node {
 			slot := p.slot(n)
 			if n.Kind == Mapping {
 				lead = p.key(slot, lead, flowContext)
-				p.skipBlank()
 			}
-			if c := p.char(p.at); c == '[' || c == '{' {
-				slot.Value = p.flowCollection(lead)
-			} else {
-				slot.Value = p.scalar(lead, flowContext)
-			}
+			slot.Value = p.flowNode(lead)
 			p.skipBlank()
 			if p.char(p.at) == ',' {
 				p.at++

@@ -15,6 +15,8 @@ import (
 // simpleValue returns what kubectl makes of a node of [simpleNodes], or nil if that is for the libraries to say.
 func simpleValue(text string, n *Node) *jsontree.Value {
 	switch n.Kind {
+	case Alias:
+		return simpleValue(text, n.Target)
 	case Sequence:
 		items := make([]*jsontree.Value, len(n.Slots))
 		for i, slot := range n.Slots {
@@ -37,7 +39,7 @@ func simpleValue(text string, n *Node) *jsontree.Value {
 		}
 		return jsontree.NewObject(members...)
 	}
-	written := text[n.Start:n.End]
+	written := text[n.Content:n.End]
 	if n.Style == 0 && mayBeRetyped(written) {
 		return retyped(written)
 	}
