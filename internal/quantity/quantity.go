@@ -19,14 +19,21 @@ import (
 // ErrCostly says that a quantity was not parsed, since [Costly] holds for it.
 var ErrCostly = errors.New("the quantity has an exponent of 1000 or more, or that many digits, and parsing it can take hours")
 
-var costly = regexp.MustCompile(`^[-+]?(?:[0-9.]*[eE][-+]?0*[1-9][0-9]{3,}|[0-9.]{1000,}[-+0-9a-zA-Z]*)$`)
+// number has the digits and the exponent of a quantity.
+var number = regexp.MustCompile(`^[-+]?([0-9.]*)(?:[eE][-+]?0*([0-9]+)|[-+0-9a-zA-Z]*)$`)
 
 // Costly reports whether text looks like a quantity with an exponent of 1000 or more, or that many digits.
 func Costly(text string) bool {
+	const most = 1000
 	text = strings.TrimSpace(text)
-	// Nearly all text is ruled out by its length, its first byte or its want of an exponent.
-	return len(text) >= len("e1000") && strings.IndexByte("+-.0123456789eE", text[0]) >= 0 &&
-		(len(text) >= 1000 || strings.ContainsAny(text, "eE")) && costly.MatchString(text)
+	// Nearly all text is ruled out by its length, its first byte or its lack of an exponent.
+	isNumeric := len(text) >= len("e1000") && strings.IndexByte("+-.0123456789eE", text[0]) >= 0
+	mayBeLarge := len(text) >= most || strings.ContainsAny(text, "eE")
+	if !isNumeric || !mayBeLarge {
+		return false
+	}
+	match := number.FindStringSubmatch(text)
+	return match != nil && (len(match[1]) >= most || len(match[2]) >= len("1000"))
 }
 
 // IsCostly is [Costly] for a string or a number, and false for any other value.
