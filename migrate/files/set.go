@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/crdshift/crdshift/migrate/internal/input"
 )
@@ -63,14 +64,42 @@ func (s *Set) Each(use func(name string, data []byte) error) error {
 
 // Mentions returns those of some short words that occur in a text file of the set, in their order.
 func (s *Set) Mentions(words []string) []string {
-	missing := slices.Clone(words)
+	// API groups have few endings, such as .io, so a text is searched only once for each of those.
+	byEnding := map[string][]string{}
+	for _, word := range words {
+		ending := word[max(strings.LastIndexByte(word, '.'), 0):]
+		byEnding[ending] = append(byEnding[ending], word)
+	}
+	found := map[string]bool{"": true}
 	for _, f := range s.inputs.Files {
 		for window := range f.Windows() {
 			if !f.MayBeYAML() && bytes.IndexByte(window, 0) >= 0 {
 				break
 			}
-			missing = slices.DeleteFunc(missing, func(word string) bool { return bytes.Contains(window, []byte(word)) })
+			text := string(window)
+			for ending, missing := range byEnding {
+				byEnding[ending] = markFound(text, ending, missing, found)
+			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(missing, word) })
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !found[word] })
+}
+
+// markFound looks for some words that have one ending, and returns those that are not in the text.
+func markFound(text, ending string, words []string, found map[string]bool) (missing []string) {
+	for end := 0; ending != "" && len(words) > 0; {
+		i := strings.Index(text[end:], ending)
+		if i < 0 {
+			break
+		}
+		end += i + len(ending)
+		words = slices.DeleteFunc(words, func(word string) bool {
+			isHere := strings.HasSuffix(text[:end], word)
+			if isHere {
+				found[word] = true
+			}
+			return isHere
+		})
+	}
+	return words
 }

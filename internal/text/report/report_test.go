@@ -32,13 +32,13 @@ func reportOf(findings ...finding.Finding) *finding.Report {
 }
 
 func typo(file string) finding.Finding {
-	return finding.Finding{Severity: finding.Error, Code: finding.UnknownField, File: file, Line: 4, Column: 3, Message: "100% wrong", Hint: "mend it", Source: "世 x"}
+	return finding.Finding{Severity: finding.Error, Code: finding.UnknownField, File: file, Line: 4, Column: 3, Message: "100% wrong", Hint: "fix it", Source: "世 x"}
 }
 
 func TestLines(t *testing.T) {
 	for format, want := range map[string]string{
-		"text":   "a,b.yaml:4:3: error: 100% wrong [unknown-field]\n  hint: mend it\n  4 | 世 x\n    |    ^\n",
-		"github": "::error file=a%2Cb.yaml,line=4,col=3,title=unknown-field::a,b.yaml:4:3: 100%25 wrong%0Amend it\n",
+		"text":   "a,b.yaml:4:3: error: 100% wrong [unknown-field]\n  hint: fix it\n  4 | 世 x\n    |    ^\n",
+		"github": "::error file=a%2Cb.yaml,line=4,col=3,title=unknown-field::a,b.yaml:4:3: 100%25 wrong%0Afix it\n",
 	} {
 		want += "checked: 1 error, 0 warnings\n"
 		if got := written(t, format, reportOf(typo("a,b.yaml"))); got != want {

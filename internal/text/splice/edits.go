@@ -85,3 +85,18 @@ func (es Edits) AreLines(text string) bool {
 	isBoundary := func(at int) bool { return at == 0 || at == len(text) || text[at-1] == '\n' }
 	return !slices.ContainsFunc(es, func(e udiff.Edit) bool { return !isBoundary(e.Start) || !isBoundary(e.End) })
 }
+
+// Origin returns the offset in a text of one in its edited form. An offset in an edit's new text gives the start of that edit.
+func (es Edits) Origin(offset int) int {
+	shift := 0
+	for _, e := range es {
+		if offset < e.Start+shift {
+			break
+		}
+		if offset < e.Start+shift+len(e.New) {
+			return e.Start
+		}
+		shift += len(e.New) - (e.End - e.Start)
+	}
+	return offset - shift
+}

@@ -258,7 +258,7 @@ var (
 	writesValues = regexp.MustCompile(`\b(toYaml|toJson|toPrettyJson|toRawJson|tpl|range|Files)\b|\.Values\S*\s*\|\s*n?indent|(?m:^\s*\{\{-?\s*[.$][\w.]*\s*-?\}\}\s*$)`)
 )
 
-// OwnText returns the named templates that an action writes, if all its fields are spelt out there, and none come from values.
+// OwnText returns the named templates that an action writes, if all its fields are spelled out there, and none come from values.
 func (c *Chart) OwnText(file, action string) (text string, isOwn bool) {
 	if !ownCall.MatchString(action) {
 		return "", false

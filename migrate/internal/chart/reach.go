@@ -220,6 +220,8 @@ func (s scope) valueOf(node parse.Node) value {
 		switch name := arguments[0].String(); {
 		case len(arguments) == 1, slices.Contains([]string{"default", "required", "int", "int64", "toString", "lower", "len", "uniq"}, name):
 			return s.valueOf(arguments[len(arguments)-1])
+		case name == "printf" && len(arguments) == 3:
+			return s.valueOf(arguments[2])
 		case name == "index" && len(arguments) == 3 && literalOf(arguments[2]).Kind() == jsontree.String:
 			return s.valueOf(arguments[1]).field(literalOf(arguments[2]).Text())
 		}
@@ -273,6 +275,10 @@ func (s scope) satisfyCall(function parse.Node, arguments []parse.Node, outcome 
 			if needs = append(needs, s.satisfy(argument, outcome)...); len(needs) > 0 && !needsAll {
 				break
 			}
+		}
+	case "hasKey":
+		if path := s.valueOf(arguments[0]).field(literalOf(arguments[len(arguments)-1]).Text()).inValues(); path != nil && outcome {
+			return []need{{path: path, want: isSet}}
 		}
 	case "eq", "ne", "contains", "gt", "ge":
 		return s.satisfyComparison(name, arguments, outcome)

@@ -39,7 +39,7 @@ func (w *walk) reference(path jsontree.Path, v, parent *jsontree.Value) {
 func bodyOf(v *jsontree.Value, ref *reference.Reference) string {
 	for _, field := range []string{"data", "definition", "resource_definition"} {
 		isWholeObject := v.Get(field).Get("apiVersion") != nil && field != "data"
-		if len(v.Get(field).Members()) > 0 && len(ref.Touches()) > 0 && !isWholeObject {
+		if len(v.Get(field).Members()) > 0 && len(ref.Dependencies()) > 0 && !isWholeObject {
 			return field
 		}
 	}
@@ -53,7 +53,7 @@ func (d *Document) obstacle(path jsontree.Path, v *jsontree.Value, ref *referenc
 		return fmt.Sprintf("this rule may be there to forbid %s, and would then forbid %s", ref.Old().GroupVersion(), ref.Goal.Version),
 			"change it by hand, or add a crdshift:ignore comment if it is meant"
 	}
-	for _, t := range ref.Touches() {
+	for _, t := range ref.Dependencies() {
 		switch {
 		case t.Action != converter.Moves && t.Action != converter.Rewrites, len(t.Field) == 0:
 		case isInPolicy && t.Field.Last().IsKey() && strings.Contains(d.Text, t.Field.Last().Name):

@@ -78,7 +78,7 @@ func (w *walk) loosePatch(path jsontree.Path, kind string) {
 		if !m.Possible() || w.isIgnored(path) {
 			continue
 		}
-		for _, t := range m.Touches() {
+		for _, t := range m.Dependencies() {
 			goes := len(t.Field) > 0 && (t.Action == converter.Moves || t.Action == converter.Drops)
 			if !goes || !strings.Contains(text, t.Field.Last().Name) {
 				continue

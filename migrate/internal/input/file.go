@@ -50,6 +50,7 @@ type File struct {
 	Err error
 
 	data []byte // of a stream, or of a file in an archive
+	size int64  // when it was listed, or 0
 }
 
 // IsStream reports whether the file is standard input or a pipe.

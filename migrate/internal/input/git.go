@@ -13,19 +13,6 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 )
 
-// RepositoryRoot returns the root of the Git repository that an absolute path is in, or "".
-func RepositoryRoot(dir string) string {
-	for {
-		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
-			return dir
-		}
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-		dir = filepath.Dir(dir)
-	}
-}
-
 // Remotes lists the URLs of the remotes of the Git repository at a root.
 func Remotes(root string) (urls []string) {
 	dir := gitFolder(root)

@@ -11,6 +11,8 @@ import (
 	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/crdshift/crdshift/internal/gitroot"
 )
 
 // Set is the files below some paths, each once.
@@ -59,7 +61,7 @@ func (s *Set) Neighbours() []*File {
 		if err != nil || path == "-" {
 			continue
 		}
-		root := RepositoryRoot(dir)
+		root := gitroot.Find(dir)
 		if root == "" && IsFolder(dir) {
 			root = dir
 		}
@@ -185,6 +187,7 @@ func (l *lister) addEntry(name, resolved string, dir folder) {
 
 // add lists a file unless it was found before, under any name.
 func (l *lister) add(f *File) {
+	f.size = f.Size() // every pass over the files asks for it
 	switch {
 	case l.seen[f.Path]:
 	case f.MayBeYAML(), f.Named:

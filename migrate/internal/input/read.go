@@ -39,6 +39,9 @@ func (f *File) Size() int64 {
 	if f.data != nil {
 		return int64(len(f.data))
 	}
+	if f.size > 0 {
+		return f.size
+	}
 	info, err := os.Stat(f.Path)
 	if err != nil {
 		return 0
@@ -97,7 +100,9 @@ func (f *File) Whole() Part {
 		return Part{Lost: -1, Last: true, Err: err}
 	}
 	defer source.Close()
-	data, err := io.ReadAll(io.LimitReader(source, manifest.MaxBytes+1))
+	buffer := bytes.NewBuffer(make([]byte, 0, min(f.size, manifest.MaxBytes)+bytes.MinRead))
+	_, err = buffer.ReadFrom(io.LimitReader(source, manifest.MaxBytes+1))
+	data := buffer.Bytes()
 	if err == nil && len(data) > manifest.MaxBytes {
 		err = manifest.TooLarge()
 	}

@@ -52,7 +52,7 @@ func (cs *Changes) Has(file string) bool { return cs.files[file] }
 
 // Follow proposes how each patch, selector and field path follows its objects. It fails only if ctx ends.
 func (r *Repository) Follow(ctx context.Context, pool *render.Pool, kinds Kinds) (*Changes, error) {
-	f := &follower{tracer: r.newTracer(kinds), Kinds: kinds, Changes: &Changes{byDocument: map[document]map[string]*Change{}, files: map[string]bool{}, Revived: map[string][]Object{}}}
+	f := &proposer{tracer: r.newTracer(kinds), Kinds: kinds, Changes: &Changes{byDocument: map[document]map[string]*Change{}, files: map[string]bool{}, Revived: map[string][]Object{}}}
 	if len(kinds.Moves.All()) == 0 {
 		return f.Changes, nil
 	}
@@ -65,7 +65,7 @@ func (r *Repository) Follow(ctx context.Context, pool *render.Pool, kinds Kinds)
 
 // kindsAtStake names the kinds for which a source must be traced: those that one of its steps selects,
 // if the step or one of the objects may be in an old version. So a repository with nothing old is never built.
-func (f *follower) kindsAtStake(s *source) map[string]bool {
+func (f *proposer) kindsAtStake(s *source) map[string]bool {
 	kinds := map[string]bool{}
 	var old map[string]bool
 	for _, st := range s.ownSteps() {
@@ -82,7 +82,7 @@ func (f *follower) kindsAtStake(s *source) map[string]bool {
 }
 
 // movesOf lists those whose objects a selector matches, before or after.
-func (f *follower) movesOf(selector Selector) []*reference.Move {
+func (f *proposer) movesOf(selector Selector) []*reference.Move {
 	moves := f.Moves.All()
 	if name := selector.Type().Kind; plainKind.MatchString(name) {
 		moves = f.Moves.OfKind(name)
@@ -90,8 +90,8 @@ func (f *follower) movesOf(selector Selector) []*reference.Move {
 	return slices.DeleteFunc(slices.Clone(moves), func(m *reference.Move) bool { return !selector.concerns(m) })
 }
 
-// oldKinds names the kinds in those of a source's files that name an old version.
-func (f *follower) oldKinds(s *source) map[string]bool {
+// oldKinds names the kinds that may be in an old version in a source's files.
+func (f *proposer) oldKinds(s *source) map[string]bool {
 	if s.reach == anywhere && f.oldAnywhere != nil {
 		return f.oldAnywhere
 	}
@@ -105,10 +105,8 @@ func (f *follower) oldKinds(s *source) map[string]bool {
 		f.oldAnywhere = kinds
 	}
 	for _, path := range paths {
-		if file := f.tracer.files.skim(path); file.mayBeOld {
-			for _, name := range file.kinds {
-				kinds[name] = true
-			}
+		for _, name := range f.tracer.files.skim(path).oldKinds {
+			kinds[name] = true
 		}
 	}
 	return kinds

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/crdshift/crdshift/internal/gitroot"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
 	"github.com/crdshift/crdshift/internal/text/manifest"
@@ -165,7 +166,7 @@ func gitRepositoriesIn(files []*input.File) map[string][]string {
 // resolve finds a folder that a file names from the root of its repository, or returns "".
 // Without Git, the root is the outermost folder from which the path leads to an input.
 func (p *places) resolve(file, path string) (found string) {
-	if root := input.RepositoryRoot(filepath.Dir(file)); root != "" {
+	if root := gitroot.Find(filepath.Dir(file)); root != "" {
 		if dir := realPath(root, path); input.IsFolder(dir) {
 			return dir
 		}
@@ -213,7 +214,7 @@ var ownerAndName = regexp.MustCompile(`([^/:]+/[^/]+?)(?:\.git)?/?$`)
 
 func (p *places) isOwnURL(file, url string) bool {
 	wanted := ownerAndName.FindStringSubmatch(url)
-	root := input.RepositoryRoot(filepath.Dir(file))
+	root := gitroot.Find(filepath.Dir(file))
 	if wanted == nil || root == "" {
 		return false
 	}

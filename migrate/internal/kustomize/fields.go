@@ -16,7 +16,7 @@ var (
 	item    = regexp.MustCompile(`^(\d+|\*|-|\[\d*\]|\[.*=.*\])$`)
 )
 
-func (f *follower) proposeField(u *use) *Change {
+func (f *proposer) proposeField(u *use) *Change {
 	m := f.moveOf(u.matched)
 	if m == nil {
 		return nil

@@ -10,8 +10,8 @@ import (
 	"github.com/crdshift/crdshift/migrate/internal/reference"
 )
 
-// follower turns what the tracer found into proposals.
-type follower struct {
+// proposer turns what the tracer found into proposals.
+type proposer struct {
 	*tracer
 	*Changes
 	Kinds
@@ -30,7 +30,7 @@ type use struct {
 	isUnsure bool
 }
 
-func (f *follower) proposeAll() {
+func (f *proposer) proposeAll() {
 	for _, u := range f.uses(func(st *step) []node { return []node{st.target} }) {
 		f.record(u, f.proposeSelector(u))
 	}
@@ -42,7 +42,7 @@ func (f *follower) proposeAll() {
 	}
 }
 
-func (f *follower) uses(nodesOf func(*step) []node) (uses []*use) {
+func (f *proposer) uses(nodesOf func(*step) []node) (uses []*use) {
 	type key struct {
 		document
 		path string
@@ -86,7 +86,7 @@ func (u *use) add(st *step, m *match) {
 }
 
 // record keeps a change, unless it is nil, and ties the file to those of the objects that it depends on.
-func (f *follower) record(u *use, c *Change) {
+func (f *proposer) record(u *use, c *Change) {
 	if c == nil {
 		return
 	}
@@ -113,17 +113,17 @@ func (f *follower) record(u *use, c *Change) {
 	}
 }
 
-func (f *follower) candidatesOf(st *step) []Object {
+func (f *proposer) candidatesOf(st *step) []Object {
 	if m := f.matches[st]; m != nil {
 		return m.candidates
 	}
 	return nil
 }
 
-func (f *follower) changeAt(n node) *Change { return f.In(n.file, n.text)[n.path.String()] }
+func (f *proposer) changeAt(n node) *Change { return f.In(n.file, n.text)[n.path.String()] }
 
 // moveOf returns the move of the first of some objects that changes its version, or nil.
-func (f *follower) moveOf(objects []Object) *reference.Move {
+func (f *proposer) moveOf(objects []Object) *reference.Move {
 	if i := slices.IndexFunc(objects, Object.changes); i >= 0 {
 		return f.Moves.Of(objects[i].Kind, objects[i].From)
 	}
@@ -151,14 +151,14 @@ func forUnsureObjects(m *reference.Move, field string) *Change {
 		"select the local object by its exact name, or convert both by hand")
 }
 
-func (f *follower) proposeSelector(u *use) *Change {
+func (f *proposer) proposeSelector(u *use) *Change {
 	selector := NewSelector(u.value)
 	field := selector.VersionField()
 	after := selector
 	m := f.moveOf(u.matched)
 	switch {
 	case u.isIgnored(field):
-	case m != nil && u.steps[0].lacksPatch && len(m.Touches()) > 0:
+	case m != nil && u.steps[0].lacksPatch && len(m.Dependencies()) > 0:
 		return manual(m, nil, "", "this target's patch is missing, empty or not YAML, so it cannot follow "+m.Kind.Kind+" to "+m.Goal.Version,
 			"fix the patch, or convert it and its objects by hand")
 	case m != nil:
@@ -194,7 +194,7 @@ func (f *follower) proposeSelector(u *use) *Change {
 }
 
 // compareMatches returns nil if a selector's new form matches the converted objects that its old form matches now.
-func (f *follower) compareMatches(u *use, before, after Selector) *Change {
+func (f *proposer) compareMatches(u *use, before, after Selector) *Change {
 	field := before.VersionField()
 	if revived := slices.DeleteFunc(slices.Clone(u.candidates), func(o Object) bool { return !after.selects(o.after()) }); len(u.matched) == 0 && len(revived) > 0 {
 		// Someone has converted the selector and not its object, or a run was killed between the two.

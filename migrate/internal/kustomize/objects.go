@@ -44,9 +44,8 @@ type Kinds struct {
 
 // resourceFile is what is known of a file of objects. It is parsed only if some step is about a kind that it names.
 type resourceFile struct {
-	// kinds has the names on its kind: lines, and mayBeOld says that it names an old version.
-	kinds    []string
-	mayBeOld bool
+	// kinds has the names on its kind: lines, and oldKinds those of them for which it names an old version.
+	kinds, oldKinds []string
 
 	isParsed bool
 	objects  []Object
@@ -67,10 +66,15 @@ var kindLine = regexp.MustCompile(`kind["']?: *["']?(\w+)`)
 func (fs *resourceFiles) skim(path string) *resourceFile {
 	if fs.byPath[path] == nil {
 		text, _ := input.Other(path).Text() // the scan reports what cannot be read
-		f := &resourceFile{mayBeOld: fs.Moves.MayBeIn(text)}
+		f := &resourceFile{}
 		for _, match := range kindLine.FindAllStringSubmatch(text, -1) {
-			if !slices.Contains(f.kinds, match[1]) {
-				f.kinds = append(f.kinds, strings.Clone(match[1]))
+			if slices.Contains(f.kinds, match[1]) {
+				continue
+			}
+			name := strings.Clone(match[1])
+			f.kinds = append(f.kinds, name)
+			if slices.ContainsFunc(fs.Moves.OfKind(name), func(m *reference.Move) bool { return m.MayBeIn(text) }) {
+				f.oldKinds = append(f.oldKinds, name)
 			}
 		}
 		fs.byPath[path] = f

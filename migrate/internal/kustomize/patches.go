@@ -12,7 +12,7 @@ import (
 	"github.com/crdshift/crdshift/migrate/internal/reference"
 )
 
-func (f *follower) proposePatch(u *use) *Change {
+func (f *proposer) proposePatch(u *use) *Change {
 	own := f.Moves.From(u.value.Get("apiVersion").Text(), u.value.Get("kind").Text())
 	if own != nil && !own.Possible() {
 		own = nil
@@ -31,7 +31,7 @@ func (f *follower) proposePatch(u *use) *Change {
 }
 
 // proposeUnmatched is for a patch that meets no object, so that only it and its target say what it is about. own is the move out of its own apiVersion.
-func (f *follower) proposeUnmatched(u *use, own *reference.Move) *Change {
+func (f *proposer) proposeUnmatched(u *use, own *reference.Move) *Change {
 	var target *Change
 	if written := u.steps[0].target; written.value != nil {
 		target = f.changeAt(written)
@@ -55,7 +55,7 @@ func (f *follower) proposeUnmatched(u *use, own *reference.Move) *Change {
 
 // proposeForUnseenObjects is for a patch that names no version, and whose objects may come from a remote base or be piped in, as in
 // a Helm post-renderer. Whatever their version is today, the target will have them in the new one.
-func (f *follower) proposeForUnseenObjects(u *use) *Change {
+func (f *proposer) proposeForUnseenObjects(u *use) *Change {
 	for _, m := range f.movesOf(u.steps[0].selector) {
 		field, version := oldField(u.steps[0], m), m.Goal.VersionFinding(m.From)
 		if field == nil || version == nil || !u.mayMissObjects || !u.steps[0].selector.selects(m.Old()) || u.isIgnored("") {
@@ -69,7 +69,7 @@ func (f *follower) proposeForUnseenObjects(u *use) *Change {
 }
 
 // proposeForCurrentObjects is for a patch whose objects stay in their version.
-func (f *follower) proposeForCurrentObjects(u *use, own *reference.Move) *Change {
+func (f *proposer) proposeForCurrentObjects(u *use, own *reference.Move) *Change {
 	o := u.matched[0]
 	for _, m := range f.Moves.OfKind(o.Kind.Kind) {
 		if m.Kind != o.Kind || m.Goal.Version != o.From {
@@ -96,7 +96,7 @@ func oldField(st *step, m *reference.Move) (field jsontree.Path) {
 	isOld := func(path jsontree.Path) bool {
 		moves := func(t converter.Dependency) bool { return t.Action == converter.Moves && path.HasPrefix(t.Field) }
 		// A name may be old in one version and new in the other.
-		return slices.ContainsFunc(m.Touches(), moves) && slices.Equal(m.Kind.MovedPath(path, m.Goal.Version, m.From), path)
+		return slices.ContainsFunc(m.Dependencies(), moves) && slices.Equal(m.Kind.MovedPath(path, m.Goal.Version, m.From), path)
 	}
 	visit := func(at jsontree.Path, value *jsontree.Value) {
 		value.Walk(func(inner jsontree.Path, v *jsontree.Value) bool {
@@ -119,7 +119,7 @@ func oldField(st *step, m *reference.Move) (field jsontree.Path) {
 	return field
 }
 
-func (f *follower) convertPatch(u *use, m, own *reference.Move, bases []patch.Base) *Change {
+func (f *proposer) convertPatch(u *use, m, own *reference.Move, bases []patch.Base) *Change {
 	after, findings := patch.Convert(u.value, bases, f.Policy)
 	if after == nil {
 		return &Change{Move: m, Findings: findings}

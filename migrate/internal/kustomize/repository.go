@@ -5,6 +5,8 @@
 package kustomize
 
 import (
+	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -58,6 +60,7 @@ type reader struct {
 	kustomizations map[string]*source // by folder, and nil where there is none
 	patchFiles     map[string]bool
 	resourceFiles  map[string]bool
+	realFolders    map[string]string // by a path that may have links
 	places         *places
 	// configurationFolders have kustomizations that build transformers, and not objects for a cluster.
 	configurationFolders map[string]bool
@@ -67,6 +70,7 @@ func newReader(edited render.Files, places *places) *reader {
 	return &reader{
 		edited: edited, places: places, kustomizations: map[string]*source{},
 		patchFiles: map[string]bool{}, resourceFiles: map[string]bool{}, configurationFolders: map[string]bool{},
+		realFolders: map[string]string{},
 	}
 }
 
@@ -111,7 +115,7 @@ func (r *reader) kustomization(dir string) *source {
 		return r.kustomizations[dir]
 	}
 	r.kustomizations[dir] = nil
-	file := kustomizationIn(dir)
+	file := r.kustomizationIn(dir)
 	if file == "" {
 		return nil
 	}
@@ -140,18 +144,33 @@ func (r *reader) kustomization(dir string) *source {
 }
 
 // kustomizationIn returns the real path of a folder's kustomization, or "". One that is a broken link keeps its own.
-func kustomizationIn(dir string) string {
+func (r *reader) kustomizationIn(dir string) string {
 	for _, name := range input.KustomizationNames() {
 		path := filepath.Join(dir, name)
 		if !exists(path) || input.IsFolder(path) {
 			continue
 		}
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		if resolved, err := r.realPath(path); err == nil {
 			return resolved
 		}
 		return path
 	}
 	return ""
+}
+
+// realPath is [filepath.EvalSymlinks], but looks at the folders above a path only once.
+func (r *reader) realPath(path string) (_ string, err error) {
+	dir := filepath.Dir(path)
+	if r.realFolders[dir] == "" {
+		if r.realFolders[dir], err = filepath.EvalSymlinks(dir); err != nil {
+			return "", err
+		}
+	}
+	path = filepath.Join(r.realFolders[dir], filepath.Base(path))
+	if info, err := os.Lstat(path); err == nil && info.Mode().Type()&^fs.ModeDir == 0 {
+		return path, nil
+	}
+	return filepath.EvalSymlinks(path)
 }
 
 func (r *reader) readResources(s *source) {
@@ -185,7 +204,7 @@ func (r *reader) readResources(s *source) {
 
 // include adds a file of objects or a base, if that is on this disk.
 func (r *reader) include(s *source, path string) bool {
-	path, err := filepath.EvalSymlinks(path)
+	path, err := r.realPath(path)
 	switch {
 	case err != nil:
 		return false
@@ -201,7 +220,7 @@ func (r *reader) include(s *source, path string) bool {
 }
 
 func (r *reader) includeComponent(s *source, path string) bool {
-	path, err := filepath.EvalSymlinks(path)
+	path, err := r.realPath(path)
 	if err != nil || r.kustomization(path) == nil {
 		return false
 	}
@@ -235,7 +254,7 @@ func (r *reader) configuration(s *source, entry string, visited []string) []node
 		inline, _ := nodesIn(s.file, entry)
 		return inline
 	}
-	path, err := filepath.EvalSymlinks(filepath.Join(visited[len(visited)-1], entry))
+	path, err := r.realPath(filepath.Join(visited[len(visited)-1], entry))
 	if err != nil || slices.Contains(visited, path) || len(visited) > deepest {
 		return nil
 	}
@@ -243,7 +262,7 @@ func (r *reader) configuration(s *source, entry string, visited []string) []node
 		return r.nodesOf(s, path)
 	}
 	r.configurationFolders[path] = true
-	for _, inner := range r.nodesOf(s, kustomizationIn(path)) {
+	for _, inner := range r.nodesOf(s, r.kustomizationIn(path)) {
 		return r.configurations(s, inner, append(slices.Clip(visited), path), "resources")
 	}
 	return nil

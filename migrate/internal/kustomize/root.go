@@ -203,7 +203,7 @@ func (s *source) asKustomization(dir string, patchesFor func(*step) []*jsontree.
 	return s.transformers().With("resources", list(s.resources, s.bases)).With("components", list(nil, s.components)).With("patches", jsontree.NewArray(patches...))
 }
 
-// transformers returns a deployer's settings, other than patches, that can treat two versions differently. They are spelt as in a kustomization.
+// transformers returns a deployer's settings, other than patches, that can treat two versions differently. They are spelled as in a kustomization.
 func (s *source) transformers() *jsontree.Value {
 	spec := s.value.Get("spec")
 	if !s.isFluxKustomization() {

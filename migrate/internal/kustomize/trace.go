@@ -92,7 +92,7 @@ func (t *tracer) run(ctx context.Context, pool *render.Pool, wanted func(*source
 	})
 }
 
-// traces yields what needs a build, and settles the rest itself.
+// traces yields what needs a build, and handles the rest itself.
 func (t *tracer) traces(wanted func(*source) map[string]bool) iter.Seq[*trace] {
 	return func(yield func(*trace) bool) {
 		for _, s := range t.sources {

@@ -49,7 +49,7 @@ func (d *document) planChosen(choice *template.Choice, fault *manifest.Error) {
 		d.planRedefined(choice, rendered[0], fault)
 		return
 	case isKnown:
-		d.settled = append(d.settled, d.typeLines()...)
+		d.accounted = append(d.accounted, d.typeLines()...)
 	case len(written) > 1 && len(written) == len(choice.APIVersions):
 		d.refuseChosen(written[0], "each apiVersion that this template chooses from is old")
 		return
@@ -151,7 +151,7 @@ func (d *document) planRedefined(choice *template.Choice, m *reference.Move, fau
 			d.redefinitions = append(d.redefinitions, d.chart.Redefine(d.file.Path, apiVersion, d.renamer(m, apiVersion.Text))...)
 		}
 	}
-	d.settled = append(d.settled, d.typeLines()...)
+	d.accounted = append(d.accounted, d.typeLines()...)
 	switch {
 	case m.Possible() && len(d.redefinitions) == 0:
 		d.refuseChosen(m, fmt.Sprintf("Helm renders this as %s, and that is not written out in the chart's templates or values", m.Old().GroupVersion()))
@@ -183,6 +183,6 @@ func (d *document) refuseChosen(m *reference.Move, message string) {
 	reason := manualStep(offset, message, d.byHand(m))
 	d.Objects++
 	d.Outcome.Sites = append(d.Outcome.Sites, &Site{Move: m, Offset: offset, Field: "apiVersion", NamesVersion: true, Decision: Blocked, Reason: reason})
-	d.settled = append(d.settled, d.typeLines()...)
+	d.accounted = append(d.accounted, d.typeLines()...)
 	d.hold(reason)
 }

@@ -76,7 +76,8 @@ func (d *document) record(found find.Site, old *jsontree.Value, p proposal) *jso
 	if site.isOfAnyKind = found.Role == find.ObjectOfAnyKind; site.isOfAnyKind || found.Role == find.Object {
 		owner = old
 		id := kube.Identify(old)
-		site.Field, site.Name, site.Namespace, site.isObject = "apiVersion", id.Name, id.Namespace, len(found.Path) == 0
+		site.Field, site.isObject = "apiVersion", len(found.Path) == 0
+		site.Name, site.Namespace = strings.Clone(id.Name), strings.Clone(id.Namespace) // or they would keep the file's text in memory
 	}
 	site.isUnbuilt = found.Change != nil && found.Change.IsUnbuilt
 	notes, reason := d.notesOf(found.Path, owner, p)

@@ -137,8 +137,8 @@ type Outcome struct {
 	isEncrypted          bool
 	// undecodable is about the first character that is not UTF-8.
 	undecodable *Note
-	// settled has the parts in which an old version needs no mention: it is meant, or has been seen to.
-	settled []template.Span
+	// accounted has the parts in which an old version needs no mention: it is meant, or has been seen to.
+	accounted []template.Span
 	// unsure has those in which it may well be meant, so that its mention is only a warning.
 	unsure []template.Span
 	// redefinitions are edits of whole files, in which a chart defines a version. guards has the APIs that they stop asking for.
@@ -180,8 +180,8 @@ func (o *Outcome) addInner(inner *Outcome, place func(int) int) {
 	for i := range inner.Notes {
 		o.Notes = append(o.Notes, *moved(&inner.Notes[i]))
 	}
-	for _, span := range inner.settled {
-		o.settled = append(o.settled, template.Span{Start: place(span.Start), End: place(span.End)})
+	for _, span := range inner.accounted {
+		o.accounted = append(o.accounted, template.Span{Start: place(span.Start), End: place(span.End)})
 	}
 	for _, span := range inner.unsure {
 		o.unsure = append(o.unsure, template.Span{Start: place(span.Start), End: place(span.End)})

@@ -22,10 +22,10 @@ const (
 	unaffected treatment = iota
 	// byHand means that a person must convert the object.
 	byHand
-	// trusted means that the rule would only vet the value, so it is left out, with a warning.
+	// trusted means that the rule would only validate the value, so it is left out, with a warning.
 	trusted
-	// assumedIdle means that the rule is left out, and a render must show that it has nothing to do.
-	assumedIdle
+	// assumedInactive means that the rule is left out, and a render must show that it has nothing to do.
+	assumedInactive
 	// assumedAbsent means that a render must show that the gap does not write the rule's field.
 	assumedAbsent
 	// branchOnType means that the template gets an action that does for any value what the rule does.
@@ -43,22 +43,22 @@ func (d *document) propose(m *reference.Move, obj *jsontree.Value, gaps []templa
 	var typed, defaulted []template.Gap
 	var warnings []kube.Finding
 	var unproven *proposal
-	for _, touch := range m.Touches() {
+	for _, dependency := range m.Dependencies() {
 		for _, gap := range gaps {
-			how := d.treatmentOf(m, obj, gap, touch)
+			how := d.treatmentOf(m, obj, gap, dependency)
 			if how == byHand {
-				return d.hiddenBy(m, gap, touch)
+				return d.hiddenBy(m, gap, dependency)
 			}
-			if unproven == nil && slices.Contains([]treatment{assumedIdle, assumedAbsent, branchOnType}, how) {
-				unproven = new(d.hiddenBy(m, gap, touch))
+			if unproven == nil && slices.Contains([]treatment{assumedInactive, assumedAbsent, branchOnType}, how) {
+				unproven = new(d.hiddenBy(m, gap, dependency))
 			}
 			switch how {
 			case trusted:
-				skipped = append(skipped, touch)
+				skipped = append(skipped, dependency)
 				warnings = append(warnings, kube.NewFinding(finding.Warning, finding.NotChecked, gap.Path,
-					fmt.Sprintf("%s is filled in later, so it is not checked: %s", gap.Path, touch.Limit), "check the values that it is given"))
-			case assumedIdle:
-				skipped = append(skipped, touch)
+					fmt.Sprintf("%s is filled in later, so it is not checked: %s", gap.Path, dependency.Limit), "check the values that it is given"))
+			case assumedInactive:
+				skipped = append(skipped, dependency)
 			case branchOnType:
 				typed = append(typed, gap)
 			case defaultIfEmpty:
@@ -81,17 +81,17 @@ func (d *document) propose(m *reference.Move, obj *jsontree.Value, gaps []templa
 		return *unproven
 	}
 	p.value = d.defaultIfEmpty(m, obj, p.value, defaulted, convert)
-	if d.chart == nil { // in a chart, the render vets the values that there are
+	if d.chart == nil { // in a chart, the render validates the values that there are
 		p.findings = append(p.findings, warnings...)
 	}
 	p.unproven = unproven
 	return p
 }
 
-func (d *document) hiddenBy(m *reference.Move, gap template.Gap, touch converter.Dependency) proposal {
-	message := fmt.Sprintf("the conversion to %s depends on %s, which is not known until this is filled in", m.Goal.Version, touch.Field.Pattern())
+func (d *document) hiddenBy(m *reference.Move, gap template.Gap, dependency converter.Dependency) proposal {
+	message := fmt.Sprintf("the conversion to %s depends on %s, which is not known until this is filled in", m.Goal.Version, dependency.Field.Pattern())
 	if d.IsFragment {
-		message = fmt.Sprintf("the conversion to %s depends on %s, to which a caller of this named template may add", m.Goal.Version, touch.Field.Pattern())
+		message = fmt.Sprintf("the conversion to %s depends on %s, to which a caller of this named template may add", m.Goal.Version, dependency.Field.Pattern())
 	}
 	p := refusal(gap.Path, message, d.byHand(m))
 	p.offset = gap.Offset
@@ -107,22 +107,22 @@ func (t text) byHand(m *reference.Move) string {
 	return "edit it by hand. To see what must change, " + render + "crdshift convert --diff " + strings.TrimPrefix(m.Goal.Flag+" -", " ")
 }
 
-func (d *document) treatmentOf(m *reference.Move, obj *jsontree.Value, gap template.Gap, touch converter.Dependency) treatment {
+func (d *document) treatmentOf(m *reference.Move, obj *jsontree.Value, gap template.Gap, dependency converter.Dependency) treatment {
 	pipeline := d.pipelineAt(obj, gap)
 	mayBeEmpty := gap.IsValue() && d.mayBeEmpty(obj.At(gap.Path).Text())
-	switch hides := gap.Hides(obj, touch); {
+	switch hides := gap.Hides(obj, dependency); {
 	case hides && d.chart != nil && !d.IsFragment:
-		return d.treatmentInChart(obj, gap, touch)
+		return d.treatmentInChart(m, obj, gap, dependency)
 	case hides:
 		return byHand
-	case gap.Escapes(touch):
+	case gap.Escapes(dependency):
 		return trusted
-	case mayBeEmpty && touch.Action == converter.Defaults && gap.Is(touch.Field) && (touch.Inactive == nil || !touch.Inactive(obj)):
+	case mayBeEmpty && dependency.Action == converter.Defaults && gap.Is(dependency.Field) && (dependency.Inactive == nil || !dependency.Inactive(obj)):
 		if pipeline == "" {
 			return byHand
 		}
 		return defaultIfEmpty
-	case mayBeEmpty && slices.ContainsFunc(touch.Tests, gap.Is) && hasRival(m, obj, gap.Path):
+	case mayBeEmpty && slices.ContainsFunc(dependency.Tests, gap.Is) && hasRival(m, obj, gap.Path):
 		return byHand
 	}
 	return unaffected
@@ -130,26 +130,35 @@ func (d *document) treatmentOf(m *reference.Move, obj *jsontree.Value, gap templ
 
 // treatmentInChart is for a gap that hides what a rule depends on, where Helm can confirm an assumption about it.
 // None is made about fields that come from values, which a chart's users may give in any form.
-func (d *document) treatmentInChart(obj *jsontree.Value, gap template.Gap, touch converter.Dependency) treatment {
-	onlyAsks := touch.Action == converter.Rejects || touch.Action == converter.Requires
-	onlyIfEmpty := len(touch.Values) > 0 && !slices.ContainsFunc(touch.Values, func(v *jsontree.Value) bool { return v.Text() != "" || v.IsTrue() })
+func (d *document) treatmentInChart(m *reference.Move, obj *jsontree.Value, gap template.Gap, dependency converter.Dependency) treatment {
+	onlyAsks := dependency.Action == converter.Rejects || dependency.Action == converter.Requires
+	onlyIfEmpty := len(dependency.Values) > 0 && !slices.ContainsFunc(dependency.Values, func(v *jsontree.Value) bool { return v.Text() != "" || v.IsTrue() })
 	text, isOwnText := d.chart.OwnText(d.file.Path, gap.Action)
 	switch {
-	case onlyAsks, onlyIfEmpty && (gap.IsValue() || isOwnText):
-		return assumedIdle
-	case gap.Is(touch.Field) && touch.Action == converter.Rewrites && len(touch.Values) == 0:
+	case onlyAsks, avertsRefusal(m, gap, dependency), onlyIfEmpty && (gap.IsValue() || isOwnText):
+		return assumedInactive
+	case gap.Is(dependency.Field) && dependency.Action == converter.Rewrites && len(dependency.Values) == 0:
 		return branchOnType
-	case !isOwnText || len(touch.Field) == 0:
+	case !isOwnText || len(dependency.Field) == 0:
 		return byHand
-	case !gap.MaySupply(obj, touch.Field) && !gap.Path.HasPrefix(touch.Field): // only the rule's condition reads it
-		return assumedIdle
-	case touch.Field.Last().IsKey() && !strings.Contains(text, touch.Field.Last().Name) && !gap.Path.HasPrefix(touch.Field):
-		if touch.Conditional {
-			return assumedIdle
+	case !gap.MaySupply(obj, dependency.Field) && !gap.Path.HasPrefix(dependency.Field): // only the rule's condition reads it
+		return assumedInactive
+	case dependency.Field.Last().IsKey() && !strings.Contains(text, dependency.Field.Last().Name) && !gap.Path.HasPrefix(dependency.Field):
+		if dependency.Conditional {
+			return assumedInactive
 		}
 		return assumedAbsent
 	}
 	return byHand
+}
+
+// avertsRefusal reports whether a default only supplies a field without which a gap's value would be refused.
+// With that default left out, the API server rejects such a value, so nothing goes wrong unseen.
+func avertsRefusal(m *reference.Move, gap template.Gap, rule converter.Dependency) bool {
+	readsDefault := func(read jsontree.Path) bool { return read.HasPrefix(rule.Field) }
+	return rule.Action == converter.Defaults && slices.ContainsFunc(m.Dependencies(), func(other converter.Dependency) bool {
+		return other.Action == converter.Rejects && gap.Is(other.Field) && slices.ContainsFunc(other.Reads, readsDefault)
+	})
 }
 
 func (d *document) pipelineAt(obj *jsontree.Value, gap template.Gap) string {

@@ -38,7 +38,7 @@ func (t text) inner(source string) *Outcome {
 
 func (t text) innerDocument(doc *manifest.Document) *Outcome {
 	if ignore.Document(doc.Text) || ignore.Document(t.masked.Restore(doc.Text)) {
-		return &Outcome{settled: []template.Span{{End: len(doc.Text)}}}
+		return &Outcome{accounted: []template.Span{{End: len(doc.Text)}}}
 	}
 	if t.masked != nil {
 		return t.templateDocument(doc)
@@ -61,7 +61,7 @@ func (t text) innerDocument(doc *manifest.Document) *Outcome {
 // planInner decides all the sites of the document, and returns its new value.
 func (d *document) planInner() *jsontree.Value {
 	if d.Root.Get("kind").Text() == "CustomResourceDefinition" {
-		d.settled = append(d.settled, template.Span{End: len(d.Text)})
+		d.accounted = append(d.accounted, template.Span{End: len(d.Text)})
 	}
 	out := d.decideAll(nil, d.Root, d.Document.Sites())
 	d.addUnversioned()
@@ -117,7 +117,7 @@ func (t text) blocks(source string) *Outcome {
 	out := &Outcome{}
 	for _, b := range embedded.Blocks(source) {
 		if ignore.Line(source, b.Opener) {
-			out.settled = append(out.settled, template.Span{Start: b.Start, End: b.End})
+			out.accounted = append(out.accounted, template.Span{Start: b.Start, End: b.End})
 			continue
 		}
 		if !t.moves.MayBeIn(b.Text) {

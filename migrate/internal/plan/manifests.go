@@ -106,12 +106,12 @@ func (t text) manifest(doc *manifest.Document) *Outcome {
 	if len(doc.Text) > largestObject && len(doc.Text) <= manifest.MaxBytes && !startOfObject.MatchString(doc.Text[:input.HeadBytes]) {
 		out := t.data(slices.Chunk([]byte(doc.Text), input.PartBytes))
 		out.skip(string(NotAManifest))
-		out.settled = []template.Span{{End: len(doc.Text)}}
+		out.accounted = []template.Span{{End: len(doc.Text)}}
 		return out
 	}
 	value, fault := doc.Value()
 	if fault != nil {
-		out := &Outcome{IsBroken: true, looksLikeTemplate: template.Breaks(doc.Text), settled: []template.Span{{End: len(doc.Text)}}}
+		out := &Outcome{IsBroken: true, looksLikeTemplate: template.Breaks(doc.Text), accounted: []template.Span{{End: len(doc.Text)}}}
 		reason := newNote(AboutText, finding.Error, finding.Unreadable, fault.Offset, fault.Message, fault.Hint)
 		out.hold(&reason)
 		return out
@@ -122,7 +122,7 @@ func (t text) manifest(doc *manifest.Document) *Outcome {
 	}
 	d.IsManifest = value.Get("kind").Text() != "" && value.Get("apiVersion").Text() != "" && kube.Type(value).Group != "kustomize.config.k8s.io"
 	if kind := value.Get("kind").Text(); kind == "CustomResourceDefinition" || ignore.Document(doc.Text) {
-		d.settled = []template.Span{{End: len(doc.Text)}}
+		d.accounted = []template.Span{{End: len(doc.Text)}}
 	}
 	if t.Judge == nil && ignore.Document(doc.Text) {
 		d.skip("ignored")
@@ -130,7 +130,7 @@ func (t text) manifest(doc *manifest.Document) *Outcome {
 	}
 	d.edit(d.planManifests())
 	if d.Held != nil && find.OwnsItsReferences(value.Get("kind").Text()) { // which its own findings are about
-		d.settled = []template.Span{{End: len(doc.Text)}}
+		d.accounted = []template.Span{{End: len(doc.Text)}}
 	}
 	d.warnOfSilentLosses(value)
 	return d.Outcome

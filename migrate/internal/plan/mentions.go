@@ -50,7 +50,7 @@ func (t text) addMentions(out *Outcome, source string) {
 			isSeen[line] = true
 		}
 	}
-	isSettled, isUnsure := covers(out.settled), covers(out.unsure)
+	isSettled, isUnsure := covers(out.accounted), covers(out.unsure)
 	for _, m := range t.moves.Mentions(source, func(offset int) bool { return isSeen[lineOf(offset)] || isSettled(offset) }) {
 		line := lineOf(m.Offset)
 		isCopy := strings.Contains(lines.Line(line-1), find.LastApplied) || strings.Contains(lines.Line(line), find.LastApplied)

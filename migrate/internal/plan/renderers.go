@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -64,7 +65,8 @@ func (b *build) compare(ctx context.Context, edited []*File) verdict {
 	v := verdict{confirms: func(_ *File, s *Site) bool {
 		isRevived := s.Move != nil && slices.Contains(b.revived, s.Move.Kind.Kind)
 		// Only a build that is deployed shows that the patches supply all that the new version requires.
-		return !isRevived && (s.unproven == nil || b.Deployed)
+		lacksProof := s.unproven != nil && !b.Deployed
+		return !isRevived && !lacksProof && !s.isUnbuilt
 	}}
 	hasUnbuiltPatch := func(f *File) bool {
 		return slices.ContainsFunc(f.Sites, func(s *Site) bool { return s.Decision == Edited && s.isUnbuilt })
@@ -73,7 +75,7 @@ func (b *build) compare(ctx context.Context, edited []*File) verdict {
 	case b.HasPlugin():
 		v.failure = "it has a transformer plugin, and plugins are not run"
 	case slices.ContainsFunc(edited, hasUnbuiltPatch):
-		v.failure = "it patches objects that come from elsewhere, such as a chart"
+		v.blindSpot = "this patches objects that come from elsewhere, such as a chart"
 	}
 	for _, m := range law.compare(before, after) {
 		if !slices.Contains(b.revived, m.kind) {
@@ -161,10 +163,13 @@ func (r *release) compare(ctx context.Context, edited []*File) verdict {
 		}
 		return shown[object]
 	}}
+	v.blindSpot = "none of the values that were tried renders them"
 	law := r.newLaw(ctx, false)
 	for i := range before {
 		if before[i].Failure != "" {
 			v.failure = brief(errors.New(before[i].Failure))
+		}
+		if before[i].IsFailed() {
 			continue
 		}
 		for _, m := range r.compareOutputs(law, before[i], after[i], shown) {
@@ -195,8 +200,13 @@ func (f *File) editedLines() (offsets []int) {
 }
 
 func (r *release) compareOutputs(law *law, before, after render.Output, shown map[shownObject]bool) (mismatches []mismatch) {
-	if after.Failure != "" {
+	if after.IsFailed() {
 		return []mismatch{{message: "would no longer render: " + brief(errors.New(after.Failure))}}
+	}
+	for _, name := range slices.Sorted(maps.Keys(after.Broken)) {
+		if before.Broken[name] == "" {
+			return []mismatch{{template: filepath.Join(r.Path, name), message: "would no longer render: " + brief(errors.New(after.Broken[name]))}}
+		}
 	}
 	texts := map[string][2]string{}
 	var templates []string

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -38,17 +39,17 @@ func (t text) template(source string) *Outcome {
 		unmask(site.Reason)
 		unmask(site.unproven)
 	}
-	t.settleFallbacks(out, source)
+	t.accountForFallbacks(out, source)
 	return out
 }
 
-// settleFallbacks is for the old versions that a template names only for some clusters. In a chart, a render has shown whether the target gets them.
-func (t text) settleFallbacks(out *Outcome, source string) {
+// accountForFallbacks is for the old versions that a template names only for some clusters. In a chart, a render has shown whether the target gets them.
+func (t text) accountForFallbacks(out *Outcome, source string) {
 	for _, m := range t.moves.Mentions(source, nil) {
 		conditions := t.masked.ConditionsAt(m.Offset)
 		switch span := (template.Span{Start: m.Offset, End: m.Offset + 1}); {
 		case t.chart != nil && t.chart.AsksCluster(t.file.Path, conditions):
-			out.settled = append(out.settled, span)
+			out.accounted = append(out.accounted, span)
 		case template.AsksCluster(conditions):
 			out.unsure = append(out.unsure, span)
 		}
@@ -56,10 +57,19 @@ func (t text) settleFallbacks(out *Outcome, source string) {
 }
 
 func (t text) templateDocument(doc *manifest.Document) *Outcome {
+	choice, isFragment := t.choiceOf(doc), t.callersMayAdd(doc)
+	plan := func(doc *manifest.Document) *document { return t.planTemplate(doc, choice, isFragment) }
+	d := plan(doc)
+	if d.Held != nil && t.chart != nil && !isFragment {
+		return cmp.Or(d.planSimplified(plan), d.Outcome)
+	}
+	return d.Outcome
+}
+
+func (t text) planTemplate(doc *manifest.Document, choice *template.Choice, isFragment bool) *document {
 	value, fault := doc.Value()
 	d := t.newDocument(doc, value)
-	d.IsFragment = t.callersMayAdd(doc)
-	choice := t.choiceOf(doc)
+	d.IsFragment = isFragment
 	switch {
 	case choice != nil:
 		d.planChosen(choice, fault)
@@ -68,7 +78,7 @@ func (t text) templateDocument(doc *manifest.Document) *Outcome {
 	default:
 		d.edit(d.planInner())
 	}
-	return d.Outcome
+	return d
 }
 
 // callersMayAdd reports whether a document is in a named template, unless its chart calls that, and only as a whole document.
@@ -145,7 +155,7 @@ func (d *document) decideUnparsed(m *reference.Move, offset int, fault *manifest
 	switch {
 	case !m.Possible():
 		p = d.proposeDraft(m.Kind, old)
-	case d.IsFragment && len(m.Touches()) > 0, template.MayTouch(d.masked, d.Text, m.Touches()):
+	case d.IsFragment && len(m.Dependencies()) > 0, template.MayDependOn(d.masked, d.Text, m.Dependencies()):
 		p = notYAML
 	}
 	d.Objects++

@@ -37,6 +37,8 @@ type verdict struct {
 	mismatches []mismatch
 	// confirms reports whether the renders show a site to be right. It may be nil.
 	confirms func(*File, *Site) bool
+	// blindSpot says why a root that renders may still not show some of its sites, or is "".
+	blindSpot string
 	// isPartial says that the root shows only some of the sites in its files, so that another root may well show the rest.
 	isPartial bool
 }
@@ -211,18 +213,17 @@ func unchecked(files []*File, roots []*root) (warnings []finding.Finding) {
 		for _, f := range r.reads {
 			hasRoot[f] = true
 		}
-		if !slices.ContainsFunc(r.reads, isUnconfirmed) || (r.failure == "" && !r.isPartial) {
-			continue
-		}
-		if r.failure == "" {
-			warn(input.DisplayName(r.file()), "some edits of this chart are not checked, since none of the values that were tried renders them")
-		} else {
-			warn(input.DisplayName(r.file()), "its edits are not checked, since it does not render here: "+r.failure)
+		switch {
+		case !slices.ContainsFunc(r.reads, isUnconfirmed):
+		case r.failure != "":
+			warn(input.DisplayName(r.file()), "some edits are not checked, because this does not render: "+r.failure)
+		case r.blindSpot != "":
+			warn(input.DisplayName(r.file()), "some edits are not checked, because "+r.blindSpot)
 		}
 	}
 	for _, f := range files {
 		if isUnconfirmed(f) && !hasRoot[f] && f.Role != input.RoleProse {
-			warn(f.Name, "the edits of this file are not checked, since nothing here can render it")
+			warn(f.Name, "the edits of this file are not checked, because crdshift cannot render it")
 		}
 	}
 	return warnings

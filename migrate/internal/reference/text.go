@@ -141,4 +141,7 @@ func indexWord(text, word string) int {
 	}
 }
 
-func hasWord(text, word string) bool { return indexWord(text, word) >= 0 }
+// hasWord looks forwards first, which is many times quicker for a word that is not there.
+func hasWord(text, word string) bool {
+	return strings.Contains(text, word) && indexWord(text, word) >= 0
+}

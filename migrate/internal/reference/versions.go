@@ -22,7 +22,7 @@ type Move struct {
 
 	possible      bool
 	before, after schema.GroupVersionKind
-	touches       func() []converter.Dependency
+	dependencies  func() []converter.Dependency
 }
 
 // NewMove returns the way of a kind from a version to its goal, even if the goal keeps that version.
@@ -30,7 +30,7 @@ func NewMove(kind *engine.Kind, goal *catalog.Goal, from string) *Move {
 	m := &Move{Kind: kind, Goal: goal, From: from, possible: goal.Obstacle(from) == nil}
 	m.before = schema.FromAPIVersionAndKind(kind.APIVersion(from), kind.Kind)
 	m.after = schema.FromAPIVersionAndKind(kind.APIVersion(goal.Version), kind.Kind)
-	m.touches = sync.OnceValue(func() []converter.Dependency { return kind.Dependencies(from, goal.Version) })
+	m.dependencies = sync.OnceValue(func() []converter.Dependency { return kind.Dependencies(from, goal.Version) })
 	return m
 }
 
@@ -40,11 +40,16 @@ func (m *Move) Old() schema.GroupVersionKind { return m.before }
 // New returns the type that it ends in. The move must be [Move.Possible].
 func (m *Move) New() schema.GroupVersionKind { return m.after }
 
+// MayBeIn is a quick test of whether a text can name the type that the move leaves.
+func (m *Move) MayBeIn(text string) bool {
+	return hasWord(text, m.before.Version) && strings.Contains(text, m.before.Group)
+}
+
 // Possible reports whether the kind has a version to go to.
 func (m *Move) Possible() bool { return m.possible }
 
-// Touches lists the fields that the move depends on. The caller must not change them.
-func (m *Move) Touches() []converter.Dependency { return m.touches() }
+// Dependencies lists the fields that the move depends on. The caller must not change them.
+func (m *Move) Dependencies() []converter.Dependency { return m.dependencies() }
 
 // Moves is all the moves of a target. It is safe for concurrent use. The zero value has none.
 type Moves struct {

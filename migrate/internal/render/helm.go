@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,11 +28,36 @@ func (c *Chart) template() (outputs []Output) {
 	for _, release := range c.Releases {
 		out := loading
 		if loading.Failure == "" {
-			out = outputOf(func() ([]Document, error) { return c.install(files, release) })
+			out = c.installWhatRenders(files, release)
 		}
 		outputs = append(outputs, out)
 	}
 	return outputs
+}
+
+// failingTemplate finds the template at the start of Helm's error, as CHART/PATH:LINE.
+var failingTemplate = regexp.MustCompile(`^(?:template: |execution error at \()?[^\s/]+/((?:charts/[^\s/]+/)*templates/[^\s:]+):\d`)
+
+// installWhatRenders empties each template that fails, so that the others are still shown. A template may need a secret
+// that no values file has, or be written for an older Helm.
+func (c *Chart) installWhatRenders(files []archive.BufferedFile, release Release) Output {
+	const mostBroken = 5
+	files = slices.Clone(files)
+	install := func() ([]Document, error) { return c.install(files, release) }
+	first := outputOf(install)
+	broken := map[string]string{}
+	for out := first; len(broken) <= mostBroken; out = outputOf(install) {
+		if out.Failure == "" {
+			return Output{Documents: out.Documents, Failure: first.Failure, Broken: broken}
+		}
+		match := failingTemplate.FindStringSubmatch(out.Failure)
+		i := slices.IndexFunc(files, func(f archive.BufferedFile) bool { return match != nil && f.Name == match[1] && len(f.Data) > 0 })
+		if i < 0 {
+			break
+		}
+		broken[files[i].Name], files[i].Data = out.Failure, nil
+	}
+	return first
 }
 
 // load returns the chart's files with those of its libraries.

@@ -68,9 +68,14 @@ type Release struct {
 // Output is what one render gives.
 type Output struct {
 	Documents []Document
-	// Failure is kustomize's or Helm's error, or "".
+	// Failure is kustomize's or Helm's first error, or "".
 	Failure string
+	// Broken has Helm's error for each template that had to be left out for the others to render.
+	Broken map[string]string
 }
+
+// IsFailed reports whether nothing at all was rendered.
+func (o Output) IsFailed() bool { return o.Failure != "" && len(o.Broken) == 0 }
 
 // Document is an object as JSON from kustomize, or all the text of one template from Helm.
 type Document struct {

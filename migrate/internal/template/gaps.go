@@ -108,17 +108,20 @@ func (t *Template) lineGaps(doc *manifest.Document) (gaps []Gap) {
 func (a *action) column() int {
 	code := strings.TrimLeft(a.text, " ")
 	own := len(a.text) - len(code)
-	matches := indenter.FindAllStringSubmatch(code, -1)
+	if strings.HasPrefix(code, "{{-") {
+		own = 0
+	}
+	matches := indenter.FindAllStringSubmatch(strings.Join(anyAction.FindAllString(code, -1), ""), -1)
 	if len(matches) == 0 {
-		if own == 0 || strings.HasPrefix(code, "{{-") {
-			return -1
-		}
-		return own
+		return cmp.Or(max(own, a.foldedAt), -1)
 	}
 	last := matches[len(matches)-1]
 	column, err := strconv.Atoi(last[2])
 	if err != nil {
 		return -1
+	}
+	if startsInItsLine := last[1] == ""; startsInItsLine && a.alone {
+		return own + column
 	}
 	return column
 }
@@ -156,7 +159,8 @@ func (g Gap) Hides(obj *jsontree.Value, t converter.Dependency) bool {
 		// A placeholder may still stand for a whole map, unless it is inside a text of several lines.
 		return g.MaySupply(obj, t.Field) && !strings.Contains(obj.At(g.Path).Text(), "\n")
 	}
-	if g.MaySupply(obj, t.Field) {
+	isInactiveDefault := t.Action == converter.Defaults && !slices.Contains(t.Field, jsontree.Any()) && t.Inactive != nil && t.Inactive(obj)
+	if g.MaySupply(obj, t.Field) && !isInactiveDefault {
 		return true
 	}
 	if t.IfEmpty && !t.Conditional && g.Path.HasPrefix(t.Field) {
@@ -185,7 +189,7 @@ func (g Gap) Hides(obj *jsontree.Value, t converter.Dependency) bool {
 	return false
 }
 
-// Escapes reports whether the gap is a value that the conversion would only have vetted.
+// Escapes reports whether the gap is a value that the conversion would only have validated.
 func (g Gap) Escapes(t converter.Dependency) bool {
 	return g.filler == value && t.OnlyValidates(g.Path)
 }
@@ -206,19 +210,19 @@ func (g Gap) MaySupply(obj *jsontree.Value, field jsontree.Path) bool {
 
 var topField = regexp.MustCompile(`^\w+:`)
 
-// MayTouch reports whether a document that does not parse can have a field that a conversion depends on. It goes by names alone.
-func MayTouch(t *Template, text string, touches []converter.Dependency) bool {
+// MayDependOn reports whether a document that does not parse can have a field that a conversion depends on. It goes by names alone.
+func MayDependOn(t *Template, text string, dependencies []converter.Dependency) bool {
 	names := map[string]bool{}
-	for _, touch := range touches {
-		if len(touch.Field) == 0 || touch.Action == converter.Defaults || touch.Action == converter.Requires || strings.Contains(text, touch.Field.Last().Name) {
+	for _, dependency := range dependencies {
+		if len(dependency.Field) == 0 || dependency.Action == converter.Defaults || dependency.Action == converter.Requires || strings.Contains(text, dependency.Field.Last().Name) {
 			return true
 		}
-		for _, step := range touch.Field {
+		for _, step := range dependency.Field {
 			names[step.Name] = true
 		}
 	}
-	if len(touches) == 0 || t == nil {
-		return len(touches) > 0
+	if len(dependencies) == 0 || t == nil {
+		return len(dependencies) > 0
 	}
 	section := ""
 	for line := range strings.Lines(text) {

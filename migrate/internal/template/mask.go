@@ -48,6 +48,8 @@ type action struct {
 	commented     bool // its mask follows a #, although it is not alone
 	defines       bool // it starts or ends a named template
 	isAdded       bool // an edit made it
+	// foldedAt is the least column of a line that is masked although it is no action, or 0.
+	foldedAt int
 }
 
 // branch is one way through an if, a range or a with. nil is the template itself.

@@ -45,9 +45,9 @@ func TestMaskLeavesYAMLWithItsGaps(t *testing.T) {
 func TestHides(t *testing.T) {
 	field := jsontree.Keys("spec", "a")
 	for _, c := range []struct {
-		text  string
-		touch converter.Dependency
-		want  bool
+		text       string
+		dependency converter.Dependency
+		want       bool
 	}{
 		{"spec:\n  a: {{ .X }}", converter.Dependency{Action: converter.Rewrites}, true},
 		{"spec:\n  b: {{ .X }}", converter.Dependency{Action: converter.Rewrites}, false},
@@ -60,12 +60,12 @@ func TestHides(t *testing.T) {
 		{"spec:\n  a:\n    type: {{ .X }}", converter.Dependency{Action: converter.Rejects, Conditional: true, OwnReads: []jsontree.Path{field.Child(jsontree.Key("type"))}}, true},
 		{"spec:\n  a:\n    user: {{ .X }}", converter.Dependency{Action: converter.Rejects, Conditional: true, OwnReads: []jsontree.Path{field.Child(jsontree.Key("type"))}}, false},
 	} {
-		c.touch.Field = field
+		c.dependency.Field = field
 		masked := template.Mask(c.text)
 		obj := aimed.Value(t, masked.Text)
-		got := slices.ContainsFunc(masked.Gaps(&manifest.Document{Text: masked.Text}), func(g template.Gap) bool { return g.Hides(obj, c.touch) })
+		got := slices.ContainsFunc(masked.Gaps(&manifest.Document{Text: masked.Text}), func(g template.Gap) bool { return g.Hides(obj, c.dependency) })
 		if got != c.want {
-			t.Errorf("%q hides %+v: %v", c.text, c.touch, got)
+			t.Errorf("%q hides %+v: %v", c.text, c.dependency, got)
 		}
 	}
 }
