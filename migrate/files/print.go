@@ -112,7 +112,7 @@ func leaveOut(f *plan.File) {
 	if len(f.Sites) > 0 && f.Content != plan.OtherText && !f.IsBroken {
 		notes = append(notes, plan.Note{Offset: f.Sites[0].Offset, Finding: finding.Finding{
 			Severity: finding.Warning, Code: finding.NotAManifest,
-			Message: "this names an old version, and is not converted, since only manifests are printed", Hint: "convert with -w or --diff",
+			Message: "this text has an old version, but it is not converted, because only manifests are printed", Hint: "convert with -w or --diff",
 		}})
 	}
 	if !f.IsBroken {

@@ -84,7 +84,7 @@ func statusOf(f *plan.File, site *plan.Site) (notes []plan.Note) {
 		step.Offset, step.Field = site.Offset, cmp.Or(site.Field, step.Field)
 	}
 	if site.Reason == nil && isAnotherSites(f, reason) {
-		step.Message, step.Hint = "a file is converted whole or not at all, and another part of this one cannot be", ""
+		step.Message, step.Hint = "another part of this file cannot be converted, and a file is converted completely or not at all", ""
 	}
 	return append(notes, step)
 }

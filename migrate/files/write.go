@@ -131,9 +131,9 @@ func (w *writer) putBack(r replaced, obstacle string) {
 		return
 	}
 	failure := finding.Finding{Severity: finding.Error, Code: finding.Unwritable, File: r.Name, Hint: "run the same command again, to convert the others"}
-	failure.Message = fmt.Sprintf("it is converted without %s, and cannot be put back: %v", obstacle, input.Cause(err))
+	failure.Message = fmt.Sprintf("this file was converted but %s was not, and the change cannot be undone: %v", obstacle, input.Cause(err))
 	if errors.Is(err, atomicfile.ErrChanged) {
-		failure.Message = fmt.Sprintf("it is converted without %s, and is not put back, since it has been edited meanwhile", obstacle)
+		failure.Message = fmt.Sprintf("this file was converted but %s was not. The change is not undone, because the file has been edited since", obstacle)
 	}
 	w.written[r.File] = append(w.written[r.File], failure)
 }
@@ -143,9 +143,9 @@ func replaceHint(err error) string {
 	case errors.Is(err, atomicfile.ErrChanged):
 		return "convert it again when no other program is writing it"
 	case errors.Is(err, atomicfile.ErrAttributes):
-		return "convert it as a user who may set that, or print it without -w and copy the text in"
+		return "convert it as a user who can set that attribute, or print it without -w and copy the text in"
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
-		return "see that the file's folder can be written, and convert it again"
+		return "make the file's folder writable, and convert it again"
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
 		return "make room for a second copy of the file, and convert it again"
 	case errors.Is(err, syscall.EFBIG):

@@ -20,7 +20,7 @@ func TestPuttingBackKeepsALaterEdit(t *testing.T) {
 	w := &writer{written: map[*plan.File][]finding.Finding{}}
 	w.putBack(replaced{File: f, before: []byte("old"), after: []byte("converted")}, "b.yaml")
 	text, err := os.ReadFile(path)
-	if findings := w.written[f]; err != nil || string(text) != "edited" || len(findings) != 1 || !strings.Contains(findings[0].Message, "edited meanwhile") {
+	if findings := w.written[f]; err != nil || string(text) != "edited" || len(findings) != 1 || !strings.Contains(findings[0].Message, "edited since") {
 		t.Errorf("the file has %q, with the error %v and the findings %v", text, err, findings)
 	}
 }

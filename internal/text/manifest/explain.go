@@ -64,7 +64,7 @@ func (b *builder) roughError(err error) *Error {
 func syntaxHint(text, line string) string {
 	switch {
 	case strings.Contains(text, "\x00"):
-		return "the file holds NUL bytes, as UTF-16 without a byte order mark does; save it as UTF-8"
+		return "the file contains NUL bytes, as UTF-16 without a byte order mark does; save it as UTF-8"
 	case conflictMarker.MatchString(text):
 		return "resolve the merge conflict"
 	case strings.HasPrefix(text[SkipBlank(text, 0):], "%"):
@@ -78,7 +78,7 @@ func syntaxHint(text, line string) string {
 	case oddSpace.MatchString(text):
 		return oddSpaceHint
 	}
-	return "check the indentation, and put quotes round a value that holds { } [ ] or a colon"
+	return "check the indentation, and put quotes around a value that contains { } [ ] or a colon"
 }
 
 // jsonHint names the everyday causes of a JSON syntax error at the start of rest.
@@ -101,7 +101,7 @@ func explainValueError(root *Node, text string, err error) *Error {
 		}
 		for _, slot := range n.Slots {
 			if slot.Key != nil && (slot.Key.Resolve().Kind != Scalar || slot.Key.Style == 0 && isNull(slot.Name)) {
-				faults = append(faults, &Error{Offset: slot.Start, Message: "a key must be a string", Hint: "put quotes round the key, or round a value that starts with {{"})
+				faults = append(faults, &Error{Offset: slot.Start, Message: "a key must be a string", Hint: "put quotes around the key, or around a value that starts with {{"})
 			}
 		}
 	})
@@ -140,7 +140,7 @@ func (d *Document) collidingKeys(value *jsontree.Value) (fault *Error) {
 	root.Walk(func(n *Node) {
 		for _, slot := range n.Slots {
 			if fault == nil && slot.Key != nil && isRetyped(slot.Name) && slices.ContainsFunc(n.Named(slot.Name), func(other *Slot) bool { return spelling(other) != spelling(slot) }) {
-				fault = &Error{Offset: slot.Start, Message: "the key " + slot.Name + " is written in two ways, and kubectl would keep either by chance", Hint: "remove one"}
+				fault = &Error{Offset: slot.Start, Message: "the key " + slot.Name + " is written in two ways, and kubectl would keep one of them at random", Hint: "remove one"}
 			}
 		}
 	})

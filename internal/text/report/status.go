@@ -90,7 +90,7 @@ func conversionOf(use finding.VersionUse) string {
 }
 
 // unknownGroupsHeading is followed by [unknownGroupLines].
-const unknownGroupsHeading = "These API groups are unknown, so their versions are not judged. To cover one, give its next CRDs with --for, or a pack with --rules:"
+const unknownGroupsHeading = "These API groups are unknown, so their versions are not checked. To check one, pass its next CRDs with --for, or a pack with --rules:"
 
 // unknownGroupLines are not yet printable.
 func unknownGroupLines(s finding.Summary, o Options) (lines []string) {

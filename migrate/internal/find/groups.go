@@ -73,7 +73,7 @@ func (d *Document) ignoredDifference(path jsontree.Path, entry *jsontree.Value, 
 		}
 		if group != "*" && !slices.ContainsFunc(all, hasNewGroup) {
 			sites = append(sites, unversioned(path, m, "group",
-				fmt.Sprintf("this names %s in the group %s, and that kind moves to %s", m.Kind.Kind, group, m.New().Group), "change the group to "+m.New().Group))
+				fmt.Sprintf("this refers to %s in the group %s, but that kind moves to %s", m.Kind.Kind, group, m.New().Group), "change the group to "+m.New().Group))
 		}
 		fields := slices.Concat(entry.Get("jsonPointers").Items(), entry.Get("jqPathExpressions").Items())
 		for _, written := range fields {

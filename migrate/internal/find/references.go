@@ -19,8 +19,8 @@ func (w *walk) reference(path jsontree.Path, v, parent *jsontree.Value) {
 	switch {
 	case ref == nil && w.Moves.Beside(v) && !w.isIgnored(path.Child(jsontree.Key("version"))):
 		w.add(path, Site{Role: Stranded, Finding: kube.NewFinding(finding.Warning, finding.OldReference, jsontree.Keys("version"),
-			fmt.Sprintf("this stays in %s, since the target does not name the group %s", v.Get("version").Text(), v.Get("group").Text()),
-			"name that group with another --to, or the whole project with --for")})
+			fmt.Sprintf("this stays in %s, because the target does not include the group %s", v.Get("version").Text(), v.Get("group").Text()),
+			"add that group with another --to, or the whole project with --for")})
 		return
 	case ref == nil, w.isIgnored(path.Child(ref.Field...)):
 		return
@@ -51,16 +51,16 @@ func (d *Document) obstacle(path jsontree.Path, v *jsontree.Value, ref *referenc
 	isInPolicy := v.Kind() == jsontree.String
 	if isInPolicy && d.forbidsVersion(path) {
 		return fmt.Sprintf("this rule may be there to forbid %s, and would then forbid %s", ref.Old().GroupVersion(), ref.Goal.Version),
-			"change it by hand, or add a crdshift:ignore comment if it is meant"
+			"change it by hand, or add a crdshift:ignore comment if it is intended"
 	}
 	for _, t := range ref.Dependencies() {
 		switch {
 		case t.Action != converter.Moves && t.Action != converter.Rewrites, len(t.Field) == 0:
 		case isInPolicy && t.Field.Last().IsKey() && strings.Contains(d.Text, t.Field.Last().Name):
-			return fmt.Sprintf("this policy may name %s, which takes another form in %s", t.Field.Pattern(), ref.Goal.Version),
+			return fmt.Sprintf("this policy may refer to %s, which changes in %s", t.Field.Pattern(), ref.Goal.Version),
 				"change the kind and the policy's fields by hand"
 		case !isInPolicy && d.isSetting(path, v):
-			return fmt.Sprintf("this may set the version of objects of kind %s whose fields are written elsewhere, and %s takes another form in %s",
+			return fmt.Sprintf("this may set the version of objects of kind %s whose fields are written elsewhere, and %s changes in %s",
 				ref.Kind.Kind, t.Field.Pattern(), ref.Goal.Version), "change the version and those fields by hand"
 		}
 	}

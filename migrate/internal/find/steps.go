@@ -57,7 +57,7 @@ func (w *walk) looseSelector(path jsontree.Path, v *jsontree.Value) {
 			continue
 		}
 		site := Site{Role: Stranded, Finding: kube.NewFinding(finding.Warning, finding.OldReference, field,
-			fmt.Sprintf("this selector names the version %q, so it will not match %s in %s", selector.Type().Version, m.Kind.Kind, m.Goal.Version),
+			fmt.Sprintf("this selector has the version %q, so it will not match %s in %s", selector.Type().Version, m.Kind.Kind, m.Goal.Version),
 			fmt.Sprintf("change the version to %s, and check that the field paths beside it exist there", m.Goal.Version))}
 		if !selector.IsBroad() && !isExample {
 			site.Move, site.Field = m, field
@@ -85,7 +85,7 @@ func (w *walk) loosePatch(path jsontree.Path, kind string) {
 			}
 			inMergePatch := strings.Contains(text, m.Kind.APIVersion(m.From)) && strings.Contains(text, t.Field.Last().Name+":")
 			if inMergePatch || pointerTo(t.Field).MatchString(text) {
-				message := fmt.Sprintf("this patch names %s, which %s does not have", t.Field.Pattern(), m.Goal.Version)
+				message := fmt.Sprintf("this patch refers to %s, which %s does not have", t.Field.Pattern(), m.Goal.Version)
 				w.add(path, Site{Role: Stranded, Move: m, Finding: kube.NewFinding(finding.Error, finding.ManualStep, nil, message, "edit it by hand")})
 				return
 			}

@@ -26,7 +26,7 @@ func (f *proposer) proposeField(u *use) *Change {
 		text, ok := convertField(o, u.value.Text(), u.path.Last().Name)
 		results = append(results, text)
 		if !ok || text != results[0] {
-			return manual(m, nil, "", fmt.Sprintf("%s takes another form in %s", u.value.Text(), m.New().GroupVersion()), "convert this path and its objects by hand")
+			return manual(m, nil, "", fmt.Sprintf("the field %s changes in %s", u.value.Text(), m.New().GroupVersion()), "convert this path and its objects by hand")
 		}
 	}
 	if results[0] == u.value.Text() {

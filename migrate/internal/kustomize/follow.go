@@ -171,7 +171,7 @@ func (f *proposer) proposeSelector(u *use) *Change {
 		}
 		m = moves[i]
 		if len(u.candidates) > 0 && !u.mayMissObjects {
-			return manual(m, u.value, field, fmt.Sprintf("this selector names %s, and its objects are in another version, so it matches nothing", m.Old().GroupVersion()),
+			return manual(m, u.value, field, fmt.Sprintf("this selector asks for %s, but its objects are in another version, so it matches nothing", m.Old().GroupVersion()),
 				"if it should match them, change it to "+m.New().GroupVersion().String()+"; otherwise remove it")
 		}
 		if u.mayMissObjects {
@@ -186,7 +186,7 @@ func (f *proposer) proposeSelector(u *use) *Change {
 	case jsontree.Equal(after.Value, u.value):
 		return &Change{After: u.value}
 	case selector.IsBroad():
-		return manual(m, nil, field, "this selector names a version but no kind, so it may match objects that stay in that version", "add the kind, or leave the version out")
+		return manual(m, nil, field, "this selector has a version but no kind, so it may match objects that stay in that version", "add the kind, or leave the version out")
 	case u.isUnsure:
 		return forUnsureObjects(m, field)
 	}
@@ -204,7 +204,7 @@ func (f *proposer) compareMatches(u *use, before, after Selector) *Change {
 	}
 	for _, o := range u.candidates {
 		if before.selects(o.before()) != after.selects(o.after()) {
-			return manual(f.moveOf(u.candidates), nil, field, fmt.Sprintf("this selector tells objects apart by their version, which it cannot once they are converted: see %s %q", o.Kind.Kind, o.Name),
+			return manual(f.moveOf(u.candidates), nil, field, fmt.Sprintf("this selector tells objects apart by their version, but they all have the same version after the conversion; see %s %q", o.Kind.Kind, o.Name),
 				"select by name or label, and leave the version out")
 		}
 	}

@@ -143,7 +143,7 @@ func (f *proposer) convertPatch(u *use, m, own *reference.Move, bases []patch.Ba
 	case jsontree.Equal(after, u.value):
 		return &Change{After: u.value}
 	case u.isIgnored("apiVersion"), leavesItsObject:
-		return manual(m, nil, "", "a comment keeps either this patch or its object as it is, and the other would change", "put crdshift:ignore on both, or on neither")
+		return manual(m, nil, "", "a crdshift:ignore comment applies to only one of this patch and its object, and the other would change", "put crdshift:ignore on both, or on neither")
 	case namesItsObject && u.isUnsure:
 		return forUnsureObjects(m, "apiVersion")
 	}

@@ -85,7 +85,7 @@ func Convert(patch *jsontree.Value, bases []Base, policy engine.LossPolicy) (*js
 			unseen = append(unseen, b)
 		case b.startsToMerge(patch, patched):
 			return nil, manual(nil, "kustomize 5 replaces this patch's lists in "+b.Kind.APIVersion(b.From)+", and would merge them by key in "+b.Kind.APIVersion(b.To),
-				"to go on replacing a list, add the item {$patch: replace} to it; to merge, convert the patch and its object by hand")
+				"to keep replacing a list, add the item {$patch: replace} to it; to merge, convert the patch and its object by hand")
 		case want == nil:
 			f := findings[slices.IndexFunc(findings, func(f kube.Finding) bool { return f.Severity == finding.Error })]
 			f.Message = "with this patch, " + f.Message
@@ -115,7 +115,7 @@ func Convert(patch *jsontree.Value, bases []Base, policy engine.LossPolicy) (*js
 			continue
 		}
 		if len(candidate.Items()) == 0 && len(patch.Items()) > 0 {
-			return nil, manual(nil, "this patch changes only fields that the new version does without", "remove the patch")
+			return nil, manual(nil, "this patch changes only fields that the new version does not have", "remove the patch")
 		}
 		if growth := len(candidate.Append(nil)) - len(patch.Append(nil)); growth > maxGrowth {
 			return nil, manual(nil, fmt.Sprintf("to have the same effect, this patch would have to grow by %d KiB, with fields copied from its object", growth>>10),
@@ -143,7 +143,7 @@ func manual(path jsontree.Path, message, hint string) []kube.Finding {
 }
 
 func disagreement() []kube.Finding {
-	return manual(nil, "no one patch does to each of the converted objects what this one does now", "give each object a patch of its own, or convert them by hand")
+	return manual(nil, "this patch applies to several objects, and after the conversion they need different patches", "give each object a patch of its own, or convert them by hand")
 }
 
 // proposals lists the forms that a patch may take, the least changed first.
@@ -212,7 +212,7 @@ func (b Base) convertAlone(patch *jsontree.Value, policy engine.LossPolicy) (*js
 			return mapPointers(operation, func(path jsontree.Path) jsontree.Path {
 				moved, ok := b.ConvertPath(path)
 				if !ok {
-					findings = manual(jsontree.Path{step}, "this operation is on a field that changes in "+b.To+", and its object cannot be seen", hint)
+					findings = manual(jsontree.Path{step}, "this operation is on a field that changes in "+b.To+", and the patched object is not among these files", hint)
 				}
 				return moved
 			})
@@ -228,7 +228,7 @@ func (b Base) convertAlone(patch *jsontree.Value, policy engine.LossPolicy) (*js
 		whole := t.Action == converter.Defaults && slices.Contains(t.Field, jsontree.Any()) && lacks(patch, t.Field)
 		joined := t.Action == converter.Rewrites && !slices.Contains(t.Field, jsontree.Any()) && patch.At(t.Field) != nil && !jsontree.Equal(out, patch)
 		if out != nil && (whole || joined) {
-			return nil, manual(nil, "what becomes of "+t.Field.Pattern()+" depends on the patch's object, which cannot be seen", hint)
+			return nil, manual(nil, "the conversion of "+t.Field.Pattern()+" depends on the patched object, which is not among these files", hint)
 		}
 	}
 	return out, findings

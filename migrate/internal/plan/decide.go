@@ -262,7 +262,7 @@ func (d *document) decideObjectOfAnyKind(site find.Site, obj *jsontree.Value) *j
 		return d.decideObject(site, as(site.Move)).With("kind", obj.Get("kind"))
 	}
 	d.Objects++
-	return d.recordObject(site, obj, refusal(jsontree.Keys("kind"), "an action writes the kind, and the kinds of "+apiVersion+" do not all convert alike", d.byHand(site.Move)))
+	return d.recordObject(site, obj, refusal(jsontree.Keys("kind"), "a template action writes the kind, and the kinds of "+apiVersion+" need different conversions", d.byHand(site.Move)))
 }
 
 func (d *document) decideReference(site find.Site, v *jsontree.Value) *jsontree.Value {

@@ -95,7 +95,7 @@ func (d *document) edit(value *jsontree.Value) {
 
 func (d *document) setText(edited string) {
 	if at := ignore.Changed(d.Text, edited); at >= 0 {
-		d.hold(manualStep(at, "a comment keeps this line as it is, and the object cannot be converted without changing it",
+		d.hold(manualStep(at, "this line has a crdshift:ignore comment, but the conversion must change it",
 			"remove the comment, or put it above apiVersion to keep the whole object"))
 		return
 	}

@@ -89,9 +89,9 @@ func (d *document) propose(m *reference.Move, obj *jsontree.Value, gaps []templa
 }
 
 func (d *document) hiddenBy(m *reference.Move, gap template.Gap, dependency converter.Dependency) proposal {
-	message := fmt.Sprintf("the conversion to %s depends on %s, which is not known until this is filled in", m.Goal.Version, dependency.Field.Pattern())
+	message := fmt.Sprintf("the conversion to %s depends on %s, which is not known until the template or placeholder here is filled in", m.Goal.Version, dependency.Field.Pattern())
 	if d.IsFragment {
-		message = fmt.Sprintf("the conversion to %s depends on %s, to which a caller of this named template may add", m.Goal.Version, dependency.Field.Pattern())
+		message = fmt.Sprintf("the conversion to %s depends on %s, and a caller of this named template may add to that field", m.Goal.Version, dependency.Field.Pattern())
 	}
 	p := refusal(gap.Path, message, d.byHand(m))
 	p.offset = gap.Offset

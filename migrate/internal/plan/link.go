@@ -40,7 +40,7 @@ func (p *planner) link(files []*File) *links {
 	for _, culprit := range slices.Sorted(maps.Keys(unreadable)) {
 		for _, path := range unreadable[culprit] {
 			if f := l.byPath[path]; f != nil && f.Changes() {
-				f.Hold(finding.ManualStep, "this file stays as it is, since "+input.DisplayName(culprit)+" cannot be read, and may patch its objects", "fix that file, and convert again")
+				f.Hold(finding.ManualStep, "this file is not converted, because "+input.DisplayName(culprit)+" cannot be read, and may patch its objects", "fix that file, and convert again")
 			}
 		}
 	}
@@ -113,11 +113,11 @@ func (l *links) leaderOf(path string) string {
 }
 
 // GroupHint is the way out for a file that waits for another.
-const GroupHint = "see to that file, and convert them in one run"
+const GroupHint = "fix that file, and convert both in one run"
 
 // GroupMessage says that a file waits for another, which is described.
 func GroupMessage(obstacle string) string {
-	return "this file stays as it is, since it must change together with " + obstacle
+	return "this file is not converted, because it must change together with " + obstacle
 }
 
 // holdGroups holds each file whose group has one that cannot change.

@@ -236,7 +236,7 @@ func (d *document) warnOfSilentLosses(value *jsontree.Value) {
 			owner, field = owner.At(field[:2]), field[2:]
 		}
 		note := newNote(AboutText, finding.Warning, finding.DuplicateField, key.Winner,
-			fmt.Sprintf("duplicate field %q", field), "kubectl keeps this one and drops the earlier in silence; remove one")
+			fmt.Sprintf("duplicate field %q", field), "kubectl silently drops the earlier value; remove one of the two")
 		note.Field, note.Object = field.String(), kube.Identify(owner)
 		if key.Merge {
 			note.Offset, note.Hint = key.Offset, "kubectl lets a later << override this; put the << first"

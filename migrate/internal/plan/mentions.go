@@ -85,11 +85,11 @@ func (t text) isCode() bool {
 
 // addMention makes a site of a removed version that stands beside its kind in code, in whatever language. Any other mention is a warning.
 func (o *Outcome) addMention(m reference.Mention, isInCode bool) {
-	message := "this still names " + m.APIVersion
+	message := "this still refers to " + m.APIVersion
 	if m.Move != nil && m.Move.Possible() {
-		message += ", and " + m.Move.Kind.Kind + " goes to " + m.Move.New().GroupVersion().String()
+		message += ", but " + m.Move.Kind.Kind + " moves to " + m.Move.New().GroupVersion().String()
 	}
-	const hint = "change it by hand, or add a crdshift:ignore comment if it is meant"
+	const hint = "change it by hand, or add a crdshift:ignore comment if it is intended"
 	if isInCode && m.IsTyped && isRemoved(m.Move) {
 		o.addManual(m.Move, manualStep(m.Offset, message, hint))
 		return
@@ -141,7 +141,7 @@ func (p *planner) blockReplacedObjects(f *File) {
 			safeWay = "convert it by hand, remove the resource from Terraform's state, and import it again"
 		}
 		site.Decision = Blocked
-		site.Reason = manualStep(site.Offset, fmt.Sprintf("Terraform deletes and creates the object of %s again when its apiVersion changes", resource),
+		site.Reason = manualStep(site.Offset, fmt.Sprintf("Terraform deletes and recreates the object of %s when its apiVersion changes", resource),
 			safeWay+"; or accept that with --answer terraform/replace=accept")
 		f.hold(site.Reason)
 	}

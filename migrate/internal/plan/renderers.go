@@ -79,7 +79,7 @@ func (b *build) compare(ctx context.Context, edited []*File) verdict {
 	}
 	for _, m := range law.compare(before, after) {
 		if !slices.Contains(b.revived, m.kind) {
-			m.message = fmt.Sprintf("with these edits, %s would build something else: %s", name, m.message)
+			m.message = fmt.Sprintf("with these edits, %s would build a different object: %s", name, m.message)
 			v.mismatches = append(v.mismatches, m)
 		}
 	}
@@ -231,7 +231,7 @@ func (r *release) compareOutputs(law *law, before, after render.Output, shown ma
 		}
 		found := append(law.compare(old, now), changingSelectors(old, now)...)
 		for _, m := range found {
-			m.template, m.message = path, "would render something else: "+m.message
+			m.template, m.message = path, "would render a different object: "+m.message
 			mismatches = append(mismatches, m)
 		}
 		for _, doc := range now {

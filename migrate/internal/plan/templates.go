@@ -150,7 +150,7 @@ func (d *document) relabel(fault *manifest.Error) *Outcome {
 func (d *document) decideUnparsed(m *reference.Move, offset int, fault *manifest.Error) bool {
 	old := jsontree.NewObject().With("apiVersion", jsontree.NewString(m.Kind.APIVersion(m.From)))
 	p := proposal{value: jsontree.NewNull()}
-	notYAML := refusal(nil, fmt.Sprintf("this %s is YAML only once it is rendered, and some of its fields may have to change", m.Kind.Kind), d.byHand(m))
+	notYAML := refusal(nil, fmt.Sprintf("this %s is not valid YAML until it is rendered, and some of its fields may have to change", m.Kind.Kind), d.byHand(m))
 	notYAML.offset = fault.Offset
 	switch {
 	case !m.Possible():

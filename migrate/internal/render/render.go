@@ -27,7 +27,7 @@ const (
 )
 
 // ErrLimit is in the chain of the error of a render that took too long, or too much memory.
-var ErrLimit = errors.New("it passes a limit")
+var ErrLimit = errors.New("it exceeds the limit")
 
 // Files has the text of some files by their absolute paths. They stand in for those on disk, and need not exist there.
 type Files map[string]string

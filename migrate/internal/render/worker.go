@@ -75,7 +75,7 @@ func outputOf(render func() ([]Document, error)) (out Output) {
 	case err != nil:
 		return Output{Failure: err.Error()}
 	case size > outputLimit:
-		return Output{Failure: fmt.Sprintf("it gives more than %d MiB", outputLimit>>20)}
+		return Output{Failure: fmt.Sprintf("its output is larger than %d MiB", outputLimit>>20)}
 	}
 	return Output{Documents: documents}
 }

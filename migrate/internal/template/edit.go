@@ -38,7 +38,7 @@ func (t *Template) Edit(doc *manifest.Document, want *jsontree.Value, convert fu
 		}
 		if first == nil {
 			first = fault
-			first.Hint = "edit it by hand, or take the fields that change out of the action's reach"
+			first.Hint = "edit it by hand, or move the fields that change out of the template action"
 		}
 	}
 	return "", first
@@ -97,7 +97,7 @@ func (t *Template) Risk(doc *manifest.Document, edited string) *manifest.Error {
 	counts := map[string]int{}
 	for _, mask := range t.masks.FindAllString(edited, -1) {
 		if counts[mask]++; counts[mask] > 1 && t.actionsIn(mask)[0].mayDiffer() {
-			return &manifest.Error{Offset: max(strings.Index(doc.Text, mask), 0), Message: "the conversion would copy this action, which may give another result the second time"}
+			return &manifest.Error{Offset: max(strings.Index(doc.Text, mask), 0), Message: "the conversion would copy this template action, and the copy may give a different result"}
 		}
 	}
 	for _, e := range splice.Between(doc.Text, edited) {
@@ -109,7 +109,7 @@ func (t *Template) Risk(doc *manifest.Document, edited string) *manifest.Error {
 		above = above[strings.LastIndexByte(above, '\n')+1:]
 		for line := range strings.Lines(above + "\n" + old) {
 			if t.In(line) && (trimsRight.MatchString(t.Restore(line)) || (line != above+"\n" && strings.Contains(t.Restore(line), "{{-"))) {
-				return &manifest.Error{Offset: e.Start, Message: "the conversion would change the lines beside an action that trims white space"}
+				return &manifest.Error{Offset: e.Start, Message: "the conversion would change the lines next to a template action that trims white space"}
 			}
 		}
 	}

@@ -155,7 +155,7 @@ func (t *Template) verify(doc *manifest.Document, edited string, convert func(*m
 			continue
 		}
 		if unread != nil || fault != nil || !jsontree.Equal(got, convert(before)) {
-			return &manifest.Error{Offset: c.offset, Message: "how the object converts depends on whether this branch is taken"}
+			return &manifest.Error{Offset: c.offset, Message: "the conversion depends on whether this template branch is taken"}
 		}
 	}
 	return nil
@@ -164,7 +164,7 @@ func (t *Template) verify(doc *manifest.Document, edited string, convert func(*m
 // verifyActions sees that each action still writes the same text to the same place.
 func (t *Template) verifyActions(before, after *manifest.Document) *manifest.Error {
 	moved := func(offset int) *manifest.Error {
-		return &manifest.Error{Offset: offset, Message: "the conversion would move this action to where it writes something else"}
+		return &manifest.Error{Offset: offset, Message: "the conversion would move this template action to a place where it has a different effect"}
 	}
 	fixed, stillFixed := t.fixedActions(before.Text), t.fixedActions(after.Text)
 	for i, a := range fixed {
