@@ -104,7 +104,7 @@ func linkedHelm(t *testing.T, dir string, flags []string) (string, error) {
 // objectsIn lists the objects of a stream in one spelling and order.
 func objectsIn(stream string) (objects []string) {
 	for _, doc := range manifest.Split(stream) {
-		if value, fault := doc.Value(); fault != nil {
+		if value, fault := doc.Value(); fault != nil || len(doc.Shadowed()) > 0 {
 			objects = append(objects, doc.Text)
 		} else if value.Get("kind") != nil {
 			objects = append(objects, string(value.AppendCanonical(nil)))

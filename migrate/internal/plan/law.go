@@ -80,6 +80,9 @@ func (l *law) difference(before, after *manifest.Document) (text string) {
 			text = fmt.Sprintf("makes crdshift fail: %v", cause)
 		}
 	}()
+	if twice := after.Shadowed(); len(twice) > len(before.Shadowed()) {
+		return "has " + twice[len(twice)-1].Path.String() + " twice"
+	}
 	want, refusal := l.convertRendered(before, false)
 	// The new side must not have its old fields repaired: those are just what a patch that was left behind would write.
 	got, _ := l.convertRendered(after, true)

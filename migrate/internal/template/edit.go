@@ -15,24 +15,19 @@ import (
 // Edit gives a masked document a new value, and checks the edit with each branch taken and not taken.
 // convert gives the value that the document must get with some of its lines left out, or nil if it cannot be converted then.
 func (t *Template) Edit(doc *manifest.Document, want *jsontree.Value, convert func(*manifest.Document) *jsontree.Value) (string, *manifest.Error) {
-	have, _ := doc.Value() // the caller has read it
 	var first *manifest.Error
 	tried := map[string]bool{}
 	// A new field may be better off before a branch or an action than after it, so other places in each map are tried.
-	for _, place := range []int{asConverted, 1, 0, 2, 3, 4, 5} {
-		edit := splice.Edit
-		if place == 0 {
-			edit = splice.EditInOrder
-		}
-		result, fault := edit(doc, placeNewFields(have, want, place))
+	places := []int{asConverted, 1, 0, 2, 3, 4, 5}
+	for _, place := range places {
+		edited, fault := t.editAt(doc, want, place)
 		if fault != nil && first == nil {
 			return "", fault
 		}
-		if fault != nil || tried[result.Text] {
+		if fault != nil || tried[edited] {
 			continue
 		}
-		tried[result.Text] = true
-		edited := t.respell(doc, result.Text)
+		tried[edited] = true
 		if fault = t.verify(doc, edited, convert); fault == nil {
 			return edited, nil
 		}
@@ -41,10 +36,29 @@ func (t *Template) Edit(doc *manifest.Document, want *jsontree.Value, convert fu
 			first.Hint = "edit it by hand, or move the fields that change out of the template action"
 		}
 	}
+	for _, place := range places {
+		if edited, ok := t.editEachBranch(doc, place, convert); ok && !tried[edited] && t.verify(doc, edited, convert) == nil {
+			return edited, nil
+		}
+	}
 	return "", first
 }
 
 const asConverted = -1
+
+// editAt gives a document a new value, with the fields that each map gains after a number of its old ones.
+func (t *Template) editAt(doc *manifest.Document, want *jsontree.Value, place int) (string, *manifest.Error) {
+	have, _ := doc.Value() // the caller has read it
+	edit := splice.Edit
+	if place == 0 {
+		edit = splice.EditInOrder
+	}
+	result, fault := edit(doc, placeNewFields(have, want, place))
+	if fault != nil {
+		return "", fault
+	}
+	return t.respell(doc, result.Text), nil
+}
 
 // placeNewFields returns want with the fields that each map has gained after a number of its old ones.
 func placeNewFields(have, want *jsontree.Value, place int) *jsontree.Value {

@@ -59,6 +59,7 @@ type branch struct {
 	depth        int
 	defines      bool
 	hasElse      bool // its block has more than one branch
+	isLastResort bool // it is taken whenever no other branch of its block is
 	// opener is the offset, in the template, of the action that opens its block.
 	opener int
 	// conditions is the text of the actions that decide whether it is taken, within its block.
@@ -81,6 +82,7 @@ var (
 	keyword = regexp.MustCompile(`^(?:\{[{%]|%\{)[-+~]?\s*(/\*|\$\w*\s*:?=|\w+)`)
 	// goKeyword is an action that can only be Go's, for a template that is too broken to parse.
 	goKeyword = regexp.MustCompile(`^\{\{-?\s*((if|range|with|define|block)\s+[^\s|]|else\b\s*(if|with|-?\}\})|end\s*-?\}\}|/\*|\$)`)
+	plainElse = regexp.MustCompile(`^(\{[{%]|%\{)[-+~]?\s*else\s*[-+~]?(%?\}|\}\})$`)
 	indenter  = regexp.MustCompile(`\b(n?)indent\b[ (]*(?:width=)?(\d*)`)
 )
 
@@ -167,6 +169,7 @@ func (t *Template) parse(text string, offset int, in *branch) action {
 	case in != nil && (word == "else" || word == "elif"):
 		in.hasElse = true
 		a.after = &branch{parent: in.parent, block: in.block, hasElse: true, index: in.index + 1, depth: in.depth, opener: in.opener, conditions: in.conditions + text}
+		a.after.isLastResort = plainElse.MatchString(text)
 	case word == "endraw":
 	case in != nil && (word == "end" || isStatement && strings.HasPrefix(word, "end")):
 		a.defines = in.defines

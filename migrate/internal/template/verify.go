@@ -11,7 +11,14 @@ import (
 	"github.com/crdshift/crdshift/internal/text/manifest"
 )
 
-// choice takes one branch of some blocks, and rest of the others. An index of -1 is none.
+// These stand for the index of a branch.
+const (
+	noBranch = -1
+	// noCondition is the block's plain else if it has one, and no branch otherwise.
+	noCondition = -2
+)
+
+// choice takes one branch of some blocks, and rest of the others.
 type choice struct {
 	branches map[int]int
 	rest     int
@@ -24,7 +31,7 @@ func (c choice) takes(b *branch) bool {
 		if !chosen {
 			index = c.rest
 		}
-		if index != b.index {
+		if isTaken := index == b.index || (index == noCondition && b.isLastResort); !isTaken {
 			return false
 		}
 	}
@@ -105,12 +112,12 @@ func (t *Template) choices(text string) (choices []choice, _ *manifest.Error) {
 		if in != nil && !seen[in] && fault == nil {
 			trials := &shared[len(seen)%mostAlone]
 			seen[in] = true
-			for i, rest := range []int{0, -1} {
+			for i, rest := range []int{0, noCondition} {
 				taken := object.with(in)
 				taken.rest = rest
 				taken.offset = previous
 				trials[2*i] = merged(trials[2*i], taken)
-				trials[2*i+1] = merged(trials[2*i+1], taken.with(&branch{parent: in.parent, block: in.block, index: -1}))
+				trials[2*i+1] = merged(trials[2*i+1], taken.with(&branch{parent: in.parent, block: in.block, index: noCondition}))
 			}
 		}
 		previous = at + len(line) - len(strings.TrimLeft(line, " "))
@@ -154,7 +161,9 @@ func (t *Template) verify(doc *manifest.Document, edited string, convert func(*m
 		if neverRendersSo || isNoManifest {
 			continue
 		}
-		if unread != nil || fault != nil || !jsontree.Equal(got, convert(before)) {
+		// kubectl's strict validation rejects a key that is written twice, even with one value.
+		isWellFormed := unread == nil && fault == nil && len(after.Shadowed()) <= len(before.Shadowed())
+		if !isWellFormed || !jsontree.Equal(got, convert(before)) {
 			return &manifest.Error{Offset: c.offset, Message: "the conversion depends on whether this template branch is taken"}
 		}
 	}

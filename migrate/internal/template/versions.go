@@ -94,7 +94,7 @@ func (t *Template) ChoiceOf(doc *manifest.Document, asksCluster func(actions str
 		}
 	}
 	isOptional := slices.ContainsFunc(kinds, func(kind typeLine) bool {
-		return !(choice{branches: map[int]int{}, rest: -1}).with(kind.in).takes(versions[0].in)
+		return !(choice{branches: map[int]int{}, rest: noBranch}).with(kind.in).takes(versions[0].in)
 	})
 	isPlain := len(versions) == 1 && !c.APIVersions[0].HasAction && !isOptional
 	if isPlain && !c.HasAlternative {
