@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -190,4 +191,31 @@ func BenchmarkRepository(b *testing.B) {
 	for name, seconds := range cpu {
 		b.ReportMetric(seconds/cpu["flux"], name+"/flux")
 	}
+}
+
+var gitOpsRepository = flag.String("repository", "", "a checkout with no old version, for BenchmarkAgainstPluto") //nolint:gochecknoglobals // a test flag
+
+// BenchmarkAgainstPluto takes turns with it on a repository that has nothing old, and compares CPU time.
+// Without -repository, that is four copies of the corpus's repositories, converted for every pack.
+func BenchmarkAgainstPluto(b *testing.B) {
+	const rounds = 25
+	pluto := peer(b, "pluto")
+	w := newWorkbench(b)
+	dir := *gitOpsRepository
+	if dir == "" {
+		dir = filepath.Join(w.dir, "repository")
+		replays := corpus.Files(b, "replays/*/before")
+		for i := range 4 * len(replays) {
+			must.Do(os.CopyFS(filepath.Join(dir, fmt.Sprint(i)), os.DirFS(replays[i%len(replays)])))
+		}
+		w.crdshift("convert", "-w", "--for", "all", dir)
+	}
+	var theirs, ours float64
+	for range rounds {
+		theirs += w.run(0, nil, pluto, "detect-files", "--directory", dir).cpu
+		ours += w.crdshift("status", dir).cpu
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(theirs/rounds, "pluto-s")
+	b.ReportMetric(ours/theirs, "status/pluto")
 }
