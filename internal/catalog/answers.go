@@ -31,7 +31,7 @@ func (c *Catalog) addAnswers(answers map[string]string, packs *Library) error {
 			return err
 		}
 		if question.Answers[answers[id]] == "" {
-			return fmt.Errorf("%q is no answer to %s: %s", answers[id], id, question.Describe(id))
+			return fmt.Errorf("%q is not an answer to %s: %s", answers[id], id, question.Describe(id))
 		}
 	}
 	merged := map[string]string{}

@@ -17,7 +17,7 @@ func (g *Goal) Obstacle(version string) *kube.Finding {
 	var f kube.Finding
 	switch {
 	case g.Version == "" && g.release == nil:
-		f = atAPIVersion(finding.Note, finding.OldVersion, fmt.Sprintf("%s never reached %s, so it stays", k.Kind, strings.TrimPrefix(g.Flag, "--to ")), "")
+		f = atAPIVersion(finding.Note, finding.OldVersion, fmt.Sprintf("%s has no version %s, so the object is unchanged", k.Kind, strings.TrimPrefix(g.Flag, "--to ")), "")
 	case k.Version(version) == nil && k.Relabels():
 		f = atAPIVersion(finding.Error, finding.NoSchema, fmt.Sprintf("no CRD here has %s %s", k.Kind, version), "check the version, or give the CRD that has it with --crd")
 	case k.Version(version) == nil && g.pack != nil:
@@ -25,7 +25,7 @@ func (g *Goal) Obstacle(version string) *kube.Finding {
 	case g.Version == "":
 		f = g.notInRelease(version)
 	case g.isOnlyForward() && g.isNewer(version):
-		f = atAPIVersion(finding.Note, finding.OldVersion, fmt.Sprintf("%s is newer than %s, so it stays", k.APIVersion(version), g.Version),
+		f = atAPIVersion(finding.Note, finding.OldVersion, fmt.Sprintf("%s is newer than %s, so the object is unchanged", k.APIVersion(version), g.Version),
 			"to go back to an older version, pass --for with a CRD that serves only that version")
 	case k.Schemaless && g.isNewer(version):
 		f = atAPIVersion(finding.Error, finding.UnknownVersion, fmt.Sprintf("%s is newer than %s, and a pack converts only forward", k.APIVersion(version), k.APIVersion(g.Version)),

@@ -107,7 +107,7 @@ func (l *Library) releasesOf(target string, all []string, env Environment) ([]Re
 	case err != nil:
 		return nil, err
 	case release == nil:
-		return nil, fmt.Errorf("%q is no pack and no file; choose from %s, or give the CRDs to come", target, strings.Join(append(l.Names(), AllPacks, TheCluster), ", "))
+		return nil, fmt.Errorf("%q is not a pack or a file; choose from %s, or give the CRDs of the next release", target, strings.Join(append(l.Names(), AllPacks, TheCluster), ", "))
 	}
 	return []Release{*release}, nil
 }

@@ -194,7 +194,7 @@ func score(from, to candidate) (points int, reasons []string) {
 	clue(from.Description != "" && from.Description == to.Description, 4, "the description is the same")
 	clue(len(from.Properties) > 1 && slices.Equal(slices.Sorted(maps.Keys(from.Properties)), slices.Sorted(maps.Keys(to.Properties))), 3, "they have the same fields")
 	areOnlyChanges := siblings && from.only && to.only
-	clue(areOnlyChanges && sameType && !disjoint(from.Schema, to.Schema), 2, "no other "+TypeOf(from.Schema)+" came or went there")
+	clue(areOnlyChanges && sameType && !disjoint(from.Schema, to.Schema), 2, "no other "+TypeOf(from.Schema)+" was added or removed there")
 	if points == 0 {
 		return 0, nil
 	}
