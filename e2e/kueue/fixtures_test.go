@@ -104,20 +104,20 @@ func TestAPlantedMistakeTurnsTheSuiteRed(t *testing.T) {
 			if f := q.Spec.FlavorFungibility; f != nil && f.WhenCanBorrow == v1beta2.MayStopSearch {
 				f.WhenCanBorrow = "Borrow"
 			}
-		}), `v1beta2 refuses the result: spec.flavorFungibility.whenCanBorrow: Unsupported value: "Borrow"`},
+		}), `v1beta2 rejects the result: spec.flavorFungibility.whenCanBorrow: Unsupported value: "Borrow"`},
 		{"a new required field not set", "Workload", planted("workloads", &v1beta1.Workload{}, &v1beta2.Workload{}, func(w *v1beta2.Workload) {
 			if w.Spec.PriorityClassRef != nil {
 				w.Spec.PriorityClassRef.Group = ""
 			}
-		}), "v1beta2 refuses the result: spec.priorityClassRef.group: Required value"},
+		}), "v1beta2 rejects the result: spec.priorityClassRef.group: Required value"},
 		{"a list with duplicate keys", "LocalQueue", planted("localqueues", &v1beta1.LocalQueue{}, &v1beta2.LocalQueue{}, func(q *v1beta2.LocalQueue) {
 			q.Status.FlavorsUsage = slices.Repeat(q.Status.FlavorsUsage, 2)
-		}), "v1beta2 refuses the result: status.flavorsUsage[1]: Duplicate value"},
+		}), "v1beta2 rejects the result: status.flavorsUsage[1]: Duplicate value"},
 		{"an empty parent that the schema refuses", "Workload", planted("workloads", &v1beta1.Workload{}, &v1beta2.Workload{}, func(w *v1beta2.Workload) {
 			if w.Spec.PriorityClassRef == nil {
 				w.Spec.PriorityClassRef = &v1beta2.PriorityClassRef{}
 			}
-		}), "v1beta2 refuses the result: spec.priorityClassRef.kind: Required value"},
+		}), "v1beta2 rejects the result: spec.priorityClassRef.kind: Required value"},
 		{"an empty parent that the schema allows", "ClusterQueue", planted("clusterqueues", &v1beta1.ClusterQueue{}, &v1beta2.ClusterQueue{}, func(q *v1beta2.ClusterQueue) {
 			if q.Spec.Preemption != nil && q.Spec.Preemption.BorrowWithinCohort == nil {
 				q.Spec.Preemption.BorrowWithinCohort = &v1beta2.BorrowWithinCohort{}
@@ -157,7 +157,7 @@ func TestTheLawsOnTheStockHandler(t *testing.T) {
 	}
 	// The two differ only where Kueue's omitempty removes an empty value that its own schema requires.
 	out, _ = crdshift(t, 1, append([]string{"fixtures", "--compare", "--for", "kueue", "--crd", crdFile("localqueues"), "--fuzz", "30"}, webhook...)...)
-	differences := strings.Count(out, "accepts the result of the pack, and refuses that of the webhook")
+	differences := strings.Count(out, "accepts the result of the pack, and rejects that of the webhook")
 	if !strings.Contains(out, "fuzzed 30 objects, 30 of them valid") || differences != strings.Count(out, ": error: ") {
 		t.Errorf("the comparison with the pack gave:\n%s", out)
 	}
