@@ -12,8 +12,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/crdshift/crdshift/internal/gitroot"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/ospath"
 	"github.com/crdshift/crdshift/internal/text/manifest"
 )
 
@@ -72,14 +72,11 @@ func isAnswered(c *cli.Context, answer string) bool {
 // findConfig returns the nearest configuration file, by its path from the working directory, or "" if there is none.
 // It searches up to the root of the Git repository. Outside a repository it looks only in the working directory.
 func findConfig() (path string, data []byte, err error) {
-	dir, err := os.Getwd()
+	dir, err := ospath.Real(".")
 	if err != nil {
 		return "", nil, err
 	}
-	if dir, err = filepath.EvalSymlinks(dir); err != nil { // ".." leads to the real parent
-		return "", nil, err
-	}
-	root := cmp.Or(gitroot.Find(dir), dir)
+	root := cmp.Or(ospath.GitRoot(dir), dir)
 	for path = configName; ; path = filepath.Join("..", path) {
 		if data, err = os.ReadFile(path); !errors.Is(err, fs.ErrNotExist) {
 			return path, data, err
@@ -108,8 +105,8 @@ func (s setting) isPath(dir, value string) bool {
 
 // from returns the values as they must be written in the working folder, given the file's own.
 func (s setting) from(dir string) (values []string) {
-	root, _ := filepath.Abs(dir)
-	working, _ := filepath.Abs(".")
+	root, _ := ospath.Real(dir)
+	working, _ := ospath.Real(".")
 	below, _ := filepath.Rel(root, working)
 	for _, value := range s.values {
 		switch rest, isBelow := strings.CutPrefix(value, filepath.ToSlash(below)+"/"); {

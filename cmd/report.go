@@ -13,7 +13,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/crdshift/crdshift/conversion/finding"
-	"github.com/crdshift/crdshift/internal/gitroot"
+	"github.com/crdshift/crdshift/internal/ospath"
 	"github.com/crdshift/crdshift/internal/text/manifest"
 	"github.com/crdshift/crdshift/internal/text/report"
 	"github.com/crdshift/crdshift/migrate/snapshot"
@@ -135,11 +135,11 @@ func repositoryRoot(format string) string {
 	if format != "github" && format != "sarif" {
 		return ""
 	}
-	dir, err := os.Getwd()
+	dir, err := ospath.Real(".")
 	if err != nil {
 		return ""
 	}
-	return gitroot.Find(dir)
+	return ospath.GitRoot(dir)
 }
 
 // ignore removes the findings with the given codes from a report, and counts them.

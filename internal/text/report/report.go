@@ -16,6 +16,7 @@ import (
 	"unicode"
 
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/ospath"
 )
 
 // Formats returns the names that [Options.Format] may have.
@@ -45,8 +46,15 @@ func (o Options) fromRoot(name string) string {
 	if name == "" {
 		return ""
 	}
-	absolute, _ := filepath.Abs(name)
-	if path, err := filepath.Rel(o.Root, absolute); err == nil && o.Root != "" && filepath.IsLocal(path) {
+	if o.Root == "" {
+		return filepath.Clean(name)
+	}
+	here, _ := ospath.Real(".") // without it, the name stays as it is
+	absolute := filepath.Join(here, name)
+	if filepath.IsAbs(name) {
+		absolute, _ = ospath.Real(name)
+	}
+	if path, err := filepath.Rel(o.Root, absolute); err == nil && filepath.IsLocal(path) {
 		return path
 	}
 	return filepath.Clean(name)

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/crdshift/crdshift/internal/ospath"
 )
 
 // Role is the sort of text that a file holds, judged by its name and its folder.
@@ -118,20 +120,11 @@ func Cause(err error) error {
 
 // DisplayName spells an absolute path from the working folder.
 func DisplayName(path string) string {
-	here, _ := RealPath(".") // without it, the path stays absolute
+	here, _ := ospath.Real(".") // without it, the path stays absolute
 	if relative, err := filepath.Rel(here, path); err == nil {
 		return relative
 	}
 	return path
-}
-
-// RealPath returns the absolute path without links.
-func RealPath(path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(path)
 }
 
 // IsFolder follows links.

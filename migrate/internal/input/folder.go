@@ -8,8 +8,8 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
-	"github.com/crdshift/crdshift/internal/gitroot"
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/ospath"
 	"github.com/crdshift/crdshift/internal/text/manifest"
 )
 
@@ -30,7 +30,7 @@ type folder struct {
 
 // startFolder returns the folder that a walk starts in. It is the user's choice, so it is never ignored itself.
 func startFolder(path string) folder {
-	dir := folder{path: path, chart: chartAbove(path), repository: newRepository(gitroot.Find(path))}
+	dir := folder{path: path, chart: chartAbove(path), repository: newRepository(ospath.GitRoot(path))}
 	for above := path; dir.repository.root != "" && above != dir.repository.root; {
 		above = filepath.Dir(above)
 		dir.ignores = append(readIgnores(above), dir.ignores...)

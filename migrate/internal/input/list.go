@@ -12,7 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/crdshift/crdshift/internal/gitroot"
+	"github.com/crdshift/crdshift/internal/ospath"
 )
 
 // Set is the files below some paths, each once.
@@ -57,11 +57,11 @@ func (s *Set) Neighbours() []*File {
 	}
 	var roots []string
 	for _, path := range s.paths {
-		dir, err := RealPath(path)
+		dir, err := ospath.Real(path)
 		if err != nil || path == "-" {
 			continue
 		}
-		root := gitroot.Find(dir)
+		root := ospath.GitRoot(dir)
 		if root == "" && IsFolder(dir) {
 			root = dir
 		}
@@ -105,7 +105,7 @@ func (l *lister) addPath(path string) error {
 		l.files = append(l.files, &File{Name: path, Named: true, data: data, Err: err})
 		return nil
 	}
-	resolved, err := RealPath(path)
+	resolved, err := ospath.Real(path)
 	switch {
 	case err != nil:
 		return fmt.Errorf("%s: %w", path, Cause(err))
@@ -158,7 +158,7 @@ func (l *lister) walk(name string, dir folder) {
 
 func (l *lister) addLink(name string, dir folder) {
 	role := roleOf(name, dir.chart != "")
-	resolved, err := RealPath(name)
+	resolved, err := ospath.Real(name)
 	switch {
 	case IsFolder(name):
 		l.files = append(l.files, &File{Name: name, Role: RoleLink})

@@ -50,12 +50,13 @@ func (cs *Changes) In(file, text string) map[string]*Change {
 // Has reports whether a file has any patch or selector.
 func (cs *Changes) Has(file string) bool { return cs.files[file] }
 
-// Follow proposes how each patch, selector and field path follows its objects. It fails only if ctx ends.
-func (r *Repository) Follow(ctx context.Context, pool *render.Pool, kinds Kinds) (*Changes, error) {
+// Follow proposes how each patch, selector and field path follows its objects. progress may be nil. It fails only if ctx ends.
+func (r *Repository) Follow(ctx context.Context, pool *render.Pool, kinds Kinds, progress func(done, total int)) (*Changes, error) {
 	f := &proposer{tracer: r.newTracer(kinds), Kinds: kinds, Changes: &Changes{byDocument: map[document]map[string]*Change{}, files: map[string]bool{}, Revived: map[string][]Object{}}}
 	if len(kinds.Moves.All()) == 0 {
 		return f.Changes, nil
 	}
+	f.progress = progress
 	if err := f.run(ctx, pool, f.kindsAtStake); err != nil {
 		return nil, err
 	}

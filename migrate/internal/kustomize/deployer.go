@@ -9,9 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/crdshift/crdshift/internal/gitroot"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
+	"github.com/crdshift/crdshift/internal/ospath"
 	"github.com/crdshift/crdshift/internal/text/manifest"
 	"github.com/crdshift/crdshift/migrate/internal/input"
 )
@@ -166,7 +166,7 @@ func gitRepositoriesIn(files []*input.File) map[string][]string {
 // resolve finds a folder that a file names from the root of its repository, or returns "".
 // Without Git, the root is the outermost folder from which the path leads to an input.
 func (p *places) resolve(file, path string) (found string) {
-	if root := gitroot.Find(filepath.Dir(file)); root != "" {
+	if root := ospath.GitRoot(filepath.Dir(file)); root != "" {
 		if dir := realPath(root, path); input.IsFolder(dir) {
 			return dir
 		}
@@ -214,7 +214,7 @@ var ownerAndName = regexp.MustCompile(`([^/:]+/[^/]+?)(?:\.git)?/?$`)
 
 func (p *places) isOwnURL(file, url string) bool {
 	wanted := ownerAndName.FindStringSubmatch(url)
-	root := gitroot.Find(filepath.Dir(file))
+	root := ospath.GitRoot(filepath.Dir(file))
 	if wanted == nil || root == "" {
 		return false
 	}

@@ -42,6 +42,8 @@ type tracer struct {
 	finished map[int][]*jsontree.Value
 	// everywhere has the objects of all the inputs, by kind.
 	everywhere map[string][]Object
+	// progress, if set, is told how many of the sources have been reached.
+	progress func(done, total int)
 }
 
 type patching struct {
@@ -95,7 +97,10 @@ func (t *tracer) run(ctx context.Context, pool *render.Pool, wanted func(*source
 // traces yields what needs a build, and handles the rest itself.
 func (t *tracer) traces(wanted func(*source) map[string]bool) iter.Seq[*trace] {
 	return func(yield func(*trace) bool) {
-		for _, s := range t.sources {
+		for i, s := range t.sources {
+			if t.progress != nil {
+				t.progress(i+1, len(t.sources))
+			}
 			if s.dir != "" && !s.isRoot() { // a component is traced with each kustomization that has it
 				continue
 			}

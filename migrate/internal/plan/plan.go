@@ -130,6 +130,6 @@ func (p *planner) readRepository(ctx context.Context, inputs *input.Set) (err er
 	p.patched = sync.OnceValue(func() kustomize.Patched { return p.repository.Patched(ctx, p.pool, kinds, p.kindsWithSchemas()) })
 	p.charts = chart.Find(inputs.Files, p.targetCluster(), p.pool)
 	p.modules = terraform.Read(inputs.Files)
-	p.changes, err = p.repository.Follow(ctx, p.pool, kinds)
+	p.changes, err = p.repository.Follow(ctx, p.pool, kinds, func(done, total int) { p.Progress("tracing patches", done, total) })
 	return err
 }
