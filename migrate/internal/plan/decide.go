@@ -166,15 +166,9 @@ func tooLargeToApply(before, after *jsontree.Value) []kube.Finding {
 
 // decideCurrent is for a plain manifest that stays in its version. It may still break a precondition, or have the fields of an older one.
 func (d *document) decideCurrent(at jsontree.Path, kind *engine.Kind, obj *jsontree.Value) *jsontree.Value {
-	goal := d.Target[kind.GroupKind]
-	if leftovers := withoutUnfilled(obj, goal.Leftovers(obj)); len(leftovers) > 0 && !d.keepsLeftovers {
-		d.note(AboutLeftovers, at, obj, leftovers...)
-		obj = d.inWrittenOrder(at, obj)
-		finished, findings := goal.Finish(obj)
-		if len(d.GapsOfManifest(obj)) > 0 && slices.ContainsFunc(leftovers, func(f kube.Finding) bool { return find.HasPlaceholder(obj.At(f.Path).String()) }) {
-			return obj
-		}
-		obj = d.recordObject(find.Site{Path: at}, obj, proposal{value: finished, findings: findings})
+	obj, ok := d.finishManifest(at, kind, obj)
+	if !ok {
+		return obj
 	}
 	if d.Judge == nil { // which has said all this already
 		findings := d.withoutPatched(d.convert, kind, obj, withoutUnfilled(obj, d.convert.Do(kind, obj).Findings))

@@ -132,6 +132,10 @@ func (t text) manifest(doc *manifest.Document) *Outcome {
 	if d.Held != nil && find.OwnsItsReferences(value.Get("kind").Text()) { // which its own findings are about
 		d.accounted = []template.Span{{End: len(doc.Text)}}
 	}
+	mayBeValues := value.Get("kind") == nil && value.Kind() == jsontree.Object && !input.IsKustomization(t.file.Path)
+	if mayBeValues && t.file.Origin == input.Own && !ignore.Document(doc.Text) && strings.Contains(doc.Text, "apiVersion") {
+		d.reportLeftovers()
+	}
 	d.warnOfSilentLosses(value)
 	return d.Outcome
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/crdshift/crdshift/internal/text/manifest"
 	"github.com/crdshift/crdshift/internal/text/splice"
 	"github.com/crdshift/crdshift/migrate/internal/reference"
+	"github.com/crdshift/crdshift/migrate/internal/template"
 )
 
 // planSimplified gives a chart's document a second try, in a simpler form that renders the same objects: the values that no
@@ -24,7 +25,7 @@ func (d *document) planSimplified(plan func(*manifest.Document) *document) *Outc
 	}
 	edits := d.masked.Fold(d.Text, func(path jsontree.Path) bool { return len(path) > 1 && !dependsOn(site.Move, path) })
 	var notes []Note
-	if defaultsSelector(site.Move) {
+	if defaultsSelector(site.Move) && d.lacksSelector(&manifest.Document{Text: edits.Apply(d.Text)}) {
 		if edit, ok := d.masked.Copy(d.Text, jsontree.Keys("spec", "template", "metadata", "labels"), jsontree.Keys("spec"), "selector", "matchLabels"); ok {
 			edits, _ = edits.With(edit) // nothing that a rule reads is folded
 			notes = append(notes, newNote(AboutConversion, finding.Warning, finding.ChangedValue, edit.Start,
@@ -59,6 +60,16 @@ func dependsOn(m *reference.Move, path jsontree.Path) bool {
 	return slices.ContainsFunc(m.Dependencies(), func(t converter.Dependency) bool {
 		return overlaps(t.Field) || slices.ContainsFunc(t.Reads, overlaps) || slices.ContainsFunc(t.Tests, overlaps)
 	})
+}
+
+// lacksSelector reports whether a masked document has none, whatever its actions write.
+func (d *document) lacksSelector(doc *manifest.Document) bool {
+	selector := jsontree.Keys("spec", "selector")
+	obj, fault := doc.Value()
+	if fault != nil || obj.At(selector) != nil {
+		return false
+	}
+	return !slices.ContainsFunc(d.masked.Gaps(doc), func(gap template.Gap) bool { return gap.MaySupply(obj, selector) })
 }
 
 func defaultsSelector(m *reference.Move) bool {

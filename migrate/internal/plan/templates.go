@@ -10,6 +10,7 @@ import (
 	"github.com/crdshift/crdshift/internal/text/manifest"
 	"github.com/crdshift/crdshift/internal/text/splice"
 	"github.com/crdshift/crdshift/migrate/internal/find"
+	"github.com/crdshift/crdshift/migrate/internal/input"
 	"github.com/crdshift/crdshift/migrate/internal/reference"
 	"github.com/crdshift/crdshift/migrate/internal/template"
 )
@@ -76,7 +77,9 @@ func (t text) planTemplate(doc *manifest.Document, choice *template.Choice, isFr
 	case fault != nil:
 		d.relabel(fault)
 	default:
-		d.edit(d.planInner())
+		if d.edit(d.planInner()); !d.isPatch && d.file.Role != input.RoleProse {
+			d.reportLeftovers()
+		}
 	}
 	return d
 }

@@ -107,11 +107,11 @@ func (t *Template) fold(line string, before, after *branch, column int) string {
 }
 
 // Copy returns the edit that writes a map of a document again, with all its actions and branches, as the value of some new
-// keys. These go at the top of the map at parent. It fails if the map's lines are not whole branches, or if they have no action of their own.
+// keys. These go at the top of the map at parent, which must lack the first. It fails if the map's lines are not whole branches, or if they have no action of their own.
 func (t *Template) Copy(text string, from, parent jsontree.Path, keys ...string) (_ udiff.Edit, ok bool) {
 	lines := t.outline(text)
 	source, place := lines.find(from), lines.find(parent)
-	if source < 0 || place < 0 || lines[source].before != lines[place].after || lines.find(parent.Child(jsontree.Key(keys[0]))) >= 0 {
+	if source < 0 || place < 0 || lines[source].before != lines[place].after {
 		return udiff.Edit{}, false
 	}
 	value, isWhole := t.wholeBranches(lines[source], lines.below(source))
