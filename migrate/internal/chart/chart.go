@@ -231,6 +231,11 @@ func (e expansion) String() string {
 	return text.String()
 }
 
+// Expand returns some actions of a template, followed by the variables and the named templates that they use.
+func (c *Chart) Expand(file, actions string) string {
+	return actions + "\n" + c.expand(file, actions).String()
+}
+
 func (c *Chart) definitionOf(name string) (definition, bool) {
 	if named, isDefined := c.contents().named[name]; isDefined {
 		return named, true

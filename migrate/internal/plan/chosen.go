@@ -43,7 +43,12 @@ func (d *document) planChosen(choice *template.Choice, fault *manifest.Error) {
 		d.planGuarded(choice, written[0], fault)
 		return
 	}
-	rendered, isKnown, err := d.renderedMoves(choice)
+	rendered, isShown, err := d.renderedMoves(choice)
+	if !isShown {
+		d.addUnseenUses(choice)
+	}
+	// A document that is written only for other clusters is rightly missing.
+	isKnown := isShown || (d.chart != nil && err == nil && choice.AsksCluster)
 	switch {
 	case len(rendered) > 0:
 		d.planRedefined(choice, rendered[0], fault)
@@ -95,8 +100,8 @@ func (d *document) writtenMoves(choice *template.Choice) (moves []*reference.Mov
 	return moves
 }
 
-// renderedMoves lists the moves out of the types that Helm gives the document for the target. isKnown is false if no render shows that.
-func (d *document) renderedMoves(choice *template.Choice) (moves []*reference.Move, isKnown bool, _ error) {
+// renderedMoves lists the moves out of the types that Helm gives the document for the target. isShown is false if that takes a render, and none has the document.
+func (d *document) renderedMoves(choice *template.Choice) (moves []*reference.Move, isShown bool, _ error) {
 	if d.chart == nil || !d.mayChooseOld(choice) {
 		return nil, d.chart != nil, nil
 	}
@@ -109,13 +114,32 @@ func (d *document) renderedMoves(choice *template.Choice) (moves []*reference.Mo
 		if !slices.ContainsFunc(choice.Kinds, isKind) {
 			continue
 		}
-		isKnown = true
+		isShown = true
 		if m := d.moves.From(gvk.GroupVersion().String(), gvk.Kind); m != nil && slices.ContainsFunc(choice.APIVersions, isVersion) {
 			moves = append(moves, m)
 		}
 	}
-	// A document that is written only for other clusters is rightly missing.
-	return moves, isKnown || (err == nil && choice.AsksCluster), err
+	return moves, isShown, err
+}
+
+// addUnseenUses notes the definitions of old apiVersions that a document may use.
+func (d *document) addUnseenUses(choice *template.Choice) {
+	if d.chart == nil {
+		return
+	}
+	for _, m := range d.moves.All() {
+		if !slices.ContainsFunc(choice.Kinds, func(kind template.Word) bool { return kind.HasAction || kind.Text == m.Kind.Kind }) {
+			continue
+		}
+		for _, apiVersion := range choice.APIVersions {
+			for _, edit := range d.chart.Redefine(d.file.Path, apiVersion, d.renamer(m, apiVersion.Text)) {
+				if !m.Possible() || len(m.Dependencies()) > 0 {
+					edit.New = ""
+				}
+				d.unseenUses = append(d.unseenUses, edit)
+			}
+		}
+	}
 }
 
 // mayChooseOld reports whether an old version is in any text on which the choice depends, so that the chart must be rendered.

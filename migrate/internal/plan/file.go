@@ -144,6 +144,9 @@ type Outcome struct {
 	// redefinitions are edits of whole files, in which a chart defines a version. guards has the APIs that they stop asking for.
 	redefinitions []chart.Edit
 	guards        []string
+	// unseenUses are the definitions that an object may use although no render has it. Each is the edit that would do for
+	// that object, with no new text if its fields would have to change too.
+	unseenUses []chart.Edit
 }
 
 // hold keeps the text as it is. The first reason counts.
@@ -192,6 +195,7 @@ func (o *Outcome) addInner(inner *Outcome, place func(int) int) {
 	o.Objects += inner.Objects
 	o.Converted += inner.Converted
 	o.redefinitions = append(o.redefinitions, inner.redefinitions...)
+	o.unseenUses = append(o.unseenUses, inner.unseenUses...)
 	o.guards = append(o.guards, inner.guards...)
 }
 

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/aymanbagabas/go-udiff"
+
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/engine"
 	"github.com/crdshift/crdshift/migrate/internal/input"
@@ -28,6 +30,9 @@ func (p *planner) link(files []*File) *links {
 	}
 	for _, f := range files {
 		l.redefine(f)
+	}
+	for _, f := range files {
+		l.holdSharedDefinitions(f)
 	}
 	l.dropUnusedNotes()
 	if p.Purpose != ToChange {
@@ -65,6 +70,19 @@ func (l *links) redefine(template *File) {
 		f.Notes = slices.DeleteFunc(f.Notes, func(n Note) bool {
 			return isMention(n.Offset) && (n.Code == finding.OldReference || n.Code == finding.ManualStep)
 		})
+	}
+}
+
+// holdSharedDefinitions keeps an apiVersion as it is defined, if changing that would leave an object of a template with old fields.
+func (l *links) holdSharedDefinitions(template *File) {
+	for _, use := range template.unseenUses {
+		f := l.byPath[use.File]
+		breaksUse := func(e udiff.Edit) bool { return e.Start == use.Start && e.End == use.End && e.New != use.New }
+		if f == nil || f.Held != nil || !slices.ContainsFunc(f.Edits, breaksUse) {
+			continue
+		}
+		message := template.Name + " also uses this apiVersion, and its fields cannot be converted, because none of the values that were tried renders it"
+		f.hold(manualStep(use.Start, message, "add a values file to the chart that turns that template on, or convert these files by hand"))
 	}
 }
 

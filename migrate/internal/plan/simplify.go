@@ -9,7 +9,6 @@ import (
 	"github.com/crdshift/crdshift/internal/text/manifest"
 	"github.com/crdshift/crdshift/internal/text/splice"
 	"github.com/crdshift/crdshift/migrate/internal/reference"
-	"github.com/crdshift/crdshift/migrate/internal/template"
 )
 
 // planSimplified gives a chart's document a second try, in a simpler form that renders the same objects: the values that no
@@ -23,13 +22,21 @@ func (d *document) planSimplified(plan func(*manifest.Document) *document) *Outc
 	if site.Move == nil || !site.Move.Possible() {
 		return nil
 	}
-	edits := d.masked.Fold(d.Text, func(path jsontree.Path) bool { return len(path) > 1 && !dependsOn(site.Move, path) })
+	edits := d.masked.Fold(d.Text, func(path jsontree.Path, value string) bool {
+		return len(path) > 1 && !dependsOn(site.Move, path) && !d.moves.MayBeIn(value)
+	})
 	var notes []Note
-	if defaultsSelector(site.Move) && d.lacksSelector(&manifest.Document{Text: edits.Apply(d.Text)}) {
-		if edit, ok := d.masked.Copy(d.Text, jsontree.Keys("spec", "template", "metadata", "labels"), jsontree.Keys("spec"), "selector", "matchLabels"); ok {
+	if folded := (&manifest.Document{Text: edits.Apply(d.Text)}); defaultsSelector(site.Move) && d.lacksSelector(folded) {
+		offset := edits.Origin(folded.Locate(podLabelsPath()))
+		if reason := d.changingLabel(folded); reason != nil {
+			reason.Offset = offset
+			site.Decision, site.Reason = Blocked, reason
+			return &Outcome{Sites: d.Outcome.Sites, Objects: d.Objects, accounted: d.accounted, Notes: []Note{*reason}, Held: reason}
+		}
+		if edit, ok := d.masked.Copy(d.Text, podLabelsPath(), jsontree.Keys("spec"), "selector", "matchLabels"); ok {
 			edits, _ = edits.With(edit) // nothing that a rule reads is folded
-			notes = append(notes, newNote(AboutConversion, finding.Warning, finding.ChangedValue, edit.Start,
-				"spec.selector now repeats the pod template's labels and their actions, because the old version selected all of those labels",
+			notes = append(notes, newNote(AboutConversion, finding.Warning, finding.ChangedValue, offset,
+				"spec.selector now repeats these labels and their template actions, because the old version selected all of them",
 				"a selector can never change, so remove the labels from it that may differ between upgrades"))
 		}
 	}
@@ -59,21 +66,5 @@ func dependsOn(m *reference.Move, path jsontree.Path) bool {
 	}
 	return slices.ContainsFunc(m.Dependencies(), func(t converter.Dependency) bool {
 		return overlaps(t.Field) || slices.ContainsFunc(t.Reads, overlaps) || slices.ContainsFunc(t.Tests, overlaps)
-	})
-}
-
-// lacksSelector reports whether a masked document has none, whatever its actions write.
-func (d *document) lacksSelector(doc *manifest.Document) bool {
-	selector := jsontree.Keys("spec", "selector")
-	obj, fault := doc.Value()
-	if fault != nil || obj.At(selector) != nil {
-		return false
-	}
-	return !slices.ContainsFunc(d.masked.Gaps(doc), func(gap template.Gap) bool { return gap.MaySupply(obj, selector) })
-}
-
-func defaultsSelector(m *reference.Move) bool {
-	return slices.ContainsFunc(m.Dependencies(), func(t converter.Dependency) bool {
-		return t.Action == converter.Defaults && slices.Equal(t.Field, jsontree.Keys("spec", "selector"))
 	})
 }

@@ -111,6 +111,12 @@ func (d *document) editTemplate(value *jsontree.Value) {
 		}
 		return out
 	}
+	if gainsSelector := d.written.At(selectorPath()) == nil && value.At(selectorPath()) != nil; gainsSelector && d.chart != nil {
+		if reason := d.changingLabel(d.Document.Document); reason != nil {
+			d.hold(reason)
+			return
+		}
+	}
 	edited, fault := d.masked.Edit(d.Document.Document, asWritten(value, d.written), func(variant *manifest.Document) *jsontree.Value {
 		written, _ := variant.Value() // the caller has read it
 		v := d.newDocument(variant, written)

@@ -3,7 +3,6 @@ package template
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -71,6 +70,14 @@ func (o outline) below(i int) outline {
 	return o[i+1:][:end]
 }
 
+func (o outline) text() string {
+	var text strings.Builder
+	for _, l := range o {
+		text.WriteString(l.text)
+	}
+	return text.String()
+}
+
 // find returns the index of the one line that starts a field, or -1 if there is none, or one in each of several branches.
 func (o outline) find(path jsontree.Path) int {
 	starts := func(l outlineLine) bool { return slices.Equal(l.path, path) }
@@ -83,13 +90,16 @@ func (o outline) find(path jsontree.Path) int {
 
 // Fold returns the edits that mask the values of some fields of a document, as if actions wrote them. Branches that are no
 // YAML when they stand together, such as two forms of a volume, then no longer keep the rest of it from being read.
-func (t *Template) Fold(text string, folds func(jsontree.Path) bool) (edits splice.Edits) {
+func (t *Template) Fold(text string, folds func(path jsontree.Path, value string) bool) (edits splice.Edits) {
 	lines := t.outline(text)
 	for i := 0; i < len(lines); i++ {
-		if lines[i].path == nil || !folds(lines[i].path) {
+		if lines[i].path == nil {
 			continue
 		}
 		value := lines.below(i)
+		if !folds(lines[i].path, value.text()) {
+			continue
+		}
 		for _, l := range value {
 			if content := strings.TrimRight(l.text, "\r\n"); l.isContent() {
 				mask := t.fold(t.Unmask(content), l.before, l.after, indentOf(lines[i].text)+1)
@@ -104,78 +114,4 @@ func (t *Template) Fold(text string, folds func(jsontree.Path) bool) (edits spli
 // fold returns the comment that stands for a line of the template, which is part of a value that starts in a column or after it.
 func (t *Template) fold(line string, before, after *branch, column int) string {
 	return strings.Repeat(" ", column) + "#" + t.add(action{text: line, before: before, after: after, writes: true, alone: true, foldedAt: column})
-}
-
-// Copy returns the edit that writes a map of a document again, with all its actions and branches, as the value of some new
-// keys. These go at the top of the map at parent, which must lack the first. It fails if the map's lines are not whole branches, or if they have no action of their own.
-func (t *Template) Copy(text string, from, parent jsontree.Path, keys ...string) (_ udiff.Edit, ok bool) {
-	lines := t.outline(text)
-	source, place := lines.find(from), lines.find(parent)
-	if source < 0 || place < 0 || lines[source].before != lines[place].after {
-		return udiff.Edit{}, false
-	}
-	value, isWhole := t.wholeBranches(lines[source], lines.below(source))
-	_, inline, _ := strings.Cut(lines[source].text, ":")
-	writesLines := t.In(inline) || slices.ContainsFunc(value, t.isActions)
-	if !isWhole || !writesLines {
-		return udiff.Edit{}, false
-	}
-	siblings := lines.below(place)
-	column := indentOf(siblings[slices.IndexFunc(siblings, outlineLine.isContent)].text) // from is among them
-	step := column - indentOf(lines[place].text)
-	newline := lines[place].text[len(strings.TrimRight(lines[place].text, "\r\n")):]
-	var copied []string
-	for i, key := range keys {
-		copied = append(copied, strings.Repeat(" ", column+i*step)+key+":")
-	}
-	column += (len(keys) - 1) * step
-	shift := column - indentOf(lines[source].text)
-	if t.In(inline) {
-		copied[len(copied)-1] += " " + t.add(action{text: shifted(t.Restore(strings.TrimSpace(strings.Replace(inline, "#", "", 1))), shift), writes: true, isAdded: true})
-	}
-	for _, l := range value {
-		copied = append(copied, t.fold(shifted(t.Unmask(strings.TrimRight(l.text, "\r\n")), shift), nil, nil, column+1))
-	}
-	at := lines[place+1].offset
-	return udiff.Edit{Start: at, End: at, New: strings.Join(copied, newline) + newline}, true
-}
-
-func (t *Template) isActions(l outlineLine) bool {
-	actions := t.actionsIn(l.text)
-	return len(actions) > 0 && actions[0].alone
-}
-
-// wholeBranches cuts from a field's lines the actions at their end that belong to what follows, such as an if around the next field.
-func (t *Template) wholeBranches(key outlineLine, value outline) (_ outline, isWhole bool) {
-	in, end := key.after, 0
-	for i, l := range value {
-		isOpen := end > 0 && value[end-1].after != in
-		if isOpen || l.isContent() || t.writesBelow(l, key) {
-			end = i + 1
-		}
-	}
-	value = value[:end]
-	leaves := func(l outlineLine) bool { return l.after != in && l.after.nesting() <= in.nesting() }
-	isClosed := end == 0 || value[end-1].after == in
-	return value, key.before == in && isClosed && !slices.ContainsFunc(value, leaves)
-}
-
-func (t *Template) writesBelow(l, key outlineLine) bool {
-	return slices.ContainsFunc(t.actionsIn(l.text), func(a *action) bool { return a.writes && a.column() > indentOf(key.text) })
-}
-
-var indentation = regexp.MustCompile(`\bn?indent +(\d+)`)
-
-// shifted moves a line of a template, and the lines that it writes, by some columns.
-func shifted(line string, columns int) string {
-	line = indentation.ReplaceAllStringFunc(line, func(call string) string {
-		name, width, _ := strings.Cut(call, " ")
-		n, _ := strconv.Atoi(strings.TrimSpace(width)) // the pattern has only digits there
-		return name + " " + strconv.Itoa(max(n+columns, 0))
-	})
-	own := indentOf(line)
-	if own == 0 {
-		return line
-	}
-	return strings.Repeat(" ", max(own+columns, 0)) + line[own:]
 }

@@ -6,101 +6,19 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/crdshift/crdshift/internal/jsontree"
-	"github.com/crdshift/crdshift/internal/kube"
+	"github.com/aymanbagabas/go-udiff"
+
 	"github.com/crdshift/crdshift/internal/text/manifest"
+	"github.com/crdshift/crdshift/internal/text/splice"
 	"github.com/crdshift/crdshift/migrate/internal/chart"
 	"github.com/crdshift/crdshift/migrate/internal/input"
-	"github.com/crdshift/crdshift/migrate/internal/kustomize"
 	"github.com/crdshift/crdshift/migrate/internal/render"
 )
-
-// build is a root that kustomize renders.
-type build struct {
-	*planner
-	*kustomize.Root
-	// revived has the kinds that a selector of it matches only once they are converted. Those are meant to change.
-	revived []string
-}
-
-func (p *planner) kustomizeRoots(l *links) (roots []*root) {
-	if !slices.ContainsFunc(l.files, (*File).Changes) {
-		return nil
-	}
-	for _, source := range p.repository.Roots() {
-		b := &build{planner: p, Root: source}
-		r := &root{renderer: b}
-		for _, path := range source.Files() {
-			if f := l.byPath[path]; f != nil && f.Changes() {
-				r.reads = append(r.reads, f)
-			}
-			for _, o := range p.changes.Revived[path] {
-				b.revived = append(b.revived, o.Kind.Kind)
-			}
-		}
-		if len(r.reads) > 0 {
-			roots = append(roots, r)
-		}
-	}
-	return roots
-}
-
-func (b *build) file() string { return b.File }
-
-func (b *build) compare(ctx context.Context, edited []*File) verdict {
-	law := b.newLaw(ctx, !b.Deployed)
-	before, err := b.render(ctx, law, nil)
-	if err != nil {
-		return verdict{failure: brief(err)}
-	}
-	name := input.DisplayName(b.File)
-	after, err := b.render(ctx, law, edited)
-	if err != nil {
-		return verdict{mismatches: []mismatch{{message: fmt.Sprintf("with these edits, %s would no longer build: %s", name, brief(err))}}}
-	}
-	v := verdict{confirms: func(_ *File, s *Site) bool {
-		isRevived := s.Move != nil && slices.Contains(b.revived, s.Move.Kind.Kind)
-		// Only a build that is deployed shows that the patches supply all that the new version requires.
-		lacksProof := s.unproven != nil && !b.Deployed
-		return !isRevived && !lacksProof && !s.isUnbuilt
-	}}
-	hasUnbuiltPatch := func(f *File) bool {
-		return slices.ContainsFunc(f.Sites, func(s *Site) bool { return s.Decision == Edited && s.isUnbuilt })
-	}
-	switch {
-	case b.HasPlugin():
-		v.failure = "it has a transformer plugin, and plugins are not run"
-	case slices.ContainsFunc(edited, hasUnbuiltPatch):
-		v.blindSpot = "this patches objects that come from elsewhere, such as a chart"
-	}
-	for _, m := range law.compare(before, after) {
-		if !slices.Contains(b.revived, m.kind) {
-			m.message = fmt.Sprintf("with these edits, %s would build a different object: %s", name, m.message)
-			v.mismatches = append(v.mismatches, m)
-		}
-	}
-	return v
-}
-
-func (b *build) render(ctx context.Context, law *law, edited []*File) (objects []*manifest.Document, _ error) {
-	files, err := editedFiles(edited)
-	if err != nil {
-		return nil, err
-	}
-	k, err := b.Kustomization(files, law.converted)
-	if err != nil {
-		return nil, err
-	}
-	built, err := b.pool.Build(ctx, k)
-	for _, object := range built {
-		objects = append(objects, &manifest.Document{Text: object.Text, JSON: true})
-	}
-	return objects, err
-}
 
 // release is a root that Helm renders.
 type release struct {
@@ -130,7 +48,40 @@ func (p *planner) chartRoots(l *links) (roots []*root) {
 func (r *release) file() string { return filepath.Join(r.Path, "Chart.yaml") }
 
 // shownObject is one that an edit changes, as it should.
-type shownObject struct{ template, kind string }
+type shownObject struct{ template, kind, marker string }
+
+const markerPrefix = "# crdshift-object-"
+
+var (
+	markerLine = regexp.MustCompile(markerPrefix + `\d+`)
+	// nextMetadata matches up to a document's metadata, which is outside the branches that choose its type.
+	nextMetadata = regexp.MustCompile(`(?m)^(?:---|metadata:)`)
+)
+
+// markObjects puts a comment into each object of the templates that have several, so that a render shows which of them it has.
+// It changes the edited texts, and returns the comments.
+func markObjects(texts render.Files, edited []*File) map[*Site]string {
+	markers := map[*Site]string{}
+	for _, f := range edited {
+		objects := slices.DeleteFunc(slices.Clone(f.Sites), func(s *Site) bool { return !s.isObject })
+		before, err := f.Text()
+		if f.Chart == "" || len(objects) < 2 || err != nil || texts[f.Path] == "" {
+			continue
+		}
+		text, locate := texts[f.Path], f.Edits.Locator(before)
+		var comments splice.Edits
+		for _, site := range objects {
+			at := strings.LastIndexByte(text[:min(locate(site.Offset), len(text))], '\n') + 1
+			if next := nextMetadata.FindStringIndex(text[at:]); next != nil && text[at+next[0]] != '-' {
+				at += next[0]
+			}
+			markers[site] = markerPrefix + strconv.Itoa(len(markers))
+			comments, _ = comments.With(udiff.Edit{Start: at, End: at, New: markers[site] + "\n"}) // without its comment, a site is not confirmed
+		}
+		texts[f.Path] = comments.Apply(text)
+	}
+	return markers
+}
 
 func (r *release) compare(ctx context.Context, edited []*File) verdict {
 	places := chart.Places{}
@@ -140,6 +91,7 @@ func (r *release) compare(ctx context.Context, edited []*File) verdict {
 		places[f.Path] = f.editedLines()
 	}
 	files, err := editedFiles(edited)
+	markers := markObjects(files, edited)
 	trial := r.Trial(places)
 	var before, after []render.Output
 	if err == nil {
@@ -160,6 +112,9 @@ func (r *release) compare(ctx context.Context, edited []*File) verdict {
 		}
 		if s.isObject && s.Move != nil && !s.isOfAnyKind {
 			object.kind = s.Move.Kind.Kind
+		}
+		if marker := markers[s]; marker != "" {
+			return shown[shownObject{marker: marker}]
 		}
 		return shown[object]
 	}}
@@ -236,9 +191,13 @@ func (r *release) compareOutputs(law *law, before, after render.Output, shown ma
 		}
 		for _, doc := range now {
 			value, _ := doc.Value()
-			for _, object := range []shownObject{{path, ""}, {"", ""}, {path, value.Get("kind").Text()}, {"", value.Get("kind").Text()}} {
+			kind := value.Get("kind").Text()
+			for _, object := range []shownObject{{}, {template: path}, {kind: kind}, {template: path, kind: kind}} {
 				shown[object] = true
 			}
+		}
+		for _, marker := range markerLine.FindAllString(texts[name][1], -1) {
+			shown[shownObject{marker: marker}] = true
 		}
 	}
 	return mismatches
@@ -247,20 +206,4 @@ func (r *release) compareOutputs(law *law, before, after render.Output, shown ma
 func isBroken(doc *manifest.Document) bool {
 	_, fault := doc.Value()
 	return fault != nil
-}
-
-// changingSelectors finds the selectors that a conversion writes out, and that would differ in the next release. They are immutable, so that upgrade would fail.
-func changingSelectors(before, after []*manifest.Document) (mismatches []mismatch) {
-	selector := jsontree.Keys("spec", "selector")
-	revision := strconv.Itoa(render.Revision)
-	for i := range min(len(before), len(after)) {
-		old, _ := before[i].Value()
-		now, _ := after[i].Value()
-		if !jsontree.Equal(old.At(selector), now.At(selector)) && strings.Contains(now.At(selector).String(), revision) {
-			id := kube.Identify(now)
-			mismatches = append(mismatches, mismatch{kind: id.Kind, name: id.Name,
-				message: fmt.Sprintf("the selector that this %s needs would hold the chart's version or revision, and a selector can never change", id.Kind)})
-		}
-	}
-	return mismatches
 }
