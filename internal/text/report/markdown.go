@@ -32,7 +32,7 @@ func writeMarkdown(w io.Writer, r *finding.Report, o Options) {
 	writeMarkdownCauses(w, "Manual steps", steps, "- [ ] ", mostStepsOfACause, o)
 	writeMarkdownCauses(w, "Findings", slices.DeleteFunc(causes, cause.isManualStep), "- ", mostPlacesOfACause, o)
 	if len(s.UnknownGroups) > 0 {
-		fmt.Fprintf(w, "\n### Not judged\n\n%s\n\n", markdownText(unknownGroupsHeading))
+		fmt.Fprintf(w, "\n### Not checked\n\n%s\n\n", markdownText(unknownGroupsHeading))
 	}
 	for _, line := range unknownGroupLines(s, o) {
 		fmt.Fprintf(w, "- %s\n", markdownText(line))
@@ -91,8 +91,14 @@ func shortened(text string) string {
 // plainWord cannot be markup, a link, a mention, an issue's number or an emoji.
 var plainWord = regexp.MustCompile(`^\(?[A-Za-z0-9]+(?:['-][A-Za-z]+)*\)?[,.;:?]?$`)
 
-// markdownText puts each word that is not plain in a code span, so that users' text stays text.
+// lastCommand is a suggested command at the end of a hint.
+var lastCommand = regexp.MustCompile(`: ((?:crdshift|helm|kubectl|yq) [^;]*)$`)
+
+// markdownText puts a command, and each other word that is not plain, in a code span, so that users' text stays text.
 func markdownText(text string) string {
+	if at := lastCommand.FindStringSubmatchIndex(text); at != nil {
+		return markdownText(text[:at[0]+len(":")]) + " " + codeSpan(strings.Join(strings.Fields(text[at[2]:]), " "))
+	}
 	words := strings.Fields(text)
 	for i, word := range words {
 		if plainWord.MatchString(word) {

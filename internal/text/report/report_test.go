@@ -168,10 +168,11 @@ func TestMarkdownFitsAComment(t *testing.T) {
 
 func TestMarkdownKeepsUsersTextAsText(t *testing.T) {
 	for text, want := range map[string]string{
-		"the field isn't set (yet), so: add it.": "the field isn't set (yet), so: add it.",
-		"ask @team about #12 :tada:":             "ask `@team` about `#12` `:tada`:",
-		"[a](https://a.io) <img> www.a.io":       "`[a](https://a.io)` `<img>` `www.a.io`",
-		"a`b ``c\n# d":                           "`` a`b `` ``` ``c ``` `#` d",
+		"to see it, run: helm template a | crdshift check -": "to see it, run: `helm template a | crdshift check -`",
+		"the field isn't set (yet), so: add it.":             "the field isn't set (yet), so: add it.",
+		"ask @team about #12 :tada:":                         "ask `@team` about `#12` `:tada`:",
+		"[a](https://a.io) <img> www.a.io":                   "`[a](https://a.io)` `<img>` `www.a.io`",
+		"a`b ``c\n# d":                                       "`` a`b `` ``` ``c ``` `#` d",
 	} {
 		if got := markdownText(text); got != want {
 			t.Errorf("%q gives %q, want %q", text, got, want)

@@ -58,7 +58,7 @@ func (d *document) isForSomeClusters(path jsontree.Path) bool {
 	if d.masked == nil {
 		return false
 	}
-	conditions := d.masked.ConditionsAt(d.masked.Offset(d.Document.Offset + d.Locate(path)))
+	conditions := d.masked.ConditionsAt(d.masked.Offset(d.Offset + d.Locate(path)))
 	if d.chart != nil {
 		return d.chart.AsksCluster(d.file.Path, conditions)
 	}

@@ -43,7 +43,7 @@ func (d *document) planSimplified(plan func(*manifest.Document) *document) *Outc
 	if len(edits) == 0 {
 		return nil
 	}
-	simple := plan(&manifest.Document{Text: edits.Apply(d.Text), Offset: d.Document.Offset})
+	simple := plan(&manifest.Document{Text: edits.Apply(d.Text), Offset: d.Offset})
 	out := &Outcome{}
 	if out.addInner(simple.Outcome, edits.Origin); out.Held != nil {
 		return out // whose reason is the one that is left
