@@ -31,9 +31,9 @@ fragments:
         copy:
           - {default: metadata.labels, expression: object.spec.template.metadata.labels, when: *hasLabels, reason: the old version took them from the pod template}
   onDelete:
-    - {drop: spec.updateStrategy.type, is: [""], reason: it is empty}
     - question: defaults
       answers:
         old:
+          - {drop: spec.updateStrategy.type, is: [""], reason: it is empty}
           - {default: spec.updateStrategy, value: {type: OnDelete}, reason: v1 defaults to RollingUpdate}
           - {default: spec.updateStrategy.type, value: OnDelete, reason: v1 defaults to RollingUpdate}
