@@ -120,9 +120,6 @@ func (a *action) column() int {
 	if err != nil {
 		return -1
 	}
-	if startsInItsLine := last[1] == ""; startsInItsLine && a.alone {
-		return own + column
-	}
 	return column
 }
 
