@@ -94,14 +94,27 @@ func (t *Template) lineGaps(doc *manifest.Document) (gaps []Gap) {
 			gaps = append(gaps, Gap{Offset: offset})
 		}
 		for _, a := range actions {
-			if a.writes && (a.alone || indenter.MatchString(a.text)) {
-				for _, path := range owners(doc.Text, root, offset+1, a.column()) {
+			if writesLines := a.writes && (a.alone || indenter.MatchString(a.text)); !writesLines {
+				continue
+			}
+			for _, column := range a.columns() {
+				for _, path := range owners(doc.Text, root, offset+1, column) {
 					gaps = append(gaps, Gap{Path: path, Offset: offset, Action: a.text, filler: entries})
 				}
 			}
 		}
 	}
 	return gaps
+}
+
+// columns returns [action.column] and, if that is another, the column of the first line. Go's indent adds to the spaces before the action.
+func (a *action) columns() []int {
+	match := indentation.FindStringSubmatch(a.text)
+	isIndent := a.alone && match != nil && match[1] == ""
+	if own := indentOf(a.text); isIndent && own > 0 && !strings.HasPrefix(a.text[own:], "{{-") {
+		return []int{a.column(), own + a.column()}
+	}
+	return []int{a.column()}
 }
 
 // column returns the indentation of the lines that an action writes, or -1 if it cannot be told.
