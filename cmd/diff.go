@@ -90,7 +90,7 @@ func writeRules(path string, diffs []*crddiff.Diff) error {
 	} else if err != nil {
 		return err
 	}
-	_, err = file.WriteString("# A draft: check each GUESS, and pin the result with crdshift fixtures.\n" + strings.Join(documents, "---\n"))
+	_, err = file.WriteString("# A draft: check each GUESS, uncomment the suggested rules that are right, and test the rules with crdshift fixtures.\n" + strings.Join(documents, "---\n"))
 	return errors.Join(err, file.Close())
 }
 

@@ -167,8 +167,11 @@ func (d *Diff) versions() {
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(stored))) {
 		if d.New.Version(name) == nil {
-			d.add(d.Old, name, "name", finding.Error, finding.StoredVersionRemoved, name+" is removed while objects may be stored in it",
-				"the API server rejects this change; keep the version, change the storage version, and run crdshift migrate "+d.Name()+" first")
+			steps := "keep the version, change the storage version, and run crdshift migrate " + d.Name() + " first"
+			if field, err := d.Old.PrunedField(name, d.New.Storage()); err == nil && field != nil {
+				steps = "changing the storage version alone would erase " + field.Pattern() + ", so pass the new CRDs to crdshift status --cluster --for, and follow its steps"
+			}
+			d.add(d.Old, name, "name", finding.Error, finding.StoredVersionRemoved, name+" is removed while objects may be stored in it", "the API server rejects this change; "+steps)
 		}
 	}
 	for _, is := range d.New.Versions {

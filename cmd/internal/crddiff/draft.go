@@ -137,7 +137,7 @@ func (v *draft) add(candidates []rule) {
 func (v *draft) text(list []rule) string {
 	var b strings.Builder
 	b.WriteString("  " + splice.Scalar(v.name) + ":")
-	if !slices.ContainsFunc(list, func(r rule) bool { return !r.suggested }) {
+	if len(list) == 0 { // above suggestions, [] would make the file invalid as soon as one is uncommented
 		b.WriteString(" []")
 	}
 	b.WriteString("\n")
@@ -187,7 +187,7 @@ func retypeRule(field string, from, to compare.Field) rule {
 	}
 	return rule{
 		text:   fmt.Sprintf("retype: %s, from: %s, to: %s", field, splice.Scalar(compare.TypeOf(from.Schema)), splice.Scalar(compare.TypeOf(to.Schema))),
-		reason: "the value is the same, as JSON text where it is a string",
+		reason: `only the type changes, as between 3 and "3"`,
 	}
 }
 

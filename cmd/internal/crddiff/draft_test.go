@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/crdshift/crdshift/internal/crd"
+	"github.com/crdshift/crdshift/internal/engine/rules"
 )
 
 // widgetCRD has a version v1, v2 and so on for each spec's properties, and stores the last.
@@ -23,9 +24,9 @@ func widgetCRD(t *testing.T, specs ...string) *crd.CRD {
 	return parsed
 }
 
-func between(t *testing.T, from, to string, specs ...string) *Diff {
+func between(t *testing.T, to string, specs ...string) *Diff {
 	crd := widgetCRD(t, specs...)
-	return &Diff{Old: crd, New: crd, From: from, To: to}
+	return &Diff{Old: crd, New: crd, From: "v1", To: to}
 }
 
 func TestDraftActivatesOnlyRulesWithEvidence(t *testing.T) {
@@ -55,7 +56,7 @@ func TestDraftActivatesOnlyRulesWithEvidence(t *testing.T) {
 		{"a new value", "a: {type: string, enum: [b]}", "a: {type: string, enum: [b, c]}", []string{"- {remainder: spec.a}"}},
 	} {
 		var got []string
-		for line := range strings.Lines(between(t, "v1", "v2", c.v1, c.v2).Draft()) {
+		for line := range strings.Lines(between(t, "v2", c.v1, c.v2).Draft()) {
 			if strings.Contains(line, "- {") {
 				got = append(got, strings.TrimSpace(line))
 			}
@@ -66,9 +67,21 @@ func TestDraftActivatesOnlyRulesWithEvidence(t *testing.T) {
 	}
 }
 
+func TestASuggestionCanBeUncommented(t *testing.T) {
+	draft := between(t, "v2", "size: {type: integer}", "replicas: {type: integer}").Draft()
+	if !strings.Contains(draft, "# - {move") || strings.Contains(draft, "GUESS") {
+		t.Fatalf("want only suggestions, got\n%s", draft)
+	}
+	for _, text := range []string{draft, strings.Replace(draft, "# - {move", "- {move", 1)} {
+		if _, err := rules.Parse("draft", []byte(text)); err != nil {
+			t.Errorf("%v in\n%s", err, text)
+		}
+	}
+}
+
 func TestOneDraftHasEveryVersion(t *testing.T) {
 	const want = "format: 1\ngroup: example.org\nkind: Widget\nhub: v3\nversions:\n  v1: []\n  v2: []\n"
-	for _, d := range []*Diff{between(t, "v1", "v3", "", "", ""), {Old: widgetCRD(t, ""), New: widgetCRD(t, "", "", "")}} {
+	for _, d := range []*Diff{between(t, "v3", "", "", ""), {Old: widgetCRD(t, ""), New: widgetCRD(t, "", "", "")}} {
 		if got := d.Draft(); got != want {
 			t.Errorf("got\n%s\nwant\n%s", got, want)
 		}
@@ -77,7 +90,7 @@ func TestOneDraftHasEveryVersion(t *testing.T) {
 
 func TestOnlyAStructuralChangeIsSentToTheDraft(t *testing.T) {
 	for v2, want := range map[string]string{"a: {type: array, maxItems: 1}": "--objects", "a: {type: string}": "--write-rules"} {
-		if got := between(t, "v1", "v2", "a: {type: array}", v2).Findings(); len(got) != 1 || !strings.Contains(got[0].Hint, want) {
+		if got := between(t, "v2", "a: {type: array}", v2).Findings(); len(got) != 1 || !strings.Contains(got[0].Hint, want) {
 			t.Errorf("%s: got %+v, want a hint with %s", v2, got, want)
 		}
 	}

@@ -194,7 +194,7 @@ func (p *parser) versions(hub string) map[string]*Version {
 		switch {
 		case m.Name == hub:
 			p.fail(at, "%s is the hub, so it has no rules; remove it here", m.Name)
-		case m.Value.Kind() != jsontree.Array:
+		case m.Value.Kind() != jsontree.Array && m.Value.Kind() != jsontree.Null: // a list whose rules are all commented out is null
 			p.fail(at, "%s must have a list of rules, or [] for none", m.Name)
 		case !qualified || !p.needs(format2, at, "a version in another group"):
 		case isMalformed || group == p.root.Get("group").Text():
