@@ -86,21 +86,24 @@ func TestAWrongConverterIsFoundAndCorrectedWithNoValueLost(t *testing.T) {
 	}
 	w.do(merge, w.path("v1", "/one/status"), parse(`{status: {a: ready}}`))
 	w.do(merge, w.path("v2", "/two"), parse(`{spec: {seconds: 5}}`))
-	assertReports(audit(1, append([]string{"check"}, flags...)...), "in 3 objects, spec.a of v1 has no place in v2", "in 1 object, status.a of v1 has no place in v2")
+	assertReports(audit(1, append([]string{"check"}, flags...)...), "in 3 objects, spec.a of v1 has no place in v2", "status.a of v1 has no place in v2")
 	if metrics := must.Get(wrong.probe("/metrics")); !strings.Contains(metrics, `crdshift_stranded_values_total{crd="`+w.name()+`",kind="Widget",version="v1"}`) {
 		t.Error("no metric counts the stranded values")
 	}
+	w.do(apply, w.path("v1", "/bad?fieldManager=owner"), w.object("v1", "bad", `spec: {timeout: soon}`))
+	assertContains(t, "the hints", start(t, w.kubeconfig, append([]string{"check", "--cluster"}, flags...)...).exits(1), "correct the value in the object", "add a rule that moves or drops the field")
+	w.do(http.MethodDelete, w.path("v1", "/bad"), nil)
 	// They block the removal of v1, even for someone who does not have the rules.
 	withoutV1 := w.crd("v2", widgetV1, widgetV2).Update(jsontree.Keys("spec", "versions"), func(all *jsontree.Value) *jsontree.Value { return jsontree.NewArray(all.Items()[1]) })
 	next := filepath.Join(t.TempDir(), "next.json")
 	must.Do(os.WriteFile(next, withoutV1.Append(nil), 0o600))
-	assertReports(audit(1, "status", "--cluster", "--for", next), "in 3 objects, spec.a of v1", "in 1 object, status.a of v1")
+	assertReports(audit(1, "status", "--cluster", "--for", next), "in 3 objects, spec.a of v1", "status.a of v1")
 
 	_, flags = release(rightRules)
 	wrong.signal(syscall.SIGTERM)
 	wrong.exits(0)
 	assertEqual(t, "the value in v1", w.get(w.path("v1", "/two")).Get("spec").Get("a"), parse(`two`))
-	assertReports(audit(1, append([]string{"check"}, flags...)...), "in 3 objects, spec.a of v1 now has a place", "in 1 object, status.a of v1 now has a place")
+	assertReports(audit(1, append([]string{"check"}, flags...)...), "in 3 objects, spec.a of v1 now has a place", "status.a of v1 now has a place")
 	assertReports(audit(0, "migrate", "--backup", t.TempDir(), w.name()))
 	assertReports(audit(0, append([]string{"check"}, flags...)...))
 	assertReports(audit(0, "status", "--cluster", "--for", next))

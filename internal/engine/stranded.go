@@ -138,7 +138,7 @@ func (r *strandedReport) addAmbiguous(held []remainder.Entry) {
 func (r *strandedReport) addRecorded(kept remainder.Remainder) {
 	for _, path := range kept.Recorded(r.version) {
 		r.addUnplaced(path, "had no place in "+r.to+" when the object was last written",
-			"give the field a place in the webhook's converter, or drop it there on purpose, and run crdshift migrate")
+			"correct the value if it is wrong, or else make the webhook's converter convert or drop the field; then run crdshift migrate")
 	}
 	for _, e := range kept.Saved[r.version] {
 		if e.Ambiguous && remainder.HoldsData(e.Value) {
@@ -164,9 +164,9 @@ func (r *strandedReport) addFound(k *Kind, obj *jsontree.Value) error {
 	if err != nil {
 		return err
 	}
-	hint := "give the field a place in the converter, or drop it there on purpose, and run crdshift migrate"
+	firstStep := ""
 	if came, _ := remainder.Take(obj); slices.ContainsFunc(came.Saved[r.version], func(e remainder.Entry) bool { return e.Ambiguous }) {
-		hint = "an earlier crdshift saved it, so run crdshift migrate before you change the converter; then " + hint
+		firstStep = "an earlier crdshift saved it, so run crdshift migrate before you change the converter; then "
 	}
 	s := d.reverse().newSearch(t.out, back, auditBudget())
 	entries := remainder.Diff(back, t.out, d.To.Shape)
@@ -177,12 +177,12 @@ func (r *strandedReport) addFound(k *Kind, obj *jsontree.Value) error {
 			continue
 		}
 		for _, path := range s.lostIn(value) {
-			r.addUnplaced(path, s.reason(path), hint)
+			r.addUnplaced(path, s.reason(path), firstStep+s.remedy(path))
 		}
 	}
 	for _, e := range entries { // a value that a rule failed on may have given way to a default
 		if e.Value != nil && s.remarks().covers(e.Path, converter.Failed) && !slices.ContainsFunc(unplaced, overlaps(e.Path)) {
-			r.addUnplaced(e.Path, s.reason(e.Path), hint)
+			r.addUnplaced(e.Path, s.reason(e.Path), firstStep+s.remedy(e.Path))
 		}
 	}
 	if s.trials <= 0 {
@@ -199,6 +199,14 @@ func (r *strandedReport) addFound(k *Kind, obj *jsontree.Value) error {
 	}
 	r.addAmbiguous(t.remainder.Held[r.version])
 	return nil
+}
+
+func (s *search) remedy(path jsontree.Path) string {
+	// If the other version has the field, it is the value that does not fit.
+	if s.remarks().covers(path, converter.Failed, converter.Manual) || s.To.Shape.At(path) != nil {
+		return "correct the value in the object, or change the converter to accept it, and run crdshift migrate"
+	}
+	return "add a rule that moves or drops the field, or do so in the Go converter, and run crdshift migrate"
 }
 
 func (s *search) reason(path jsontree.Path) string {

@@ -9,7 +9,7 @@ import (
 )
 
 // GroupStranded folds the findings about stranded values into one for each kind, version and field. That
-// one stands where the first stood, names the first object, and says how many there are. Call it only once.
+// one stands where the first stood, names the first object, and says how many there are if it is not alone. Call it only once.
 func GroupStranded(findings []finding.Finding) (grouped []finding.Finding) {
 	type cause struct {
 		kind     schema.GroupKind
@@ -30,11 +30,9 @@ func GroupStranded(findings []finding.Finding) (grouped []finding.Finding) {
 		count[first[c]]++
 	}
 	for i, n := range count {
-		objects := "1 object"
 		if n > 1 {
-			objects = fmt.Sprintf("%d objects", n)
+			grouped[i].Message = fmt.Sprintf("in %d objects, %s", n, grouped[i].Message)
 		}
-		grouped[i].Message = "in " + objects + ", " + grouped[i].Message
 	}
 	return grouped
 }

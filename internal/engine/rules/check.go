@@ -66,7 +66,7 @@ func (s *Set) checkVersion(name string, schema, hub *shape.Node) (findings []fin
 			findings = append(findings, r.place.finding(finding.InvalidRule, field, r.mismatch(d, hub, s.Hub), "correct the rule"))
 			continue
 		}
-		hint := cmp.Or(d.hint, "add a rule for it or, to leave it to the annotations: - remainder: "+field)
+		hint := cmp.Or(d.hint, "add a rule, or add `- remainder: "+field+"` to keep it in an annotation")
 		findings = append(findings, v.Place.finding(finding.UncoveredDifference, field, field+" "+d.predicate, hint))
 	}
 	return findings

@@ -201,7 +201,7 @@ func (m *move) pruneHidden(obj *jsontree.Value) (*jsontree.Value, []shape.Misfit
 	for _, field := range hidden {
 		if field.Value.Kind() != jsontree.Null {
 			m.add(finding.Warning, finding.HiddenField, field.Path,
-				fmt.Sprintf("%s is stored, but is not in the schema of %s; it is now kept in crdshift's annotation", field.Path, m.from), "")
+				fmt.Sprintf("%s is stored, but is not in the schema of %s; the migration keeps it in crdshift's annotation", field.Path, m.from), "")
 		}
 	}
 	return shown, hidden
