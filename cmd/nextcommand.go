@@ -33,7 +33,9 @@ func nextCommand(c *cli.Context, u *finding.Upgrade) []string {
 	}
 	has := func(test func(finding.Obstacle) bool) bool { return slices.ContainsFunc(open, test) }
 	isWrongCluster := has(func(o finding.Obstacle) bool { return o.Code == finding.NothingMatched })
-	isAutomatic := has(func(o finding.Obstacle) bool { return o.Automatic > 0 })
+	isBlocked := slices.ContainsFunc(u.Obstacles, func(o finding.Obstacle) bool { return o.Severity == finding.Error })
+	// While something blocks, a command that clears only warnings is no progress.
+	isAutomatic := has(func(o finding.Obstacle) bool { return o.Automatic > 0 && (o.Severity == finding.Error || !isBlocked) })
 	isRepairable := has(func(o finding.Obstacle) bool {
 		return o.Severity == finding.Error && slices.Contains([]finding.Code{finding.OldOwner, finding.OldOwnerReference, finding.OldHelmRelease}, o.Code)
 	})
@@ -50,6 +52,8 @@ func nextCommand(c *cli.Context, u *finding.Upgrade) []string {
 		return words
 	case u.Target != "" && isAutomatic:
 		return migrateWords(c, u, open, flagWords(c, "for")...)
+	case isBlocked:
+		return nil // the report ends with the manual step instead
 	case len(u.Obstacles) > 0 && c.Command.Name == "status" && !c.Bool("all"):
 		return slices.Concat(statusWords(c), flagWords(c, "for"), []string{"--all"})
 	}

@@ -57,7 +57,23 @@ func writeUpgrade(w io.Writer, s finding.Summary, o Options) {
 	writeLines(w, "%s", Printable(verdict(s)))
 	if s.Command != "" {
 		writeLines(w, "Next: %s", Printable(s.Command))
+	} else if step := manualStep(u); step != "" {
+		writeLines(w, "Next, by hand: %s", Printable(step))
 	}
+}
+
+// manualStep returns the hint of the blocker to fix first, or "". storedVersions and managedFields wait for the other blockers.
+func manualStep(u *finding.Upgrade) (step string) {
+	for _, o := range u.Obstacles {
+		switch {
+		case o.Severity != finding.Error || o.Hint == "":
+		case o.Code == finding.StoredVersionRemoved || o.Code == finding.OldOwner:
+			step = o.Hint
+		default:
+			return o.Hint
+		}
+	}
+	return step
 }
 
 func clearedBy(o finding.Obstacle) string {
