@@ -18,9 +18,11 @@ func TestTutorials(t *testing.T) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
 			dir := must.Get(filepath.Abs(".."))
-			if filepath.Base(page) == "README.md" { // whose commands rewrite their example
+			if name := filepath.Base(page); name == "README.md" || name == "tutorial-rules.md" { // whose commands write to their example
 				dir = t.TempDir()
-				must.Do(os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")))
+				for _, folder := range []string{"examples", "deploy"} {
+					must.Do(os.CopyFS(filepath.Join(dir, folder), os.DirFS("../"+folder)))
+				}
 			}
 			bin := t.TempDir()
 			ran := 0
