@@ -74,7 +74,9 @@ func TestWhatBlocksAnUpgradeInPlace(t *testing.T) {
 		w.define("v1", `size: {type: integer}, legacy: {type: string}`, newWidget, "")
 		create(w, "a", ``, `spec: {size: 1}`)
 		got := migrate(w, 1, w.nextRelease(newWidget), "--rewrite", "--set-storage")
-		assertEqual(t, "the findings", got[:3], []string{"error stored-version-removed " + w.name(), "error old-owner a metadata.managedFields", "error dropped-field a spec.size"})
+		assertEqual(t, "the findings", got[:4], []string{
+			"error stored-version-removed " + w.name(), "warning dropped-field " + w.name(), "error old-owner a metadata.managedFields", "error dropped-field a spec.size",
+		})
 		assertEqual(t, "storedVersions", w.storedVersions(w.name()), []string{"v1"})
 	})
 

@@ -19,6 +19,9 @@ func TestRunbook(t *testing.T) {
 	sections, unrun := map[string][]string{}, map[string]bool{}
 	for section := range slices.Values(regexp.MustCompile("\n###? ").Split(string(must.Get(os.ReadFile("../docs/runbook.md"))), -1)) {
 		title := strings.Fields(section)[0]
+		if title == "Example:" {
+			continue // see [scene.testRenamedField]
+		}
 		for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(section, -1) {
 			sections[title], unrun[title] = append(sections[title], block[1]), title != "Your"
 		}

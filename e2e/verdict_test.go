@@ -42,6 +42,7 @@ func TestVerdict(t *testing.T) {
 		{"heartbeat", scene.testManualStepHoldsBack},
 		{"deleted-crd", scene.testReleaseOfADeletedCRD}, {"stuck", scene.testStuckReleases}, {"by-flux", scene.testReleaseOfFlux},
 		{"hook", scene.testHelmHook}, {"one-namespace", scene.testRightsInOneNamespace},
+		{"applied-early", scene.testAppliedTooEarly}, {"dry-run", scene.testDryRunClaims}, {"renamed-field", scene.testRenamedField},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			n := c.in(t, test.name)

@@ -159,7 +159,11 @@ func (l liveSource) List(ctx context.Context, q upgrade.Query, visit func(*jsont
 	}
 	apiVersion := jsontree.NewString(path.Join(q.Resource.Group, q.Version))
 	kind := jsontree.NewString(q.Resource.Kind)
-	fieldSets := jsontree.Keys("metadata", "managedFields").Child(jsontree.Any(), jsontree.Key("fieldsV1")) // a scan looks at none
+	fieldSets := jsontree.Keys("metadata", "managedFields").Child(jsontree.Any(), jsontree.Key("fieldsV1"))
+	parse := func(text []byte) (*jsontree.Value, error) { return jsontree.ParseExcept(text, fieldSets) }
+	if q.FieldSets {
+		parse = jsontree.Parse
+	}
 	var unlisted []error
 	for !pages.done {
 		p, err := pages.next(ctx)
@@ -170,7 +174,7 @@ func (l liveSource) List(ctx context.Context, q upgrade.Query, visit func(*jsont
 			unlisted = append(unlisted, fmt.Errorf("%s cannot be read in any served version: %w", p.unlistable, p.failure))
 		}
 		for _, item := range p.items {
-			obj, _ := jsontree.ParseExcept(item.Append(nil), fieldSets) // it came out of a parsed list
+			obj, _ := parse(item.Append(nil)) // it came out of a parsed list
 			if q.Depth == upgrade.Metadata || q.Resource.CRD == nil {
 				obj = obj.With("apiVersion", apiVersion).With("kind", kind)
 			}

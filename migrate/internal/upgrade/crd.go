@@ -36,6 +36,7 @@ func (s *scan) customResources(ctx context.Context, r *Route) error {
 			s.add(p)
 		}
 	}
+	s.checkStorable(r)
 	err := s.readOrReportWebhook(r, func() error { return s.objectsOf(ctx, r) })
 	if err := s.reportOrFail(ctx, err); err != nil {
 		return err
@@ -144,6 +145,7 @@ func (s *scan) objectsOf(ctx context.Context, r *Route) error {
 		}
 		s.checkManagers(r, obj)
 		s.checkStranded(r, obj)
+		s.checkErased(r, obj)
 	}
 	switch {
 	case checker.hasNothingToCheck() && r.crd().HasWebhook() && len(r.RemovedVersions()) > 0:

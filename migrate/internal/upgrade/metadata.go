@@ -34,7 +34,7 @@ func (p *Plan) MetadataEdits(obj *jsontree.Value) (edits []Edit) {
 			edits = append(edits, Edit{Path: OwnerReferencesPath().Child(jsontree.Index(i)), Value: r.relabel(reference, r.Common), Was: reference})
 		}
 	}
-	if _, converted, _ := p.convertLastApplied(obj); converted != nil {
+	if r, converted, _ := p.convertLastApplied(obj); converted != nil && !r.erases(converted) {
 		edits = append(edits, Edit{Path: ownership.LastAppliedPath(), Value: jsontree.NewString(converted.String() + "\n"), Was: ownership.LastApplied(obj)})
 	}
 	return edits
@@ -104,8 +104,11 @@ func (s *scan) checkLastApplied(obj *jsontree.Value) {
 	p.Field = moved.String()
 	p.Message = fmt.Sprintf("kubectl's last-applied annotation is in %s and has %s, which is moved or removed in %s; an apply that omits the field will not remove it",
 		path.Base(version), moved, r.Common)
-	p.Hint = "before you remove a field, convert the manifest and run kubectl apply once with no other changes"
-	if converted != nil {
+	p.Hint = r.withOrder("convert the manifest and run kubectl apply once with no other changes, before you remove a field")
+	// Until the switch, a converted annotation would list fields that the object cannot have, as if an apply had lost them.
+	if converted != nil && r.erases(converted) {
+		p.Hint = "migrate converts the annotation once " + r.Common + " is the storage version"
+	} else if converted != nil {
 		p = p.withRemedy(UpdateMetadata, "converts the annotation")
 	}
 	s.addAbout(obj, p)

@@ -1,6 +1,8 @@
 package upgrade
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -37,7 +39,11 @@ func (p *Plan) Conclude(report *finding.Report, o Outcome) {
 		}
 	}
 	for _, problem := range p.Problems {
-		if o.counts(&problem) && !stays.Has(problem.ID()) && !problem.IsReadFailure() {
+		switch {
+		case !o.counts(&problem), stays.Has(problem.ID()), problem.IsReadFailure(), problem.cause == unstorableField:
+		case problem.cause == erasedField: // the switch removes the evidence, but does not bring the value back
+			left = append(left, problem)
+		default:
 			cleared = append(cleared, problem)
 		}
 	}
@@ -79,9 +85,9 @@ func (o Outcome) explain(p Problem, failed FailedObjects) Problem {
 	case failed.Has(p.Object), p.Resource == nil, p.NeedsSweep() && p.Route.SwitchesStorage():
 		return p.WithoutRemedy("fix the errors above, and run again")
 	case p.Manager != "":
-		return p.WithoutRemedy("that client still writes the old version; move it to a newer one, or stop it, and run again")
+		return p.WithoutRemedy("that client still writes the old version; " + o.withOrder(p, "move it to a newer one, or stop it, and run again"))
 	}
-	return p.WithoutRemedy("the object was written during the migration; move the client that writes it to a newer version, and run again")
+	return p.WithoutRemedy("the object was written during the migration; " + o.withOrder(p, "move the client that writes it to a newer version, and run again"))
 }
 
 // addFindings adds the findings of the steps, then for a dry run a note for each problem that would be fixed, and then each
@@ -120,23 +126,55 @@ func (o Outcome) addFindings(report *finding.Report, cleared, left []Problem) {
 			report.Add(p.Finding)
 		}
 	}
-	report.Add(clientWarnings(cleared)...)
+	report.Add(o.clientWarnings(cleared)...)
 }
 
 // clientWarnings returns a warning for each field manager whose entries were moved. If it still writes the old version, they come back.
-func clientWarnings(cleared []Problem) (warnings []finding.Finding) {
+func (o Outcome) clientWarnings(cleared []Problem) (warnings []finding.Finding) {
 	last := map[string]Problem{}
+	objects := map[string]sets.Set[finding.Object]{}
 	for _, p := range cleared {
-		if known, ok := last[p.Manager]; p.cause == fieldManager && (!ok || p.LastWrite > known.LastWrite) {
+		if p.cause != fieldManager {
+			continue
+		}
+		known, isKnown := last[p.Manager]
+		if !isKnown {
+			objects[p.Manager] = sets.Set[finding.Object]{}
+		}
+		if !isKnown || p.LastWrite > known.LastWrite {
 			last[p.Manager] = p
 		}
+		objects[p.Manager].Insert(anyVersion(p.Object))
 	}
 	for _, manager := range slices.Sorted(maps.Keys(last)) {
 		p := last[manager]
 		warnings = append(warnings, finding.Finding{
-			Severity: finding.Warning, Code: finding.DeprecatedVersion, Object: p.Object,
-			Message: p.Message, Hint: "this manager's entries were migrated in all objects, but each write in the old version adds an old entry again; move that client to a newer version before the upgrade",
+			Severity: finding.Warning, Code: finding.DeprecatedVersion, Object: p.Object, Message: p.Message, Hint: o.clientHint(p, len(objects[manager])),
 		})
 	}
 	return warnings
+}
+
+// clientHint gives the number of objects, because others of the same manager may have failed, or be in another shard.
+func (o Outcome) clientHint(p Problem, objects int) string {
+	verb, where, effect := "were", "1 object", "adds an old entry again"
+	if o.DryRun {
+		verb = "would be"
+	}
+	if objects > 1 {
+		where = fmt.Sprintf("%d objects", objects)
+	}
+	if field := p.Route.prunedInManifest(p.Route.Storage, p.version); field != nil {
+		effect += " and erases " + field.Pattern()
+	}
+	return fmt.Sprintf("this manager's entries %s migrated in %s, but each write in the old version %s; %s",
+		verb, where, effect, o.withOrder(p, "move that client to a newer version before the upgrade"))
+}
+
+// withOrder is [Route.withOrder] for the state after the migration, which may have switched the storage version.
+func (o Outcome) withOrder(p Problem, hint string) string {
+	if p.Route == nil {
+		return hint
+	}
+	return cmp.Or(o.After.Route(p.Route.Kind.GroupKind), p.Route).withOrder(hint)
 }

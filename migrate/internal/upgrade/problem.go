@@ -103,6 +103,8 @@ const (
 	helmRelease
 	admissionRule
 	oldRequests
+	erasedField
+	unstorableField
 	lastApplied
 	retiredField
 	unfinishedEdit
@@ -133,6 +135,8 @@ func (c cause) title() string {
 		helmRelease:     "Helm releases with an old version: helm upgrade and uninstall break",
 		admissionRule:   "admission rules for only an old version: requests go unchecked",
 		oldRequests:     "old versions that a client still requests",
+		erasedField:     "fields that were applied too early: the API server has erased them",
+		unstorableField: "new fields that the storage version erases: do not apply converted manifests yet",
 		lastApplied:     "last-applied annotations with a moved field: kubectl apply cannot remove it",
 		retiredField:    "retired fields, which the next write erases and nothing needs",
 		unfinishedEdit:  "edits that an interrupted migration did not finish",

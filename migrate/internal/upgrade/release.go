@@ -58,6 +58,7 @@ func (s *scan) releases(ctx context.Context) error {
 		case repair.Problem != nil:
 			s.add(*repair.Problem)
 		}
+		s.add(repair.erased...)
 	}
 	return nil
 }
@@ -73,6 +74,7 @@ type Repair struct {
 	// Was has the type of each object that they change.
 	Was []finding.Object
 
+	erased []Problem // of the release's objects, which no repair brings back
 	next   int
 	target string
 }
@@ -111,12 +113,18 @@ func (p *Plan) ConvertRelease(ctx context.Context, resource *Resource, name Rele
 		if record.IsRepair() && record.Status == helm.Deployed && len(history.Deployed()) > 1 {
 			unfinished = true
 		}
-		if record, err = record.Edit(helm.Editor{Concerns: p.mayBeOld, Object: c.object}); err != nil {
+		edit := func(obj *jsontree.Value) *jsontree.Value {
+			if revision.Status == helm.Deployed { // a failed upgrade may have written nothing
+				c.checkErased(obj)
+			}
+			return c.object(obj)
+		}
+		if record, err = record.Edit(helm.Editor{Concerns: p.mayBeOld, Object: edit}); err != nil {
 			return Repair{}, unreadable{err}
 		}
 		records = append(records, record)
 	}
-	repair := Repair{Problem: c.problem(history), Was: c.was, next: history.Last().Number + 1, target: p.Target()}
+	repair := Repair{Problem: c.problem(history), Was: c.was, erased: c.erased, next: history.Last().Number + 1, target: p.Target()}
 	blocks := repair.Problem != nil && repair.Problem.Severity == finding.Error
 	switch {
 	case repair.Problem != nil && repair.Problem.Remedy == NewRevision:

@@ -43,6 +43,9 @@ type releaseConversion struct {
 	old           []string
 	was           []finding.Object
 	rejection     string
+	// awaitsSwitch is the route of an object that loses fields if the converted chart is applied now, or nil.
+	awaitsSwitch *Route
+	erased       []Problem
 }
 
 // object returns the object as the release should have it, or nil to take it out.
@@ -104,19 +107,41 @@ func (c *releaseConversion) note(p Problem, removalClause string) {
 func (c *releaseConversion) convert(obj *jsontree.Value, r *Route, version string) *jsontree.Value {
 	id := kube.Identify(obj)
 	converted, rejection := r.convertManifest(obj, c.Loss)
+	// Without rules, what the converted chart will set is not known.
+	if r.unstorable != nil && (rejection != nil || r.erases(converted)) {
+		c.awaitsSwitch = r
+	}
 	if rejection != nil {
-		c.rejection = cmp.Or(c.rejection, fmt.Sprintf("%s cannot be converted: %s; upgrade the release to a chart that uses %s, or pass --allow-loss to migrate", id, rejection.Message, r.Common))
+		c.rejection = cmp.Or(c.rejection, fmt.Sprintf("%s cannot be converted: %s; %s", id, rejection.Message,
+			c.withOrder("upgrade the release to a chart that uses "+r.Common+", or pass --allow-loss to migrate")))
 		return obj
 	}
 	// With no webhook the object itself is not converted, and Helm 3 sends only how two manifests differ.
 	// If the record said that the object has the new fields, an upgrade to the converted chart would not set them.
 	if gains := loss.OfData(kube.Body(converted), obj); r.crd() != nil && !r.crd().HasWebhook() && len(gains) > 0 {
 		if r.Serves(version) && c.Loss != engine.AllowLoss {
-			c.rejection = cmp.Or(c.rejection, fmt.Sprintf("%s needs %s in %s, which only Helm may set; convert the chart with crdshift convert, and run helm upgrade", id, gains[0].Path, r.Common))
+			c.rejection = cmp.Or(c.rejection, fmt.Sprintf("%s needs %s in %s, which only Helm may add to the release; %s", id, gains[0].Path, r.Common, c.upgradeHint(r, version, converted)))
 		}
 		return r.relabel(obj, r.Common)
 	}
 	return converted
+}
+
+// upgradeHint says how to get a converted manifest into the release.
+func (c *releaseConversion) upgradeHint(r *Route, version string, converted *jsontree.Value) string {
+	const upgrade = "convert the chart with crdshift convert, and run helm upgrade"
+	if c.awaitsSwitch == nil && lacksFieldOf(r.crd().Version(version), converted) { // server-side apply fails until managedFields have moved
+		return "once migrate --rewrite has converted the object, " + upgrade
+	}
+	return c.withOrder(upgrade)
+}
+
+// withOrder is [Route.withOrder] for a whole release.
+func (c *releaseConversion) withOrder(hint string) string {
+	if c.awaitsSwitch == nil {
+		return hint
+	}
+	return c.awaitsSwitch.withOrder(hint)
 }
 
 // problem returns nil if nothing is old.
@@ -132,10 +157,10 @@ func (c *releaseConversion) problem(history helm.History) *Problem {
 	switch {
 	case !c.changed:
 	case c.runsAsHook:
-		p.Hint = "the chart that is being installed uses that version; convert the chart with crdshift convert"
+		p.Hint = "the chart that is being installed uses that version; " + c.withOrder("convert the chart with crdshift convert")
 	case c.byFlux && !c.broken:
 		// helm-controller answers a revision that it did not write with an upgrade, which runs the chart's hooks.
-		p.Hint = "Flux manages this release; convert its chart, or point its HelmRelease at a converted chart, and let Flux upgrade it"
+		p.Hint = "Flux manages this release; " + c.withOrder("convert its chart, or point its HelmRelease at a converted chart, and let Flux upgrade it")
 	case c.rejection != "":
 		p.Hint = c.rejection
 	case history.IsBusy() && !c.broken:

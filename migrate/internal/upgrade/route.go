@@ -30,6 +30,7 @@ type Route struct {
 	servedUnknown bool     // there is no API server to ask for the served versions
 	noTarget      bool     // there is no target: the goal only tells what is deprecated
 	deprecated    []string
+	unstorable    jsontree.Path // a field of Common that the installed storage version erases, or nil
 }
 
 // complete works out the rest, once the resource and the served versions are known.
@@ -48,6 +49,7 @@ func (r *Route) complete() {
 			r.Storage = r.Common
 		}
 	}
+	r.unstorable = r.findUnstorable()
 }
 
 // crd returns the installed CRD, or nil.

@@ -180,7 +180,8 @@ func (s *scan) list(ctx context.Context, version string, depth Depth, visit func
 	if s.Scope.Namespace != "" && !s.resource.Namespaced {
 		return nil
 	}
-	return s.source.List(ctx, Query{Resource: s.resource, Version: version, Scope: s.Scope, Depth: depth}, visit)
+	checksErased := s.route != nil && s.route.unstorable != nil
+	return s.source.List(ctx, Query{Resource: s.resource, Version: version, Scope: s.Scope, Depth: depth, FieldSets: checksErased}, visit)
 }
 
 func (s *scan) add(problems ...Problem) { s.problems = append(s.problems, problems...) }

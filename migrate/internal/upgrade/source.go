@@ -87,6 +87,8 @@ type Query struct {
 	Version  string
 	Scope    finding.Scope
 	Depth    Depth
+	// FieldSets asks for the fieldsV1 of managedFields, which a source may otherwise leave out.
+	FieldSets bool
 }
 
 // Depth says how much of each object is needed. A source may give more.

@@ -35,7 +35,7 @@ func (j *FieldChecker) checkStep(s step, stored *jsontree.Value) Verdict {
 		return s.verdict(unruled)
 	}
 	if needsPerson := kube.HasError(notes) && len(faults) > 0; out == nil || needsPerson {
-		return s.verdict(conversionErrors(notes))
+		return s.verdict(j.route.withEditWarning(conversionErrors(notes)))
 	}
 	if j.installed.HasWebhook() && s.severity == finding.Warning {
 		return Verdict{} // the release that the pack tells of may well have a webhook too
@@ -62,11 +62,19 @@ func (j *FieldChecker) offerRewrite(v Verdict, stored, out *jsontree.Value, note
 	storage := j.installed.Storage()
 	hint := ""
 	webhookConverts := j.installed.HasWebhook() && storage != j.route.Storage
-	if manager := managerOf(stored); manager != "" {
+	manager := managerOf(stored)
+	// With no webhook, a server-side apply fails if the version of its last apply lacks a field that it sets now. So the manager
+	// can convert the object itself only if the old version has room for the result.
+	managerConverts := j.installed.HasWebhook() || !lacksFieldOf(j.installed.Version(kube.Version(stored)), out)
+	switch {
+	case manager != "" && managerConverts && !j.route.erases(out):
 		hint = manager + " would restore the old fields; convert the object's source manifest with crdshift convert, and let " + manager + " apply it"
-	} else if webhookConverts || len(unknownFields(j.storage, out)) > 0 {
-		hint = fmt.Sprintf("the storage version %s cannot hold the converted object, and any write after --set-storage would erase the old fields; "+
-			"pause the clients that write the object, make %s the storage version in the CRD, and run migrate --rewrite", storage, kube.Version(out))
+	case webhookConverts || len(unknownFields(j.storage, out)) > 0:
+		hint = switchHint(j.installed, kube.Version(out))
+	case manager != "":
+		notes = append(notes, kube.NewFinding(finding.Warning, finding.ManualStep, nil,
+			fmt.Sprintf("%s manages this object, and applying its manifest in %s again would erase the converted fields", manager, kube.Version(stored)),
+			"convert the source manifest or chart with crdshift convert before "+manager+" applies it again"))
 	}
 	if hint == "" {
 		v.Rewritten = j.route.relabel(out, storage)
@@ -105,13 +113,22 @@ func (j *FieldChecker) newFaults(s step, obj *jsontree.Value) (findings []kube.F
 		if fault.Unknown {
 			f.Code = finding.DroppedField
 			f.Message = fault.Field + " does not exist in " + where + ", and no webhook converts it, so the next write erases it"
-			f.Hint = "move or remove the field, pass --rules that convert it, or pass --allow-loss to migrate"
+			f.Hint = j.unconvertedFieldHint()
 		}
 		if fault.Unknown || !slices.Contains(known, fault) {
 			findings = append(findings, kube.Resolve(obj, f)...)
 		}
 	}
 	return findings, err
+}
+
+// unconvertedFieldHint returns the hint for a field that no rule converts.
+func (j *FieldChecker) unconvertedFieldHint() string {
+	if j.route.unstorable == nil {
+		return "move or remove the field, pass --rules that convert it, or pass --allow-loss to migrate"
+	}
+	return "pass --rules that convert the field, which crdshift diff --cluster NEW-CRDS --write-rules rules.yaml drafts, or remove the field if it is not needed; " +
+		"do not move it by hand, because the storage version " + j.installed.Storage() + " erases new fields"
 }
 
 func validate(schema *crd.Version, obj *jsontree.Value) ([]strict.Fault, error) {
