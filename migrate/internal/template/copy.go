@@ -74,7 +74,9 @@ func (t *Template) actionAfterKey(key outlineLine) *action {
 
 // wholeBranches cuts from a field's lines the actions at their end that belong to what follows, such as an if around the next field.
 func (t *Template) wholeBranches(key outlineLine, value outline) (_ outline, isWhole bool) {
-	mayWriteBelow := func(a *action) bool { return a.writes && (a.column() < 0 || slices.Max(a.columns()) > indentOf(key.text)) }
+	mayWriteBelow := func(a *action) bool {
+		return a.writes && (a.column() < 0 || slices.Max(a.columns()) > indentOf(key.text))
+	}
 	in, end := key.after, 0
 	for i, l := range value {
 		isOpen := end > 0 && value[end-1].after != in
