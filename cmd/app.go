@@ -34,8 +34,7 @@ var errFindings = errors.New("there are findings")
 
 // Main runs the command line on the process's arguments, and exits.
 func Main(kinds ...conversion.Kind) {
-	// The heap is small and quickly filled, so the collector would run all the time. These pages are never touched.
-	ballast := make([]byte, 12<<20)
+	ballast := make([]byte, ballastBytes(os.Args))
 	registry, err := conversion.NewRegistry(kinds...)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -48,6 +47,15 @@ func Main(kinds ...conversion.Kind) {
 	status := Run(context.Background(), app, os.Args)
 	runtime.KeepAlive(ballast)
 	os.Exit(status)
+}
+
+// ballastBytes is the size of an allocation that is never touched. Without it the heap is small and quickly filled,
+// so the collector would run all the time. The webhook gets less, so that it stays within its pod's memory request.
+func ballastBytes(args []string) int {
+	if len(args) > 1 && args[1] == "serve" {
+		return 12 << 20
+	}
+	return 32 << 20
 }
 
 // version returns the version of the main module, which go build takes from Git.

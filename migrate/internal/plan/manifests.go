@@ -68,12 +68,15 @@ func (t text) withItems(docs []*manifest.Document) (out []*manifest.Document) {
 func (t text) eachManifest(docs []*manifest.Document) *Outcome {
 	type planned struct {
 		*Outcome
-		offset int
-		panic  any
+		panic any
 	}
-	plan := func(doc *manifest.Document) (p planned) {
+	plan := func(batch []*manifest.Document) (p planned) {
 		defer func() { p.panic = recover() }() // which the file's own goroutine must see
-		return planned{Outcome: t.manifest(doc.Alone()), offset: doc.Offset}
+		p.Outcome = &Outcome{}
+		for _, doc := range batch {
+			p.addPart(t.manifest(doc.Alone()), doc.Offset)
+		}
+		return p
 	}
 	out := &Outcome{}
 	var cause any
@@ -81,14 +84,16 @@ func (t text) eachManifest(docs []*manifest.Document) *Outcome {
 		if p.panic != nil {
 			cause = p.panic
 		} else {
-			out.addPart(p.Outcome, p.offset)
+			out.addPart(p.Outcome, 0)
 		}
 		return nil
 	}
-	if len(docs) == 1 {
-		_ = add(plan(docs[0]))
+	// A new goroutine must first grow its stack, which takes a noticeable part of the time for one document.
+	const batchSize = 16
+	if len(docs) <= batchSize {
+		_ = add(plan(docs))
 	} else {
-		_ = ordered.Each(t.ctx, docs, plan, add) // its only error is the end of ctx, which the caller sees too
+		_ = ordered.Stream(t.ctx, slices.Chunk(docs, batchSize), plan, add) // its only error is the end of ctx, which the caller sees too
 	}
 	if cause != nil {
 		panic(cause)
