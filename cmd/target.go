@@ -108,13 +108,13 @@ func serverVersion(c *cli.Context) (string, error) {
 // explainNoMatch says why a command that was given a target had nothing to do.
 func explainNoMatch(c *cli.Context, r *finding.Report) {
 	target := strings.Join(flagWords(c, "to", "for"), " ")
-	message := "no manifest here is of a kind that " + target + " covers"
+	message := "nothing here is in a version that " + target + " converts"
 	hint := "crdshift status PATH lists the old versions that are in use"
 	switch {
 	case r.Summary.Errors > 0:
 		return
 	case r.Summary.Objects > 0:
-		message = "no manifest here needs to change for " + target
+		message = "no manifest here needs to change with " + target
 		hint = ""
 	}
 	r.Add(finding.Finding{Severity: finding.Note, Code: finding.NothingMatched, Message: message, Hint: hint})
