@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
+	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -16,6 +17,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/crdshift/crdshift/conversion"
+	"github.com/crdshift/crdshift/internal/crd"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/text/report"
 )
@@ -78,6 +80,9 @@ func printCRDs(c *cli.Context, registry *conversion.Registry) error {
 		if err != nil {
 			return err
 		}
+		if !c.IsSet("storage") {
+			noteStorageChange(c.App.ErrWriter, l.Flags, crd)
+		}
 		crd.Spec.Conversion = &apiextensionsv1.CustomResourceConversion{
 			Strategy: apiextensionsv1.WebhookConverter,
 			Webhook:  &apiextensionsv1.WebhookConversion{ClientConfig: client, ConversionReviewVersions: []string{"v1", "v1beta1"}},
@@ -90,6 +95,19 @@ func printCRDs(c *cli.Context, registry *conversion.Registry) error {
 	}
 	_, err = io.WriteString(c.App.Writer, strings.Join(documents, "---\n"))
 	return err
+}
+
+// noteStorageChange tells the user if the default storage version is not that of a CRD in --crd, because applying the output then
+// switches it.
+func noteStorageChange(w io.Writer, inputs []*crd.CRD, printed *apiextensionsv1.CustomResourceDefinition) {
+	storage, _ := apihelpers.GetCRDStorageVersion(printed) // the registry sets one
+	for _, input := range inputs {
+		if was := input.Storage(); input.Name == printed.Name && was != "" && was != storage {
+			fmt.Fprintln(w, report.Printable(fmt.Sprintf("note: the storage version of %s changes from %s, in %s, to the newest version %s; pass --storage %[2]s to keep it",
+				printed.Name, was, input.File.Name, storage)))
+			return
+		}
+	}
 }
 
 // chosenKinds returns the kinds that a webhook can convert, of the named groups and CRDs or, if none is named, all.
