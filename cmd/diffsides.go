@@ -19,6 +19,7 @@ import (
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/catalog"
 	"github.com/crdshift/crdshift/internal/crd"
+	"github.com/crdshift/crdshift/internal/text/report"
 	"github.com/crdshift/crdshift/migrate/snapshot"
 )
 
@@ -26,6 +27,7 @@ import (
 type comparison struct {
 	diffs    []*crddiff.Diff
 	old      *catalog.Catalog
+	packs    *catalog.Library
 	files    []string
 	findings []finding.Finding // about the files, not their changes
 
@@ -43,6 +45,7 @@ func (s *comparison) find(c *cli.Context, builtIn *conversion.Registry) error {
 	if err != nil {
 		return err
 	}
+	s.packs = l.Packs
 	if err := s.findStored(c, l, builtIn); err != nil {
 		return err
 	}
@@ -93,13 +96,35 @@ func (s *comparison) betweenCRDs(c *cli.Context, paths []string) (err error) {
 			s.findings = append(s.findings, s.snapshot.Unreadable(name)...)
 			continue
 		}
-		d := &crddiff.Diff{Old: before[name], New: after[name]}
+		d := &crddiff.Diff{Old: before[name], New: after[name], Target: targetWord(paths[len(paths)-1])}
+		d.Rules = s.rulesWords(c, cmp.Or(d.New, d.Old).Spec.Group)
 		if live := installed[name]; live != nil {
 			d.Stored = live.Status.StoredVersions
 		}
 		s.diffs = append(s.diffs, d)
 	}
 	return nil
+}
+
+// targetWord returns the value of --for that names the CRDs at a path, for a hint.
+func targetWord(path string) string {
+	if path == "-" {
+		return "NEW-CRDS"
+	}
+	return report.ShellWord(withoutSecrets(path))
+}
+
+// rulesWords returns the --rules flag that a hint's command needs to convert a group's objects, or "".
+func (s *comparison) rulesWords(c *cli.Context, group string) string {
+	switch {
+	case c.IsSet("rules"):
+		return "" // completeHints adds it
+	case c.IsSet("write-rules"):
+		return "--rules " + report.ShellWord(c.String("write-rules"))
+	case slices.Contains(s.packs.Groups(), group):
+		return ""
+	}
+	return "--rules RULES-FILE"
 }
 
 func (s *comparison) betweenVersions(c *cli.Context, from, to string) error {

@@ -26,6 +26,9 @@ func completeHints(c *cli.Context, findings []finding.Finding) {
 		}
 		name := f.Hint[at[2]:at[3]]
 		command := slices.Concat([]string{c.App.HelpName, name}, flagWords(c, flags[name]...))
+		if strings.HasPrefix(f.Hint[at[1]:], "--cluster") {
+			command = append(command, flagWords(c, "kubeconfig", "context")...)
+		}
 		findings[i].Hint = f.Hint[:at[0]] + strings.Join(command, " ") + " " + f.Hint[at[1]:]
 	}
 }

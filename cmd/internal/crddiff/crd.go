@@ -34,6 +34,8 @@ type Diff struct {
 	From, To string
 	// Stored lists the versions that objects may be stored in, if a cluster has said so.
 	Stored []string
+	// Target and Rules complete the commands in hints. Target is the value of --for that names New, and Rules is a --rules flag or "".
+	Target, Rules string
 
 	findings []finding.Finding
 }
@@ -168,8 +170,8 @@ func (d *Diff) versions() {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(stored))) {
 		if d.New.Version(name) == nil {
 			steps := "keep the version, change the storage version, and run crdshift migrate " + d.Name() + " first"
-			if field, err := d.Old.PrunedField(name, d.New.Storage()); err == nil && field != nil {
-				steps = "changing the storage version alone would erase " + field.Pattern() + ", so pass the new CRDs to crdshift status --cluster --for, and follow its steps"
+			if field := d.erasedField(name); field != nil {
+				steps = "changing the storage version alone would erase " + field.Pattern() + ", so run " + d.command("status --cluster") + ", and follow its steps"
 			}
 			d.add(d.Old, name, "name", finding.Error, finding.StoredVersionRemoved, name+" is removed while objects may be stored in it", "the API server rejects this change; "+steps)
 		}
@@ -189,9 +191,28 @@ func (d *Diff) versions() {
 		}
 	}
 	if from, to := d.Old.Storage(), d.New.Storage(); from != to {
-		d.add(d.New, to, "storage", finding.Warning, finding.StorageChanged, fmt.Sprintf("the storage version changes from %s to %s", from, to),
-			"stored objects stay in the old version until you run crdshift migrate "+d.Name())
+		hint := "stored objects stay in the old version until you run crdshift migrate " + d.Name()
+		if field := d.erasedField(from); field != nil {
+			hint = "after the switch, any write erases " + field.Pattern() + ", so pause the clients, and convert the stored objects at once with " + d.command("migrate --rewrite")
+		}
+		d.add(d.New, to, "storage", finding.Warning, finding.StorageChanged, fmt.Sprintf("the storage version changes from %s to %s", from, to), hint)
 	}
+}
+
+// erasedField returns a field of a stored version that the new storage version lacks, or nil if there is none or a webhook converts it.
+func (d *Diff) erasedField(stored string) jsontree.Path {
+	// The objects move under whichever CRD has both versions: the new one if it keeps the stored version, and otherwise the old one.
+	side := d.New
+	if d.New.Version(stored) == nil {
+		side = d.Old
+	}
+	field, _ := side.PrunedField(stored, d.New.Storage()) // a schema that does not compile gets the general hint
+	return field
+}
+
+// command returns a crdshift command that has the new CRD as its target.
+func (d *Diff) command(words string) string {
+	return strings.TrimSpace("crdshift " + words + " --for " + d.Target + " " + d.Rules)
 }
 
 func (d *Diff) subresources(version string, was, is *apiextensionsv1.CustomResourceSubresources) {
