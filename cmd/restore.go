@@ -2,12 +2,14 @@ package cmd
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/crdshift/crdshift/conversion"
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/text/report"
 	"github.com/crdshift/crdshift/migrate/cluster"
 )
 
@@ -42,12 +44,24 @@ func restoreCommand(registry *conversion.Registry) *cli.Command {
 			}
 			return interruptible(c, "run the same command again to restore the rest", func(ctx context.Context) (*finding.Report, string, error) {
 				r, err := client.Restore(ctx, registry, cluster.RestoreOptions{Dir: c.Args().First(), Force: c.Bool("force"), DryRun: c.Bool("dry-run"), Settle: settle})
-				verb := "restored"
-				if c.Bool("dry-run") {
-					verb = "dry run: would restore"
-				}
-				return r, converted(verb, r), err
+				return r, restoreHeadline(r, c.Bool("dry-run")), err
 			})
 		},
 	}
+}
+
+// restoreHeadline accounts for every object, so that one which needed no change does not look like a failure.
+func restoreHeadline(r *finding.Report, dryRun bool) string {
+	verb, needs, fails := "restored", "needed", "could not"
+	if dryRun {
+		verb, needs, fails = "dry run: would restore", "would need", "cannot"
+	}
+	headline := verb + " " + report.Count(r.Summary.Converted, "object")
+	if r.Summary.Unchanged > 0 {
+		headline += fmt.Sprintf(", %d %s no change", r.Summary.Unchanged, needs)
+	}
+	if failed := r.Summary.Objects - r.Summary.Converted - r.Summary.Unchanged; failed > 0 {
+		headline += fmt.Sprintf(", %d %s be restored", failed, fails)
+	}
+	return headline
 }

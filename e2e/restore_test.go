@@ -52,6 +52,7 @@ func TestRestoreUndoesALoss(t *testing.T) {
 		for range 2 {
 			assertEqual(t, "findings", restore(), refusals)
 		}
+		assertContains(t, "the summary", start(t, c.kubeconfig, "restore", dir).exits(1), "restored 0 objects, 1 needed no change, 2 could not be restored: 2 errors")
 		assertEqual(t, "the restored object", body("plain"), `{"spec":{"colour":"lossy","size":3},"status":{"colour":"seen"}}`)
 		assertEqual(t, "the edited object", body("edited"), `{"spec":{"size":9}}`)
 		assertEqual(t, "findings with --force", restore("--force"), refusals[:1])

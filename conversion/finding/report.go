@@ -20,6 +20,8 @@ type Summary struct {
 	Ignored int `json:"ignored,omitempty"`
 	// Converted objects changed their version, or were rewritten or restored.
 	Converted int `json:"converted,omitempty"`
+	// Unchanged objects needed no change in a restore.
+	Unchanged int `json:"unchanged,omitempty"`
 	// Confirmed counts the edits that kustomize or Helm rendered as they should, and Unconfirmed those that need a render and got none.
 	// An edit of a plain manifest that nothing renders is in neither.
 	Confirmed   int `json:"confirmed,omitempty"`

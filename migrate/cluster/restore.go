@@ -34,8 +34,8 @@ func (o RestoreOptions) mode() writeMode { return (&Options{DryRun: o.DryRun}).m
 // storage versions, ownerReferences, last-applied annotations and Helm releases. Where it switches a storage version back,
 // it stores all of that CRD's objects again and trims storedVersions. It recreates no object, and writes no value that the server would drop.
 //
-// The summary's Converted counts the objects that it changed. The registry's converters serve for a backup whose
-// version is no longer served. If ctx ends first, the error is its cause, and the report covers what was done.
+// The summary's Converted counts the objects that it changed, and Unchanged those that needed no change. The registry's converters serve for
+// a backup whose version is no longer served. If ctx ends first, the error is its cause, and the report covers what was done.
 func (c *Client) Restore(ctx context.Context, registry *conversion.Registry, o RestoreOptions) (*finding.Report, error) {
 	report := &finding.Report{}
 	objects, changes, err := findBackups(ctx, o.Dir, report)
@@ -81,14 +81,22 @@ func (u *undoer) restoreObjects(ctx context.Context, objects [][]string) error {
 		case err != nil:
 			r.add(finding.Error, finding.Unwritable, "", err.Error(), "fix the cause, and run again")
 		}
-		u.report.Subjects = append(u.report.Subjects, b.path)
 		u.report.Add(r.findings...)
-		u.report.Summary.Objects++
-		if r.changed {
-			u.report.Summary.Converted++
-		}
+		u.count(b, r.changed, len(r.findings) > 0)
 	}
 	return nil
+}
+
+// count adds one backup file to the summary. If nothing was changed, a finding means that something should have been.
+func (u *undoer) count(b *backup, changed, hasFinding bool) {
+	u.report.Subjects = append(u.report.Subjects, b.path)
+	u.report.Summary.Objects++
+	switch {
+	case changed:
+		u.report.Summary.Converted++
+	case !hasFinding:
+		u.report.Summary.Unchanged++
+	}
 }
 
 func (u *undoer) sweepOf(ctx context.Context, name string) (*sweep, error) {

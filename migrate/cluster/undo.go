@@ -66,6 +66,7 @@ func (u *undoer) undoAll(ctx context.Context, changes []*backup) error {
 	}
 	for _, b := range slices.Backward(changes) {
 		changed := false
+		earlierFindings := len(u.report.Findings)
 		err := untilNoConflict(ctx, func() (err error) {
 			changed, err = undo[b.Change.Type](ctx, b)
 			return err
@@ -75,11 +76,7 @@ func (u *undoer) undoAll(ctx context.Context, changes []*backup) error {
 		} else if err != nil && !isDeleted(err) {
 			u.addError(b, finding.Unwritable, err.Error(), "fix the cause, and run again")
 		}
-		u.report.Subjects = append(u.report.Subjects, b.path)
-		u.report.Summary.Objects++
-		if changed && err == nil {
-			u.report.Summary.Converted++
-		}
+		u.count(b, changed && err == nil, len(u.report.Findings) > earlierFindings)
 	}
 	return nil
 }
