@@ -214,6 +214,19 @@ func givenTwice(set, earlier *rules.Set) error {
 	return fmt.Errorf("%s: %s already has rules, at %s; keep one set", set.Place, set.GroupKind, earlier.Place)
 }
 
+// HasUserRules reports whether the user gave rules for a kind, as opposed to a built-in converter or pack.
+func (c *Catalog) HasUserRules(gk schema.GroupKind) bool { return c.userRules[gk] != nil }
+
+// upgradesWithoutWebhook reports whether a kind has a target, and no webhook converts it either now or in the target.
+// With no target, the rules may be meant for a webhook that the CRD does not call yet.
+func (c *Catalog) upgradesWithoutWebhook(k *engine.Kind) bool {
+	if c.request == nil || c.request.Rest || len(c.request.Releases) == 0 {
+		return false
+	}
+	callsWebhook := func(definition *crd.CRD) bool { return definition.Defines() == k.GroupKind && definition.HasWebhook() }
+	return !slices.ContainsFunc(slices.Concat(c.installed, c.named, c.request.crds()), callsWebhook)
+}
+
 // CheckRules compares the user's rules, for these kinds or else for all, with the schemas.
 // A rule that does not fit them is an error finding, and a difference that no rule covers a warning.
 func (c *Catalog) CheckRules(kinds ...schema.GroupKind) (findings []finding.Finding, _ error) {
@@ -235,7 +248,11 @@ func (c *Catalog) CheckRules(kinds ...schema.GroupKind) (findings []finding.Find
 				return nil, err
 			}
 		}
-		findings = append(findings, set.Check(schemas)...)
+		check := set.Check
+		if c.upgradesWithoutWebhook(k) {
+			check = set.CheckWithoutWebhook
+		}
+		findings = append(findings, check(schemas)...)
 	}
 	return findings, nil
 }

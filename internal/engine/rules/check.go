@@ -14,7 +14,27 @@ import (
 
 // Check compares the rules with the schemas of a CRD, by version. It takes each
 // version's schema through that version's rules, which should give the hub's.
-func (s *Set) Check(schemas map[string]*shape.Node) (findings []finding.Finding) {
+func (s *Set) Check(schemas map[string]*shape.Node) []finding.Finding {
+	return s.check(schemas, func(d difference) string {
+		return "add a rule, or add `- remainder: " + d.path.Pattern() + "` to keep it in an annotation"
+	})
+}
+
+// CheckWithoutWebhook is [Set.Check] for rules that no webhook will run. Its hints do not offer a remainder, which nothing would keep.
+func (s *Set) CheckWithoutWebhook(schemas map[string]*shape.Node) []finding.Finding {
+	return s.check(schemas, func(d difference) string {
+		switch d.kind {
+		case missingField:
+			return "add a rule that moves or drops the field"
+		case newField:
+			return "if an old field became this one, add a rule that moves it; a field that is new needs no rule"
+		}
+		return "add a rule that converts the field"
+	})
+}
+
+// check takes the hint for a difference that has none of its own.
+func (s *Set) check(schemas map[string]*shape.Node, hint func(difference) string) (findings []finding.Finding) {
 	if schemas[s.Hub] == nil {
 		return []finding.Finding{s.Versions[s.Hub].Place.finding(finding.InvalidRule, "",
 			fmt.Sprintf("there is no schema for %s %s", s.GroupKind, s.Hub), "give its CRD with --crd")}
@@ -24,13 +44,13 @@ func (s *Set) Check(schemas map[string]*shape.Node) (findings []finding.Finding)
 			findings = append(findings, s.Place.finding(finding.UncoveredDifference, "",
 				fmt.Sprintf("the CRD has %s, which these rules cannot convert", name), "add it under versions, with [] if nothing differs"))
 		} else if name != s.Hub && !s.Versions[name].Manual {
-			findings = append(findings, s.checkVersion(name, schemas[name], schemas[s.Hub])...)
+			findings = append(findings, s.checkVersion(name, schemas[name], schemas[s.Hub], hint)...)
 		}
 	}
 	return findings
 }
 
-func (s *Set) checkVersion(name string, schema, hub *shape.Node) (findings []finding.Finding) {
+func (s *Set) checkVersion(name string, schema, hub *shape.Node, hint func(difference) string) (findings []finding.Finding) {
 	v := s.Versions[name]
 	own := schema
 	applied := flatten(v.rules)
@@ -66,8 +86,7 @@ func (s *Set) checkVersion(name string, schema, hub *shape.Node) (findings []fin
 			findings = append(findings, r.place.finding(finding.InvalidRule, field, r.mismatch(d, hub, s.Hub), "correct the rule"))
 			continue
 		}
-		hint := cmp.Or(d.hint, "add a rule, or add `- remainder: "+field+"` to keep it in an annotation")
-		findings = append(findings, v.Place.finding(finding.UncoveredDifference, field, field+" "+d.predicate, hint))
+		findings = append(findings, v.Place.finding(finding.UncoveredDifference, field, field+" "+d.predicate, cmp.Or(d.hint, hint(d))))
 	}
 	return findings
 }

@@ -26,12 +26,13 @@ type difference struct {
 	values []*jsontree.Value
 }
 
-// differenceKind singles out the ways in which the hub cannot hold what the rules give it.
+// differenceKind singles out a field that only the hub has, and the ways in which the hub cannot hold what the rules give it.
 type differenceKind int
 
 const (
 	otherDifference differenceKind = iota
 	missingField
+	newField
 	otherType
 	extraValues
 )
@@ -54,7 +55,7 @@ func (c *comparison) compare(path jsontree.Path, old, hub *shape.Node) {
 	switch {
 	case old == nil:
 		if hub != nil && c.format == format1 {
-			c.report(path, "", "is in %s but not in %s", c.hubName, c.oldName)
+			c.report(path, "", "is in %s but not in %s", c.hubName, c.oldName).kind = newField
 		}
 		return
 	case old.Type == computed && (hub != nil || c.format == format1):
