@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
@@ -29,6 +30,15 @@ func runbookExample() (blocks []string) {
 		blocks = append(blocks, block[1])
 	}
 	return blocks
+}
+
+func assertLacks(t testing.TB, what, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			t.Errorf("%s has %q:\n%s", what, part, text)
+		}
+	}
 }
 
 // testRenamedField runs the runbook's example on objects of client-side apply, of Helm, and of server-side apply by Flux.
@@ -61,13 +71,19 @@ func (s scene) testRenamedField() {
 	const before = `{client: {owner: me, size: 5}, flux: {size: 4}, helm: {owner: shop, size: 3}}`
 	after := strings.ReplaceAll(before, "size", "replicas")
 	must.Do(asFlux("v1alpha1", "size: 4"))
-	run("kubectl apply -f manifests/; helm install shop chart/")
+	run("kubectl apply -f manifests/; helm install shop chart/; kubectl label queues.v1alpha1.acme.test client team=a")
 
 	blocks := runbookExample()
-	assertEqual(t, "the number of blocks", len(blocks), 5)
-	draft, status, migrate, convert, undo := blocks[0], blocks[1], blocks[2], blocks[3], blocks[4]
+	assertEqual(t, "the number of blocks", len(blocks), 6)
+	draft, status, export, migrate, convert, undo := blocks[0], blocks[1], blocks[2], blocks[3], blocks[4], blocks[5]
 	assertContains(t, "the status with no rules", run("crdshift status --cluster --for next.yaml # exits with 1"), tooEarly, "Next, by hand: pass --rules", "only then upgrade the release")
-	assertContains(t, "the diff", run(draft), "changing the storage version alone would erase spec.size")
+	assertContains(t, "the diff", run(draft), "changing the storage version alone would erase spec.size",
+		"crdshift status --cluster --for next.yaml --rules rules.yaml,", "crdshift migrate --rewrite --for next.yaml --rules rules.yaml\n")
+	assertContains(t, "the diff with the cluster", run(`crdshift diff --cluster next.yaml --rules rules.yaml --kubeconfig "$KUBECONFIG" # exits with 1`),
+		"crdshift status --rules rules.yaml --kubeconfig "+s.kubeconfig+" --cluster --for next.yaml,")
+	unruled := run(status)
+	assertContains(t, "the status with no rule for the field", unruled, "hint: add a rule that moves or drops the field\n", "Next, by hand: add a rule that moves or drops the field")
+	assertLacks(t, "the status with no rule for the field", unruled, "- remainder:", "remove the field")
 	run(`sed -i.bak 's/# - {move/- {move/' rules.yaml`)
 	text := run(status)
 	assertContains(t, "the status", text, tooEarly, "Next, by hand: the storage version v1alpha1 cannot hold", "only then convert the chart")
@@ -80,13 +96,18 @@ func (s scene) testRenamedField() {
 	assertContains(t, "an early helm upgrade", run("cp -r chart early-chart; sed -i.bak 's/v1alpha1/v1/; s/size/replicas/' early-chart/templates/queue.yaml; rm early-chart/templates/*.bak\n"+
 		"helm upgrade shop early-chart/ 2>&1 # exits with 1"), "failed to convert merged object to last applied version")
 
+	assertContains(t, "the export", run(export+"cat queues.yaml"), "size: 3\n", "size: 4\n", "size: 5\n")
 	run(regexp.MustCompile(`kubectl patch .*?\]'`).FindString(text))
 	assertContains(t, "the status after the hint's switch", run(status), "Next: crdshift migrate --for next.yaml --rewrite", "once migrate --rewrite has converted the object")
 	run(migrate)
-	run(undo + "mv backup undone")
+	assertContains(t, "the undo", run(undo), "restored 4 objects: 0 errors")
 	assertStored("after the undo", before)
+	assertEqual(t, "storedVersions after the undo", s.storedVersions("queues.acme.test"), []string{"v1alpha1"})
+	assertContains(t, "a second restore", run("crdshift restore backup/; mv backup undone"), "restored 0 objects, 4 needed no change: 0 errors")
 
-	assertContains(t, "the migration", run(migrate), "Flux manages this object", "Helm manages this object", "erases spec.replicas")
+	text = run(migrate)
+	assertContains(t, "the migration", text, "Flux manages this object", "Helm manages this object", "erases spec.replicas", "to the release; convert the chart")
+	assertLacks(t, "the migration", text, "--rewrite", "kubectl-label")
 	assertStored("after the migration", after)
 	assertContains(t, "the last status", run(convert), "Verdict: nothing blocks the upgrade to next.yaml.")
 	s.install(next)

@@ -43,6 +43,7 @@ func TestVerdict(t *testing.T) {
 		{"deleted-crd", scene.testReleaseOfADeletedCRD}, {"stuck", scene.testStuckReleases}, {"by-flux", scene.testReleaseOfFlux},
 		{"hook", scene.testHelmHook}, {"one-namespace", scene.testRightsInOneNamespace},
 		{"applied-early", scene.testAppliedTooEarly}, {"dry-run", scene.testDryRunClaims}, {"renamed-field", scene.testRenamedField},
+		{"erased", scene.testErasedOldFields}, {"erased-default", scene.testErasedBehindADefault},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			n := c.in(t, test.name)
@@ -136,6 +137,9 @@ func (s scene) testBuiltInWriter() {
 	assertContains(s.t, "the text with no target", start(s.t, s.kubeconfig, "status", "--cluster").exits(0), "VolumeAttributesClass v1beta1 by pipeline")
 	applyIn("v1")
 	s.status(0, "kubernetes@1.37")
+	s.shell("kubectl label volumeattributesclasses.v1beta1.storage.k8s.io server a=b")
+	assertContains(s.t, "the hint for a one-off command", fmt.Sprint(s.status(0, "kubernetes@1.37").Findings), "this was a single kubectl command")
+	s.shell("kubectl label volumeattributesclasses server a-")
 }
 
 func (s scene) testScopeChange() {

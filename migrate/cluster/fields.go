@@ -67,16 +67,21 @@ func (a *attempt) checkFields(ctx context.Context) error {
 	return nil
 }
 
-// convertFields rewrites an object in place with the kind's converter, through the storage version.
-func (a *attempt) convertFields(ctx context.Context) (err error) {
+// convertFields rewrites an object in place with the kind's converter, through the storage version. scanned are the fields that
+// the scan found to convert.
+func (a *attempt) convertFields(ctx context.Context, scanned []jsontree.Path) (err error) {
 	if a.object, err = a.read(ctx, a.storage); err != nil {
 		return err
 	}
 	stored := a.object
 	a.versions[a.storage] = stored
 	v, err := a.verdict(ctx)
-	if err != nil || v.Rewritten == nil {
-		return err // if it has changed since the scan, the next one says how
+	if err != nil {
+		return err
+	}
+	if v.Rewritten == nil { // it has changed since the scan
+		a.addErased(stored, scanned)
+		return nil
 	}
 	a.addLoss(kube.About(a.object, a.kind.HiddenFields(a.object))...)
 	a.addLoss(a.unservedFields()...)
@@ -89,6 +94,17 @@ func (a *attempt) convertFields(ctx context.Context) (err error) {
 	a.rewritten = true
 	a.add(kube.About(a.object, slices.DeleteFunc(v.Notes, func(f kube.Finding) bool { return f.Severity == finding.Error }))...)
 	return nil
+}
+
+// addErased reports the old fields that a write has erased since the scan. The next scan cannot, because the sweep removes their traces.
+func (a *attempt) addErased(stored *jsontree.Value, scanned []jsontree.Path) {
+	var oldFields *upgrade.OldFields
+	for _, view := range a.versions {
+		oldFields = a.checker.AddOldFields(oldFields, view)
+	}
+	for _, erased := range a.checker.ErasedFields(stored, oldFields, scanned...) {
+		a.add(erased.About(stored))
+	}
 }
 
 func noForms(string) (from, to *jsontree.Value, err error) { return nil, nil, nil }

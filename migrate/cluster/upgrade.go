@@ -170,7 +170,7 @@ func (u *upgrader) rewriteFields(ctx context.Context) error {
 		if err != nil {
 			return outcome{}, err
 		}
-		result, err := s.try(ctx, keyFor(p.Object), nil, (*attempt).convertFields)
+		result, err := s.try(ctx, keyFor(p.Object), nil, func(a *attempt, ctx context.Context) error { return a.convertFields(ctx, p.Converts) })
 		if result.rewritten {
 			u.mu.Lock()
 			defer u.mu.Unlock()

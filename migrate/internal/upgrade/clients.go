@@ -17,7 +17,7 @@ import (
 
 // checkManagers finds the entries of a custom resource's managedFields that are in an old version.
 func (s *scan) checkManagers(r *Route, obj *jsontree.Value) {
-	for _, entry := range obj.Get("metadata").Get("managedFields").Items() {
+	for _, entry := range managedFieldsOf(obj) {
 		version := r.Kind.VersionOf(entry)
 		if version == "" || r.storedSeverity(version) == "" {
 			continue
@@ -73,7 +73,7 @@ func (s *scan) checkWriters(r *Route, obj *jsontree.Value) {
 		p.Message = fmt.Sprintf("kubectl's last-applied annotation shows that this object was applied as %s, %s", p.version, r.removalClause(p.version))
 		s.addAbout(obj, p)
 	}
-	entries := obj.Get("metadata").Get("managedFields").Items()
+	entries := managedFieldsOf(obj)
 	for _, entry := range entries {
 		p, isOld := problemOf(entry)
 		manager := entry.Get("manager").Text()
@@ -89,6 +89,9 @@ func (s *scan) checkWriters(r *Route, obj *jsontree.Value) {
 			p.Code = finding.DeprecatedVersion
 			p.Hint = "if that client is still running, upgrade it first"
 		}
+		if isOneOffCommand(manager) {
+			p.Hint = "this was a single kubectl command; only a script that repeats it with that version needs a change"
+		}
 		s.addAbout(obj, p.writtenBy(entry))
 	}
 }
@@ -97,6 +100,13 @@ func (s *scan) checkWriters(r *Route, obj *jsontree.Value) {
 func isControlPlane(manager string) bool {
 	return slices.Contains([]string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet", "kubernetes-service-cidr-controller"}, manager) ||
 		strings.HasPrefix(manager, "api-priority-and-fairness-")
+}
+
+// isOneOffCommand reports whether a field manager is a kubectl command that edits an object by its name. Such a command takes no
+// manifest, and uses the version that the API server prefers, so there is no client to upgrade.
+func isOneOffCommand(manager string) bool {
+	verb, isKubectl := strings.CutPrefix(manager, "kubectl-")
+	return isKubectl && slices.Contains([]string{"annotate", "edit", "label", "patch", "rollout", "set"}, verb)
 }
 
 // hasUpgraded reports whether an entry's manager has since written through a newer version.

@@ -198,9 +198,12 @@ func (s *scan) relabelledObjects(ctx context.Context, checker *FieldChecker, vis
 			return err
 		}
 	}
+	s.needsFieldSets = s.needsFieldSets || len(checker.erasable) > 0
 	return s.each(ctx, s.resource.Version, Whole, func(obj *jsontree.Value) {
 		visit(obj)
-		s.addVerdict(obj, checker, checker.Object(obj, checker.AddOldFields(oldFields[uidOf(obj)], obj)))
+		old := checker.AddOldFields(oldFields[uidOf(obj)], obj)
+		s.addVerdict(obj, checker, checker.Object(obj, old))
+		s.checkErasedOld(obj, checker, old)
 	})
 }
 
@@ -209,6 +212,10 @@ func uidOf(obj *jsontree.Value) string { return obj.Get("metadata").Get("uid").T
 // addVerdict makes a problem of each finding.
 func (s *scan) addVerdict(obj *jsontree.Value, checker *FieldChecker, v Verdict) {
 	causes := map[finding.Code]cause{finding.DroppedField: lostField, finding.InvalidValue: invalidObject, finding.RetiredField: retiredField}
+	var fields []jsontree.Path
+	for _, f := range v.Findings {
+		fields = append(fields, internPath(f.Path))
+	}
 	for _, f := range v.Findings {
 		p := Problem{Route: checker.route, cause: manualStep, Finding: f.About(obj), blocksWrite: v.AtMigration && f.Code != finding.RetiredField}
 		if c, ok := causes[f.Code]; ok {
@@ -219,6 +226,7 @@ func (s *scan) addVerdict(obj *jsontree.Value, checker *FieldChecker, v Verdict)
 		p.subject = checker.route.Kind.Kind + " " + f.Path.WithItems(jsontree.Any()).String()
 		if v.Rewritten != nil && !checker.route.noTarget {
 			p = p.withRemedy(RewriteFields, "converts the object in place", FlagRewrite)
+			p.Converts = fields
 		}
 		s.addAbout(obj, p)
 	}

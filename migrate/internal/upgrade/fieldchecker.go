@@ -1,6 +1,7 @@
 package upgrade
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/crdshift/crdshift/conversion/finding"
@@ -22,7 +23,9 @@ type FieldChecker struct {
 	route      *Route
 	installed  *crd.CRD
 	storage    *shape.Node // of the installed storage version; nil if there is nothing to check
+	common     *shape.Node // of the route's common version; nil unless some version is erasable
 	hidden     []string    // would be views, but are not served
+	erasable   []string    // the old versions whose fields a write may have erased, and can be seen if it has not
 	oldVersion string      // the newest version other than the route's that objects may be stored in, or ""
 	storing    step
 	later      []step
@@ -59,6 +62,10 @@ func (r *Route) NewFieldChecker(installed *crd.CRD, stored []string) (*FieldChec
 			j.Views = append(j.Views, version)
 		case pruned != nil:
 			j.hidden = append(j.hidden, version)
+			continue
+		}
+		if !installed.HasWebhook() && j.installed.Version(version) != nil {
+			j.erasable = append(j.erasable, version)
 		}
 	}
 	j.later = j.laterSteps()
@@ -66,6 +73,11 @@ func (r *Route) NewFieldChecker(installed *crd.CRD, stored []string) (*FieldChec
 		return j, nil
 	}
 	var err error
+	if len(j.erasable) > 0 {
+		if j.common, err = j.installed.Version(cmp.Or(r.Common, installed.Storage())).Shape(); err != nil {
+			return nil, err
+		}
+	}
 	j.storage, err = j.installed.Version(installed.Storage()).Shape()
 	return j, err
 }
@@ -119,6 +131,17 @@ type OldFields struct {
 	fields  []shape.Misfit
 }
 
+// addTo returns an object in the storage version with the old fields too. o may be nil.
+func (o *OldFields) addTo(obj *jsontree.Value) *jsontree.Value {
+	if o == nil {
+		return obj
+	}
+	for _, field := range o.fields {
+		obj = obj.Set(field.Path, field.Value)
+	}
+	return obj
+}
+
 // AddOldFields returns oldFields, which may be nil, plus the old fields of one more view. It keeps no reference to the view.
 func (j *FieldChecker) AddOldFields(oldFields *OldFields, view *jsontree.Value) *OldFields {
 	if j.storage == nil || kube.Version(view) == j.installed.Storage() {
@@ -136,9 +159,7 @@ func (j *FieldChecker) AddOldFields(oldFields *OldFields, view *jsontree.Value) 
 		oldFields.most = len(fields)
 	}
 	for _, field := range fields {
-		for i := range field.Path {
-			field.Path[i].Name = intern(field.Path[i].Name)
-		}
+		field.Path = internPath(field.Path)
 		field.Value, _ = jsontree.Parse(field.Value.Append(nil))
 		oldFields.fields = append(oldFields.fields, field)
 	}
@@ -176,10 +197,8 @@ func (j *FieldChecker) Object(obj *jsontree.Value, oldFields *OldFields) Verdict
 	from := j.oldVersion
 	if oldFields != nil {
 		from = oldFields.Version
-		for _, field := range oldFields.fields {
-			obj = obj.Set(field.Path, field.Value)
-		}
 	}
+	obj = oldFields.addTo(obj)
 	var verdict Verdict
 	if from != "" && j.installed.HasWebhook() {
 		verdict = j.checkConverted(obj)

@@ -34,6 +34,9 @@ func (p *Plan) MetadataEdits(obj *jsontree.Value) (edits []Edit) {
 			edits = append(edits, Edit{Path: OwnerReferencesPath().Child(jsontree.Index(i)), Value: r.relabel(reference, r.Common), Was: reference})
 		}
 	}
+	if p.keepsAnnotation.Has(anyVersion(kube.Identify(obj))) {
+		return edits
+	}
 	if r, converted, _ := p.convertLastApplied(obj); converted != nil && !r.erases(converted) {
 		edits = append(edits, Edit{Path: ownership.LastAppliedPath(), Value: jsontree.NewString(converted.String() + "\n"), Was: ownership.LastApplied(obj)})
 	}
@@ -60,7 +63,7 @@ func (s *scan) checkMetadata(obj *jsontree.Value) {
 		s.addAbout(obj, p)
 	}
 	s.checkLastApplied(obj)
-	if slices.ContainsFunc(obj.Get("metadata").Get("managedFields").Items(), ownership.IsDeputy) && s.mayHaveEdited(obj) {
+	if slices.ContainsFunc(managedFieldsOf(obj), ownership.IsDeputy) && s.mayHaveEdited(obj) {
 		p := Problem{cause: unfinishedEdit, subject: s.resource.Kind, Finding: finding.Finding{
 			Severity: finding.Warning, Code: finding.OldOwner, Field: "metadata.managedFields",
 			Message: "a migration was interrupted before it returned an edited field to its field manager, so that manager's next apply may fail with a conflict",
@@ -149,3 +152,12 @@ func (p *Plan) convertLastApplied(obj *jsontree.Value) (r *Route, converted *jso
 
 // intern returns a copy of text that does not keep its object's JSON in memory, and that many problems can share.
 func intern(text string) string { return unique.Make(text).Value() }
+
+// internPath is [intern] for a path.
+func internPath(field jsontree.Path) jsontree.Path {
+	field = slices.Clone(field)
+	for i := range field {
+		field[i].Name = intern(field[i].Name)
+	}
+	return field
+}

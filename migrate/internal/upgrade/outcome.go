@@ -41,7 +41,7 @@ func (p *Plan) Conclude(report *finding.Report, o Outcome) {
 	for _, problem := range p.Problems {
 		switch {
 		case !o.counts(&problem), stays.Has(problem.ID()), problem.IsReadFailure(), problem.cause == unstorableField:
-		case problem.cause == erasedField: // the switch removes the evidence, but does not bring the value back
+		case problem.cause == erasedField, problem.cause == erasedOldField: // the migration removes the evidence, but does not bring the value back
 			left = append(left, problem)
 		default:
 			cleared = append(cleared, problem)
@@ -84,6 +84,8 @@ func (o Outcome) explain(p Problem, failed FailedObjects) Problem {
 		return p
 	case failed.Has(p.Object), p.Resource == nil, p.NeedsSweep() && p.Route.SwitchesStorage():
 		return p.WithoutRemedy("fix the errors above, and run again")
+	case isOneOffCommand(p.Manager):
+		return p.WithoutRemedy("a kubectl command wrote the old version during the migration; run again")
 	case p.Manager != "":
 		return p.WithoutRemedy("that client still writes the old version; " + o.withOrder(p, "move it to a newer one, or stop it, and run again"))
 	}
@@ -129,12 +131,12 @@ func (o Outcome) addFindings(report *finding.Report, cleared, left []Problem) {
 	report.Add(o.clientWarnings(cleared)...)
 }
 
-// clientWarnings returns a warning for each field manager whose entries were moved. If it still writes the old version, they come back.
+// clientWarnings returns a warning for each client whose entries were moved. If it still writes the old version, they come back.
 func (o Outcome) clientWarnings(cleared []Problem) (warnings []finding.Finding) {
 	last := map[string]Problem{}
 	objects := map[string]sets.Set[finding.Object]{}
 	for _, p := range cleared {
-		if p.cause != fieldManager {
+		if p.cause != fieldManager || isOneOffCommand(p.Manager) {
 			continue
 		}
 		known, isKnown := last[p.Manager]
@@ -168,7 +170,7 @@ func (o Outcome) clientHint(p Problem, objects int) string {
 		effect += " and erases " + field.Pattern()
 	}
 	return fmt.Sprintf("this manager's entries %s migrated in %s, but each write in the old version %s; %s",
-		verb, where, effect, o.withOrder(p, "move that client to a newer version before the upgrade"))
+		verb, where, effect, o.withOrder(p, "make that client, or the manifests that it applies, use "+p.Route.Common+" before the upgrade"))
 }
 
 // withOrder is [Route.withOrder] for the state after the migration, which may have switched the storage version.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/catalog"
@@ -40,6 +41,7 @@ type Plan struct {
 	groups               []string // each with its slash, of all the routes' versions
 	intermediateReleases []string // the releases at which to stop on the way
 	notCovered           []string
+	keepsAnnotation      sets.Set[finding.Object] // see [Plan.keepEvidence]
 }
 
 // hasTarget is false if the question is only what is deprecated.
@@ -63,7 +65,7 @@ func (p *Plan) chooseRoutes() {
 		if len(goal.Release().CRDs) == 1 && goal.CRD() == nil {
 			continue // a single CRD is no whole release, so it says nothing of a similar kind in another group
 		}
-		p.routes[k.GroupKind] = &Route{Kind: k, goal: goal, servedUnknown: !p.inventory.hasServer(), noTarget: !p.hasTarget()}
+		p.routes[k.GroupKind] = &Route{Kind: k, goal: goal, servedUnknown: !p.inventory.hasServer(), noTarget: !p.hasTarget(), hasOwnRules: p.catalog.HasUserRules(k.GroupKind)}
 	}
 	for gk, versions := range p.inventory.Served {
 		for _, version := range versions {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/crdshift/crdshift/conversion/finding"
+	"github.com/crdshift/crdshift/internal/jsontree"
 )
 
 // The flags without which migrate leaves a problem alone.
@@ -31,12 +32,16 @@ type Problem struct {
 	Release string
 	// Manager is the field manager that used an old version, and LastWrite when it last did.
 	Manager, LastWrite string
+	// Converts has the fields of the object that [RewriteFields] is to convert.
+	Converts []jsontree.Path
 
 	cause       cause
 	subject     string // what the summary groups it by
 	version     string // of Route's kind, if one is named
 	blocksWrite bool
 	right       *finding.Right // that was missing, or nil
+	// inAnnotation says that the object's last-applied annotation has the erased field.
+	inAnnotation bool
 }
 
 // BlocksWrite reports whether rewriting the object would lose or invalidate a field. If so, the storage version of its CRD must
@@ -104,6 +109,7 @@ const (
 	admissionRule
 	oldRequests
 	erasedField
+	erasedOldField
 	unstorableField
 	lastApplied
 	retiredField
@@ -136,6 +142,7 @@ func (c cause) title() string {
 		admissionRule:   "admission rules for only an old version: requests go unchecked",
 		oldRequests:     "old versions that a client still requests",
 		erasedField:     "fields that were applied too early: the API server has erased them",
+		erasedOldField:  "old fields that a write has erased before they were converted",
 		unstorableField: "new fields that the storage version erases: do not apply converted manifests yet",
 		lastApplied:     "last-applied annotations with a moved field: kubectl apply cannot remove it",
 		retiredField:    "retired fields, which the next write erases and nothing needs",

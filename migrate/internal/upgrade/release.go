@@ -95,6 +95,13 @@ type unreadable struct{ error }
 func (p *Plan) ConvertRelease(ctx context.Context, resource *Resource, name ReleaseName, history helm.History) (Repair, error) {
 	c := &releaseConversion{Plan: p, name: name}
 	c.selector, _ = labels.Parse(p.Scope.Selector) // the source has taken it
+	c.live = func(r *Route, obj *jsontree.Value) (*jsontree.Value, error) {
+		id, namespace := kube.Identify(obj), ""
+		if r.Resource.Namespaced {
+			namespace = cmp.Or(id.Namespace, name.Namespace)
+		}
+		return p.source.Get(ctx, r.Resource, r.Resource.Version, namespace, id.Name)
+	}
 	var records []*helm.Record
 	unfinished := false
 	inUse := history.InUse()

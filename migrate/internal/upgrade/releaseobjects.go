@@ -32,6 +32,8 @@ type releaseConversion struct {
 	name       ReleaseName
 	selector   labels.Selector
 	runsAsHook bool // the release is pending, and waits for this process
+	// live returns the cluster's object for one in the release's manifest, or nil if it is gone.
+	live func(r *Route, obj *jsontree.Value) (*jsontree.Value, error)
 
 	hasTargetKind bool // some object is of a kind that the target is about
 	byFlux        bool // helm-controller has installed it
@@ -119,8 +121,8 @@ func (c *releaseConversion) convert(obj *jsontree.Value, r *Route, version strin
 	// With no webhook the object itself is not converted, and Helm 3 sends only how two manifests differ.
 	// If the record said that the object has the new fields, an upgrade to the converted chart would not set them.
 	if gains := loss.OfData(kube.Body(converted), obj); r.crd() != nil && !r.crd().HasWebhook() && len(gains) > 0 {
-		if r.Serves(version) && c.Loss != engine.AllowLoss {
-			c.rejection = cmp.Or(c.rejection, fmt.Sprintf("%s needs %s in %s, which only Helm may add to the release; %s", id, gains[0].Path, r.Common, c.upgradeHint(r, version, converted)))
+		if c.rejection == "" && r.Serves(version) && c.Loss != engine.AllowLoss {
+			c.rejection = fmt.Sprintf("%s needs %s in %s, which only Helm may add to the release; %s", id, gains[0].Path, r.Common, c.upgradeHint(r, version, converted))
 		}
 		return r.relabel(obj, r.Common)
 	}
@@ -130,10 +132,18 @@ func (c *releaseConversion) convert(obj *jsontree.Value, r *Route, version strin
 // upgradeHint says how to get a converted manifest into the release.
 func (c *releaseConversion) upgradeHint(r *Route, version string, converted *jsontree.Value) string {
 	const upgrade = "convert the chart with crdshift convert, and run helm upgrade"
-	if c.awaitsSwitch == nil && lacksFieldOf(r.crd().Version(version), converted) { // server-side apply fails until managedFields have moved
+	if c.awaitsSwitch == nil && lacksFieldOf(r.crd().Version(version), converted) && c.awaitsRewrite(r, version, converted) {
 		return "once migrate --rewrite has converted the object, " + upgrade
 	}
 	return c.withOrder(upgrade)
+}
+
+// awaitsRewrite reports whether an object may still have managedFields in an old version. Server-side apply of a new field fails
+// until they have moved.
+func (c *releaseConversion) awaitsRewrite(r *Route, version string, obj *jsontree.Value) bool {
+	live, err := c.live(r, obj)
+	isOld := func(entry *jsontree.Value) bool { return r.Kind.VersionOf(entry) == version }
+	return err != nil || slices.ContainsFunc(managedFieldsOf(live), isOld)
 }
 
 // withOrder is [Route.withOrder] for a whole release.

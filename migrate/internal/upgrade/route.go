@@ -29,6 +29,7 @@ type Route struct {
 	served        []string // by the cluster
 	servedUnknown bool     // there is no API server to ask for the served versions
 	noTarget      bool     // there is no target: the goal only tells what is deprecated
+	hasOwnRules   bool     // the user's rules convert the kind, so the user can add one
 	deprecated    []string
 	unstorable    jsontree.Path // a field of Common that the installed storage version erases, or nil
 }

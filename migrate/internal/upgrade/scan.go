@@ -64,6 +64,7 @@ func Scan(ctx context.Context, source Source, c *catalog.Catalog, o Options) (*P
 		p.Objects += s.objects
 	}
 	p.Problems = slices.Concat(found...)
+	p.keepEvidence()
 	if p.Objects == 0 && o.Scope.Namespace != "" && o.Scope.Selector == "" { // any real one has a ServiceAccount
 		p.Problems = append(p.Problems, notChecked("the namespace "+o.Scope.Namespace, errors.New("no object was found in it"), "check the name of the namespace, and your permissions in it"))
 	}
@@ -78,6 +79,7 @@ type scan struct {
 	route          *Route
 	version        string
 	failedWebhooks *sync.Map // the error of each, by its address
+	needsFieldSets bool      // they show the fields that the API server has erased
 
 	objects  int
 	problems []Problem
@@ -86,6 +88,7 @@ type scan struct {
 func (p *Plan) newScan(resource *Resource, failedWebhooks *sync.Map) *scan {
 	s := &scan{Plan: p, resource: resource, failedWebhooks: failedWebhooks}
 	s.route, s.version = p.routeOf(resource.GroupVersion().WithKind(resource.Kind))
+	s.needsFieldSets = s.route != nil && s.route.unstorable != nil
 	return s
 }
 
@@ -180,8 +183,7 @@ func (s *scan) list(ctx context.Context, version string, depth Depth, visit func
 	if s.Scope.Namespace != "" && !s.resource.Namespaced {
 		return nil
 	}
-	checksErased := s.route != nil && s.route.unstorable != nil
-	return s.source.List(ctx, Query{Resource: s.resource, Version: version, Scope: s.Scope, Depth: depth, FieldSets: checksErased}, visit)
+	return s.source.List(ctx, Query{Resource: s.resource, Version: version, Scope: s.Scope, Depth: depth, FieldSets: s.needsFieldSets}, visit)
 }
 
 func (s *scan) add(problems ...Problem) { s.problems = append(s.problems, problems...) }

@@ -35,7 +35,7 @@ func (j *FieldChecker) checkStep(s step, stored *jsontree.Value) Verdict {
 		return s.verdict(unruled)
 	}
 	if needsPerson := kube.HasError(notes) && len(faults) > 0; out == nil || needsPerson {
-		return s.verdict(j.route.withEditWarning(conversionErrors(notes)))
+		return s.verdict(j.conversionErrors(notes))
 	}
 	if j.installed.HasWebhook() && s.severity == finding.Warning {
 		return Verdict{} // the release that the pack tells of may well have a webhook too
@@ -124,11 +124,24 @@ func (j *FieldChecker) newFaults(s step, obj *jsontree.Value) (findings []kube.F
 
 // unconvertedFieldHint returns the hint for a field that no rule converts.
 func (j *FieldChecker) unconvertedFieldHint() string {
-	if j.route.unstorable == nil {
+	switch {
+	case j.route.hasOwnRules:
+		return j.missingRuleHint()
+	case j.route.unstorable == nil:
 		return "move or remove the field, pass --rules that convert it, or pass --allow-loss to migrate"
 	}
 	return "pass --rules that convert the field, which crdshift diff --cluster NEW-CRDS --write-rules rules.yaml drafts, or remove the field if it is not needed; " +
 		"do not move it by hand, because the storage version " + j.installed.Storage() + " erases new fields"
+}
+
+// missingRuleHint returns the hint for a field that the user's rules do not convert. An edit of the object is no way out: through
+// the new version it erases the object's other old fields.
+func (j *FieldChecker) missingRuleHint() string {
+	hint := "add a rule that moves or drops the field to the file in --rules, or pass --allow-loss to migrate"
+	if !j.installed.HasWebhook() {
+		hint += "; a remainder rule keeps nothing without a webhook"
+	}
+	return hint
 }
 
 func validate(schema *crd.Version, obj *jsontree.Value) ([]strict.Fault, error) {
@@ -169,11 +182,16 @@ func (j *FieldChecker) checkConverted(obj *jsontree.Value) Verdict {
 }
 
 // conversionErrors returns the errors of a conversion, with hints that suit a stored object.
-func conversionErrors(findings []kube.Finding) []kube.Finding {
+func (j *FieldChecker) conversionErrors(findings []kube.Finding) []kube.Finding {
 	findings = slices.DeleteFunc(findings, func(f kube.Finding) bool { return !isError(f) })
 	for i, f := range findings {
-		if f.Code == finding.DroppedField || f.Code == finding.RevivedField {
-			findings[i].Hint = "move or remove the field, or pass --allow-loss to migrate"
+		switch {
+		case f.Code == finding.DroppedField && j.route.hasOwnRules:
+			findings[i].Hint = j.missingRuleHint()
+		case f.Code == finding.DroppedField, f.Code == finding.RevivedField:
+			findings[i].Hint = j.route.withEditWarning("move or remove the field, or pass --allow-loss to migrate")
+		default:
+			findings[i].Hint = j.route.withEditWarning(f.Hint)
 		}
 	}
 	return findings
@@ -205,7 +223,7 @@ func managerOf(obj *jsontree.Value) string {
 	case labels.Get("kustomize.toolkit.fluxcd.io/name") != nil, labels.Get("helm.toolkit.fluxcd.io/name") != nil:
 		return "Flux"
 	case annotations.Get("argocd.argoproj.io/tracking-id") != nil, labels.Get("argocd.argoproj.io/instance") != nil,
-		slices.ContainsFunc(obj.Get("metadata").Get("managedFields").Items(), byArgo):
+		slices.ContainsFunc(managedFieldsOf(obj), byArgo):
 		return "Argo CD"
 	case annotations.Get("meta.helm.sh/release-name") != nil:
 		return "Helm"

@@ -84,14 +84,12 @@ func (r *Route) withOrder(hint string) string {
 		r.Common, r.Kind.Kind, r.crd().Storage(), r.unstorable.Pattern(), hint)
 }
 
-// withEditWarning adds to the hints of an object's manual steps, which may ask for a new field.
-func (r *Route) withEditWarning(findings []kube.Finding) []kube.Finding {
-	for i, f := range findings {
-		if r.unstorable != nil && f.Hint != "" {
-			findings[i].Hint += "; edit the object only as " + r.crd().Storage() + " for now, because that storage version erases new fields"
-		}
+// withEditWarning adds to the hint of an object's manual step, which may ask for a new field.
+func (r *Route) withEditWarning(hint string) string {
+	if r.unstorable == nil || hint == "" {
+		return hint
 	}
-	return findings
+	return hint + "; edit the object only as " + r.crd().Storage() + " for now, because that storage version erases new fields"
 }
 
 // checkStorable warns of the CRD even if it has no objects, since a new object loses its fields too.
@@ -116,7 +114,7 @@ func (s *scan) checkErased(r *Route, obj *jsontree.Value) {
 	if applied := ownership.LastApplied(obj); r.Kind.VersionOf(applied) == r.Common {
 		fields = r.erasedFields(applied)
 	}
-	for _, entry := range obj.Get("metadata").Get("managedFields").Items() {
+	for _, entry := range managedFieldsOf(obj) {
 		if len(fields) == 0 && r.Kind.VersionOf(entry) == r.Common {
 			fields = ownership.Unknown(entry.Get("fieldsV1").With("f:status", nil), storage)
 		}

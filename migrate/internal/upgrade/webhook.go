@@ -36,7 +36,7 @@ func (s *scan) convertedObjects(ctx context.Context, checker *FieldChecker, visi
 				"the webhook cannot convert this object to "+r.Storage, "fix or delete the object through "+version)}})
 		case r.converts(version, r.Storage):
 			out, findings, _ := r.Kind.ConvertManifest(asManifest(obj), r.Storage, engine.RefuseLoss) // both schemas have loaded
-			s.addVerdict(obj, checker, Verdict{AtMigration: true, Findings: conversionErrors(findings)})
+			s.addVerdict(obj, checker, Verdict{AtMigration: true, Findings: checker.conversionErrors(findings)})
 			if out != nil {
 				s.addVerdict(obj, checker, checker.Object(out, nil))
 			}
