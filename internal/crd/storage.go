@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/crdshift/crdshift/internal/crd/shape"
 	"github.com/crdshift/crdshift/internal/jsontree"
 )
 
@@ -28,18 +29,35 @@ func (c *CRD) IsMigrated() bool {
 // PrunedField returns some field of one version that the API server would prune
 // in another, because no webhook converts it. It returns nil if there is none.
 func (c *CRD) PrunedField(from, to string) (jsontree.Path, error) {
-	if c.HasWebhook() || c.Version(from) == nil || c.Version(to) == nil {
-		return nil, nil
-	}
-	source, err := c.Version(from).Shape()
-	if err != nil {
-		return nil, err
-	}
-	target, err := c.Version(to).Shape()
-	if err != nil {
+	source, target, err := c.relabelledShapes(from, to)
+	if source == nil {
 		return nil, err
 	}
 	return source.FirstLacking(target), nil
+}
+
+// PrunedManifestField is [CRD.PrunedField] for the fields that a manifest sets, which are all but the status. It also returns nil
+// for a schema that does not compile, since whoever uses that schema reports it.
+func (c *CRD) PrunedManifestField(from, to string) jsontree.Path {
+	source, target, _ := c.relabelledShapes(from, to)
+	if source == nil {
+		return nil
+	}
+	return source.Without("status").FirstLacking(target.Without("status"))
+}
+
+// relabelledShapes returns the shapes of two versions between which the API server only changes apiVersion. Otherwise both are nil.
+func (c *CRD) relabelledShapes(from, to string) (source, target *shape.Node, err error) {
+	if c.HasWebhook() || c.Version(from) == nil || c.Version(to) == nil {
+		return nil, nil, nil
+	}
+	if source, err = c.Version(from).Shape(); err != nil {
+		return nil, nil, err
+	}
+	if target, err = c.Version(to).Shape(); err != nil {
+		return nil, nil, err
+	}
+	return source, target, nil
 }
 
 // LastChange returns a time, by the server's clock, after which the versions

@@ -52,7 +52,8 @@ func (s *Set) Convert(ctx context.Context, registry *conversion.Registry, o Opti
 	if i := slices.IndexFunc(s.inputs.Files, (*input.File).IsStream); i >= 0 && o.Output == InPlace {
 		return report, fmt.Errorf("%s is not a file, so it cannot be converted in place", s.inputs.Files[i].Name)
 	}
-	p, err := s.planConversion(ctx, (*catalog.Catalog)(registry), o)
+	known := (*catalog.Catalog)(registry)
+	p, err := s.planConversion(ctx, known, o)
 	if err != nil {
 		return report, err
 	}
@@ -65,7 +66,28 @@ func (s *Set) Convert(ctx context.Context, registry *conversion.Registry, o Opti
 		err = s.print(o, p, report)
 	}
 	report.Add(p.Unchecked...)
+	report.Add(unstorableKinds(known, p)...)
 	return report, err
+}
+
+// unstorableKinds has a warning for each converted kind whose new fields the installed CRD would erase.
+func unstorableKinds(known *catalog.Catalog, p *plan.Plan) (warnings []finding.Finding) {
+	checked := map[*catalog.Goal]bool{}
+	for _, f := range p.Files {
+		if !f.Changes() {
+			continue
+		}
+		for _, site := range f.Sites {
+			if site.Decision != plan.Edited || site.Move == nil || checked[site.Move.Goal] {
+				continue
+			}
+			checked[site.Move.Goal] = true
+			if warning := known.CheckStorable(site.Move.Goal); warning != nil {
+				warnings = append(warnings, *warning)
+			}
+		}
+	}
+	return warnings
 }
 
 func (s *Set) planConversion(ctx context.Context, known *catalog.Catalog, o Options) (*plan.Plan, error) {

@@ -163,6 +163,15 @@ func (n *Node) Declares(path jsontree.Path) bool {
 	return parent != nil && (parent.Properties[path.Last().Name] != nil || parent.Values != nil)
 }
 
+// Without returns a copy of n that does not declare a property.
+func (n *Node) Without(property string) *Node {
+	out := *n
+	out.Properties = maps.Clone(n.Properties)
+	delete(out.Properties, property)
+	out.defaulted = slices.DeleteFunc(slices.Clone(n.defaulted), func(name string) bool { return name == property })
+	return &out
+}
+
 // FirstLacking returns the path of some field that n keeps and other would prune, or nil.
 // Where n keeps unknown fields, the path ends in a wildcard.
 func (n *Node) FirstLacking(other *Node) jsontree.Path {
