@@ -2,9 +2,11 @@ package chart
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"sort"
 	"strconv"
+	"strings"
 	"text/template/parse"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
@@ -36,6 +38,8 @@ type usage uint8
 const (
 	tested usage = 1 << iota
 	printed
+	serialised // by toYaml or the like, so it is a map or a list
+	printedAsPath
 	ranged
 	rangedWithKeys
 )
@@ -137,17 +141,27 @@ func (r *reach) walk(list *parse.ListNode, s scope, start, end int) {
 	}
 }
 
+var (
+	serialiser = regexp.MustCompile(`\bto(Yaml|Json)\b`)
+	// pathField matches a line up to the inside of an action that starts the value of a path.
+	pathField = regexp.MustCompile(`\bpath: +["']?\{\{-?\s*$`)
+)
+
 // walkAction returns what an action needs if it is on the line of one of the offsets: something to write.
 func (r *reach) walkAction(action *parse.ActionNode, s scope) []need {
 	v := s.valueOf(action.Pipe)
-	r.note(action.Pipe, s, printed)
+	lineStart := strings.LastIndexByte(r.text[:action.Pos], '\n') + 1
+	how := printed
+	switch {
+	case serialiser.MatchString(action.Pipe.String()):
+		how |= serialised
+	case pathField.MatchString(r.text[lineStart:action.Pos]):
+		how |= printedAsPath
+	}
+	r.note(action.Pipe, s, how)
 	if len(action.Pipe.Decl) > 0 {
 		s.variables[action.Pipe.Decl[0].Ident[0]] = v
 		return nil
-	}
-	lineStart := int(action.Pos)
-	for lineStart > 0 && r.text[lineStart-1] != '\n' {
-		lineStart--
 	}
 	if path := v.inValues(); path != nil && len(action.Pipe.Cmds) == 1 && r.hasOffset(lineStart, int(action.Pos)+1) {
 		return []need{{path: path, want: isSet}}

@@ -97,13 +97,13 @@ func (r *reach) sample(path jsontree.Path, old *jsontree.Value) *jsontree.Value 
 		return fields
 	case old.Kind() == jsontree.Array:
 		return jsontree.NewArray(jsontree.NewObject().With("name", jsontree.NewString("sample")))
-	case old.Kind() == jsontree.Object:
+	case old.Kind() == jsontree.Object, old == nil && how&serialised != 0:
 		return jsontree.NewObject().With("sample", jsontree.NewString("sample"))
 	case old.Kind() == jsontree.Bool, how == tested:
 		return jsontree.NewBool(true)
 	case old.Kind() == jsontree.Number, strings.HasSuffix(name, "port"):
 		return jsontree.NewInt(2)
-	case strings.HasSuffix(name, "path"), strings.HasSuffix(name, "paths[*]"):
+	case how&printedAsPath != 0, strings.HasSuffix(name, "path"), strings.HasSuffix(name, "paths[*]"):
 		return jsontree.NewString("/sample")
 	}
 	return jsontree.NewString("sample")

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -36,20 +37,21 @@ const (
 
 // propose converts an object, unless a gap hides something that this depends on.
 func (d *document) propose(m *reference.Move, obj *jsontree.Value, gaps []template.Gap) proposal {
+	gaps = slices.DeleteFunc(slices.Clone(gaps), func(gap template.Gap) bool { return isSchemaText(m, gap) })
 	if len(gaps) == 0 || !m.Possible() {
 		return d.proposeDraft(m.Kind, obj)
 	}
 	var skipped []converter.Dependency
 	var typed, defaulted []template.Gap
 	var warnings []kube.Finding
-	var unproven *proposal
+	var unproven, untyped *proposal
 	for _, dependency := range m.Dependencies() {
 		for _, gap := range gaps {
 			how := d.treatmentOf(m, obj, gap, dependency)
 			if how == byHand {
 				return d.hiddenBy(m, gap, dependency)
 			}
-			if unproven == nil && slices.Contains([]treatment{assumedInactive, assumedAbsent, branchOnType}, how) {
+			if unproven == nil && d.needsRender(how, gap) {
 				unproven = new(d.hiddenBy(m, gap, dependency))
 			}
 			switch how {
@@ -61,6 +63,7 @@ func (d *document) propose(m *reference.Move, obj *jsontree.Value, gaps []templa
 				skipped = append(skipped, dependency)
 			case branchOnType:
 				typed = append(typed, gap)
+				untyped = cmp.Or(untyped, new(d.hiddenBy(m, gap, dependency)))
 			case defaultIfEmpty:
 				defaulted = append(defaulted, gap)
 			default:
@@ -78,7 +81,7 @@ func (d *document) propose(m *reference.Move, obj *jsontree.Value, gaps []templa
 		return p
 	}
 	if p.value = d.branchOnTypes(obj, p.value, typed, convert); p.value == nil {
-		return *unproven
+		return *untyped
 	}
 	p.value = d.defaultIfEmpty(m, obj, p.value, defaulted, convert)
 	if d.chart == nil { // in a chart, the render validates the values that there are
@@ -86,6 +89,25 @@ func (d *document) propose(m *reference.Move, obj *jsontree.Value, gaps []templa
 	}
 	p.unproven = unproven
 	return p
+}
+
+// isSchemaText reports whether a gap is in a part of a CRD's schema that is only ever text. Descriptions are full of ${NAME} and {{ .name }}.
+func isSchemaText(m *reference.Move, gap template.Gap) bool {
+	if m.Kind.Kind != "CustomResourceDefinition" || !gap.IsValue() || len(gap.Path) < 2 {
+		return false
+	}
+	isPropertyName := gap.Path.Parent().Last().Name == "properties"
+	return !isPropertyName && slices.Contains([]string{"description", "title", "pattern"}, gap.Path.Last().Name)
+}
+
+var callsTemplate = regexp.MustCompile(`\b(include|template|tpl)\s`)
+
+// needsRender reports whether a treatment rests on an assumption, which only a render can confirm.
+func (d *document) needsRender(how treatment, gap template.Gap) bool {
+	if how == branchOnType { // which is right for any value, but a named template may write spaces around its number
+		return callsTemplate.MatchString(d.chart.Expand(d.file.Path, gap.Action))
+	}
+	return how == assumedInactive || how == assumedAbsent
 }
 
 func (d *document) hiddenBy(m *reference.Move, gap template.Gap, dependency converter.Dependency) proposal {

@@ -122,7 +122,7 @@ func (r *release) compare(ctx context.Context, edited []*File) verdict {
 	law := r.newLaw(ctx, false)
 	for i := range before {
 		if before[i].Failure != "" {
-			v.failure = brief(errors.New(before[i].Failure))
+			v.failure = explainFailure(before[i].Failure)
 		}
 		if before[i].IsFailed() {
 			continue
@@ -133,6 +133,15 @@ func (r *release) compare(ctx context.Context, edited []*File) verdict {
 		}
 	}
 	return v
+}
+
+// explainFailure adds the usual remedy to Helm's error about a named template that it lacks.
+func explainFailure(failure string) string {
+	message := brief(errors.New(failure))
+	if strings.Contains(failure, `no template "`) {
+		return message + "; if a dependency defines it, run helm dependency build"
+	}
+	return message
 }
 
 // editedLines returns an offset in each line of a template that a render must reach.

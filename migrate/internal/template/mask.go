@@ -8,6 +8,7 @@ package template
 
 import (
 	"regexp"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -199,7 +200,8 @@ func (t *Template) maskLine(line, indent string) string {
 	}
 	code, _, _ := strings.Cut(content, " #")
 	last := actions[len(actions)-1]
-	if !t.In(code) || strings.TrimSpace(t.masks.ReplaceAllString(code, "")) != "" {
+	isOnlyActions := t.In(code) && strings.TrimSpace(t.masks.ReplaceAllString(code, "")) == ""
+	if !isOnlyActions && !t.isCommentedControl(content) {
 		at := strings.LastIndex(content, t.prefix)
 		if strings.Contains(last.text, "nindent") && strings.HasSuffix(content[:at], ": ") && t.masks.FindString(content[at:]) == content[at:] {
 			last.commented = true // fields may follow it
@@ -215,6 +217,19 @@ func (t *Template) maskLine(line, indent string) string {
 		}
 	}
 	return indent + "#" + t.add(whole) + end
+}
+
+// isCommentedControl reports whether a line is a # and actions that write nothing, as in # {{ if .on }}. Authors write that to keep
+// a template valid YAML. The actions still run, and all that the line leaves is an empty comment.
+func (t *Template) isCommentedControl(line string) bool {
+	rest, isComment := strings.CutPrefix(strings.TrimSpace(line), "#")
+	if !isComment || strings.TrimSpace(t.masks.ReplaceAllString(rest, "")) != "" {
+		return false
+	}
+	return !slices.ContainsFunc(t.actionsIn(rest), func(a *action) bool {
+		keepsLineEnd := strings.HasSuffix(a.text, "}}") && !strings.HasSuffix(a.text, "-}}") // or the next line joins the comment
+		return a.writes || a.defines || !keepsLineEnd
+	})
 }
 
 func (t *Template) actionsIn(text string) (actions []*action) {
