@@ -90,6 +90,26 @@ func (s *Set) enable(r *rule) bool {
 	return true
 }
 
+// answersWithout describes the answers that turn off a rule with these guards and turn on no other, or returns "" if there are none.
+func (s *Set) answersWithout(guards []guard) string {
+	i := slices.IndexFunc(guards, func(g guard) bool { return g.answer.question != "" })
+	if i < 0 {
+		return ""
+	}
+	question := guards[i].answer.question
+	idle := Question{Answers: maps.Clone(s.question(question).Answers)}
+	for _, v := range s.Versions {
+		for _, r := range v.written {
+			for _, g := range r.guards {
+				if g.answer.question == question {
+					delete(idle.Answers, g.answer.value)
+				}
+			}
+		}
+	}
+	return idle.Describe(s.Pack + "/" + question)
+}
+
 func (s *Set) question(name string) Question {
 	if s.choices.pack == nil {
 		return Question{}

@@ -19,6 +19,7 @@ func (s *Set) Dependencies(from, to string) (dependencies []converter.Dependency
 			if t.Conditional && !r.oneWay.when.readsSelf() {
 				t.Inactive = func(obj *jsontree.Value) bool { return r.isInactive(applyRules(up[:i], obj, nil)) }
 			}
+			t.AnswersWithout = s.answersWithout(r.guards)
 			dependencies = append(dependencies, t)
 		}
 	}

@@ -258,7 +258,7 @@ func (c *Chart) AsksCluster(file, actions string) bool {
 }
 
 var (
-	ownCall = regexp.MustCompile(`^\s*\{\{-?\s*(include|template)\s`)
+	ownCall = regexp.MustCompile(`^\s*\{\{-?\s*((tuple|list|dict)\s[^|]*\|\s*)?(include|template)\s`)
 	// writesValues matches the ways in which a template can write whatever fields its values have.
 	writesValues = regexp.MustCompile(`\b(toYaml|toJson|toPrettyJson|toRawJson|tpl|range|Files)\b|\.Values\S*\s*\|\s*n?indent|(?m:^\s*\{\{-?\s*[.$][\w.]*\s*-?\}\}\s*$)`)
 )

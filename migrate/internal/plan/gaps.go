@@ -115,7 +115,11 @@ func (d *document) hiddenBy(m *reference.Move, gap template.Gap, dependency conv
 	if d.IsFragment {
 		message = fmt.Sprintf("the conversion to %s depends on %s, and a caller of this named template may add to that field", m.Goal.Version, dependency.Field.Pattern())
 	}
-	p := refusal(gap.Path, message, d.byHand(m))
+	hint := d.byHand(m)
+	if dependency.AnswersWithout != "" {
+		hint = dependency.AnswersWithout + ". Otherwise " + hint
+	}
+	p := refusal(gap.Path, message, hint)
 	p.offset = gap.Offset
 	return p
 }

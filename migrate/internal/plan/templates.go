@@ -117,6 +117,7 @@ func (d *document) editTemplate(value *jsontree.Value) {
 			return
 		}
 	}
+	var inBranch *Note // why some way through the branches cannot be converted
 	edited, fault := d.masked.Edit(d.Document.Document, asWritten(value, d.written), func(variant *manifest.Document) *jsontree.Value {
 		written, _ := variant.Value() // the caller has read it
 		v := d.newDocument(variant, written)
@@ -127,9 +128,13 @@ func (d *document) editTemplate(value *jsontree.Value) {
 		if out := v.decideAll(nil, v.Root, v.Document.Sites()); v.Held == nil {
 			return asWritten(out, written)
 		}
+		inBranch = cmp.Or(inBranch, v.Held)
 		return nil
 	})
 	if fault != nil {
+		if inBranch != nil {
+			fault.Message, fault.Hint = fault.Message+": in one case, "+inBranch.Message, cmp.Or(inBranch.Hint, fault.Hint)
+		}
 		d.hold(manualStep(fault.Offset, fault.Message, fault.Hint))
 		return
 	}

@@ -1,6 +1,7 @@
 package template
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,33 +16,38 @@ import (
 // Edit gives a masked document a new value, and checks the edit with each branch taken and not taken.
 // convert gives the value that the document must get with some of its lines left out, or nil if it cannot be converted then.
 func (t *Template) Edit(doc *manifest.Document, want *jsontree.Value, convert func(*manifest.Document) *jsontree.Value) (string, *manifest.Error) {
-	var first *manifest.Error
+	// Another place may avoid moving an action. A fault that is left after that is the real cause, so it is preferred.
+	var moved, inBranch *manifest.Error
 	tried := map[string]bool{}
 	// A new field may be better off before a branch or an action than after it, so other places in each map are tried.
 	places := []int{asConverted, 1, 0, 2, 3, 4, 5}
 	for _, place := range places {
 		edited, fault := t.editAt(doc, want, place)
-		if fault != nil && first == nil {
+		if fault != nil && place == asConverted {
 			return "", fault
 		}
 		if fault != nil || tried[edited] {
 			continue
 		}
 		tried[edited] = true
-		if fault = t.verify(doc, edited, convert); fault == nil {
+		if fault = t.verifyActions(doc, edited); fault != nil {
+			moved = cmp.Or(moved, fault)
+			continue
+		}
+		if fault = t.verifyBranches(doc, edited, convert); fault == nil {
 			return edited, nil
 		}
-		if first == nil {
-			first = fault
-			first.Hint = "edit it by hand, or move the fields that change out of the template action"
-		}
+		inBranch = cmp.Or(inBranch, fault)
 	}
 	for _, place := range places {
-		if edited, ok := t.editEachBranch(doc, place, convert); ok && !tried[edited] && t.verify(doc, edited, convert) == nil {
+		edited, ok := t.editEachBranch(doc, place, convert)
+		if ok && !tried[edited] && t.verifyActions(doc, edited) == nil && t.verifyBranches(doc, edited, convert) == nil {
 			return edited, nil
 		}
 	}
-	return "", first
+	fault := cmp.Or(inBranch, moved)
+	fault.Hint = "edit it by hand, or move the fields that change out of the template action"
+	return "", fault
 }
 
 const asConverted = -1
@@ -132,11 +138,14 @@ func (t *Template) Risk(doc *manifest.Document, edited string) *manifest.Error {
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
 
-// mayDiffer is false only for a plain ${NAME}, which is the same wherever it is written.
-func (a *action) mayDiffer() bool { return !plainPlaceholder.MatchString(a.text) }
+// mayDiffer is false only for a plain ${NAME} and the names that Helm gives a release, which are the same wherever they are written.
+func (a *action) mayDiffer() bool {
+	return !plainPlaceholder.MatchString(a.text) && !releaseName.MatchString(a.text)
+}
 
 var (
 	plainPlaceholder = regexp.MustCompile(`^\$\{[\w.]+\}$`)
+	releaseName      = regexp.MustCompile(`^\{\{ *\$?\.(Release\.(Name|Namespace|Service)|Chart\.Name) *(\| *quote *)?\}\}$`)
 	goAction         = regexp.MustCompile(`(?s)^\{\{-?\s*(.*?)\s*-?\}\}$`)
 )
 

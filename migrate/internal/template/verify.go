@@ -137,13 +137,10 @@ func merged(choices []choice, next choice) []choice {
 	return append(choices, next)
 }
 
-// verify returns why an edit of a masked document is not the template's conversion, or nil.
+// verifyBranches returns why an edit of a masked document is not its conversion on some way through its branches, or nil.
 // convert gives the value that a document must get, or nil if it cannot be converted.
-func (t *Template) verify(doc *manifest.Document, edited string, convert func(*manifest.Document) *jsontree.Value) *manifest.Error {
+func (t *Template) verifyBranches(doc *manifest.Document, edited string, convert func(*manifest.Document) *jsontree.Value) *manifest.Error {
 	choices, fault := t.choices(doc.Text)
-	if fault == nil {
-		fault = t.verifyActions(doc, &manifest.Document{Text: edited, JSON: doc.JSON})
-	}
 	if fault != nil {
 		return fault
 	}
@@ -171,7 +168,8 @@ func (t *Template) verify(doc *manifest.Document, edited string, convert func(*m
 }
 
 // verifyActions sees that each action still writes the same text to the same place.
-func (t *Template) verifyActions(before, after *manifest.Document) *manifest.Error {
+func (t *Template) verifyActions(before *manifest.Document, edited string) *manifest.Error {
+	after := &manifest.Document{Text: edited, JSON: before.JSON}
 	moved := func(offset int) *manifest.Error {
 		return &manifest.Error{Offset: offset, Message: "the conversion would move this template action to a place where it has a different effect"}
 	}
