@@ -38,11 +38,7 @@ func (r *Route) prunedInManifest(from, to string) jsontree.Path {
 	if r.crd() == nil || r.crd().HasWebhook() || from == to {
 		return nil
 	}
-	field, _ := cloneCRD(r.crd()).PrunedField(from, to) // the field checker reports a schema that does not compile
-	if field.HasPrefix(jsontree.Keys("status")) {
-		return nil
-	}
-	return field
+	return cloneCRD(r.crd()).PrunedManifestField(from, to)
 }
 
 // erasingShape returns the schema of the installed storage version if that lacks a field of the common version, and otherwise nil.
