@@ -290,6 +290,10 @@ func (s scope) satisfyCall(function parse.Node, arguments []parse.Node, outcome 
 				break
 			}
 		}
+	case "kindIs":
+		if isNilTest := len(arguments) == 2 && literalOf(arguments[0]).Text() == "invalid"; isNilTest {
+			return s.satisfy(arguments[1], !outcome)
+		}
 	case "hasKey":
 		if path := s.valueOf(arguments[0]).field(literalOf(arguments[len(arguments)-1]).Text()).inValues(); path != nil && outcome {
 			return []need{{path: path, want: isSet}}

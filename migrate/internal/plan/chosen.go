@@ -76,7 +76,7 @@ func whyNotRendered(err error) string {
 	if err == nil {
 		return "none of the values that were tried renders this object"
 	}
-	return "it does not render: " + brief(err)
+	return "it does not render: " + explainFailure(err.Error())
 }
 
 // typeLines returns the lines of the document that have its apiVersion.
