@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/text/manifest"
 )
 
@@ -93,9 +92,12 @@ func (e *editor) dropSlot(slot *manifest.Slot) {
 			end += len(manifest.BlankLines(e.text[end:]))
 		}
 	case comma && !e.endsLine(end):
-		end = len(e.text) - len(strings.TrimLeft(e.text[end:], " \t"))
+		end = e.pastSpaces(end)
 	default:
 		start = len(strings.TrimRight(e.text[:start], " \t"))
+		if c := e.seen[e.pastSpaces(end)]; c != nil && c.carrier != nil && !slot.Owner.Flow {
+			end = manifest.LineEnd(e.text, end) // so that the next field can move up to the dash
+		}
 	}
 	e.remove(start, end, &manifest.Node{Kind: slot.Owner.Kind, Slots: []*manifest.Slot{slot}}, indent)
 	if !slot.Owner.Flow && slot.Key != nil && strings.HasSuffix(e.text[:start], "-") && strings.TrimSpace(e.text[end:e.nextLine(end)]) == "" {
@@ -113,12 +115,12 @@ func (e *editor) fillDash(index int) {
 	lineEnd := e.nextLine(emptied.end)
 	at := lineEnd
 	next := index + 1
-	for ; next < len(e.edits) && e.edits[next].start == at && e.edits[next].text == "" && len(e.edits[next].comments) == 0; next++ {
+	for ; next < len(e.edits) && e.edits[next].start == at && e.edits[next].text == "" && !e.edits[next].keepsComments(); next++ {
 		at = e.edits[next].end
 	}
 	isEdited := next < len(e.edits) && e.edits[next].start == at
 	switch {
-	case len(emptied.comments) > 0:
+	case emptied.keepsComments():
 		return
 	case isEdited && startsField(e.edits[next].text):
 		e.edits[next].text = e.edits[next].text[len(emptied.indent):]
@@ -132,7 +134,7 @@ func (e *editor) fillDash(index int) {
 }
 
 // appendAfter adds slots after one that ends at end. following counts the slots after them.
-func (e *editor) appendAfter(slot *manifest.Slot, end int, added []jsontree.Member, following int) {
+func (e *editor) appendAfter(slot *manifest.Slot, end int, added []*addition, following int) {
 	n := slot.Owner
 	follows := func(earlier *manifest.Slot) bool {
 		return e.drop[earlier] == nil || earlier != slot && e.insert[gap{n, earlier}] != nil
@@ -141,44 +143,44 @@ func (e *editor) appendAfter(slot *manifest.Slot, end int, added []jsontree.Memb
 	case !n.Flow || e.alone(slot, end):
 		e.add(e.nextLine(end), e.lines(n, added, e.indent(slot.Start), following))
 	case n.Slots[0].Start > n.Content+1 || slices.ContainsFunc(n.Slots[:slices.Index(n.Slots, slot)+1], follows):
-		e.add(end, e.space()+e.row(n, added, following))
+		e.add(end, e.space()+e.row(added, following))
 	default: // they come first, straight after the bracket
-		e.add(end, e.row(n, added, following))
+		e.add(end, e.row(added, following))
 	}
 }
 
-func (e *editor) prepend(n *manifest.Node, added []jsontree.Member, following int) {
+func (e *editor) prepend(n *manifest.Node, added []*addition, following int) {
 	start := n.Slots[0].Start
 	switch indent := e.indent(start); {
 	case e.startsLine(start):
 		e.add(e.lineStart(start), e.lines(n, added, indent, following))
 	case n.Flow:
-		e.add(start, e.row(n, added, following)+e.space())
+		e.add(start, e.row(added, following)+e.space())
 	default: // - - item
 		e.add(start, strings.TrimPrefix(e.lines(n, added, indent, following), indent)+indent)
 	}
 }
 
 // lines renders new slots of n, each on lines of its own.
-func (e *editor) lines(n *manifest.Node, added []jsontree.Member, indent string, following int) string {
+func (e *editor) lines(n *manifest.Node, added []*addition, indent string, following int) string {
 	var b strings.Builder
-	for i, m := range added {
+	for i, a := range added {
 		if !n.Flow {
-			b.WriteString(e.blockSlot(m, n.Kind, indent, nil))
+			b.WriteString(e.blockSlot(a, indent))
 			continue
 		}
-		value := e.inline(m.Value, 0, flowLayout)
+		value := e.inline(a, 0, flowLayout)
 		if e.json {
-			value = e.indentedJSON(m.Value, indent)
+			value = e.indentedJSON(a.value, indent)
 		}
-		b.WriteString(indent + e.label(m, n.Kind) + value + commaBefore(following+len(added)-1-i) + e.eol)
+		b.WriteString(indent + e.label(a) + value + commaBefore(following+len(added)-1-i) + e.eol)
 	}
 	return b.String()
 }
 
 // row renders new slots of a flow collection on one line.
-func (e *editor) row(n *manifest.Node, added []jsontree.Member, following int) string {
-	return e.inlineSlots(added, n.Kind) + commaBefore(following)
+func (e *editor) row(added []*addition, following int) string {
+	return e.inlineSlots(added) + commaBefore(following)
 }
 
 func commaBefore(following int) string {

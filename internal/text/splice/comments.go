@@ -1,93 +1,51 @@
 package splice
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/text/manifest"
 )
 
-// comment is one that stood in removed text. None is ever dropped.
+// comment is one that stood in or beside removed text. None is ever dropped.
 type comment struct {
-	at    int
-	text  string
-	moved bool // it is written after its value's new place
+	at      int
+	text    string
+	carrier *entry // the removed slot that it moves with, if any
+	moved   bool   // it is written at its new place
+	removed bool   // an edit takes it from its old place
 }
 
-// movingValue is a removed scalar. If the same value is added elsewhere, it takes over this style and comment.
-type movingValue struct {
-	style   byte
-	gap     string // between the value and the comment
-	comment *comment
-}
+// maskedAction is how a template's action is written when it is hidden as a comment.
+var maskedAction = regexp.MustCompile(`^#[a-z]+\d+x`)
 
-// identity is the same for 60 and "60".
-func identity(v *jsontree.Value) string { return strings.Trim(v.String(), `"`) }
+// isAction is false for nil, which stands for a blank line.
+func (c *comment) isAction() bool { return c != nil && maskedAction.MatchString(c.text) }
 
-func (e *editor) indexMovingValues() {
-	if len(e.drop) == 0 {
-		return
-	}
-	e.root.Walk(func(n *manifest.Node) {
-		for _, slot := range n.Slots {
-			value := e.drop[slot]
-			end := slot.Value.End
-			if value != nil && slot.Key != nil && e.alone(slot, end) {
-				e.indexHeading(slot, value)
-			}
-			if value == nil || slot.Value.Kind != manifest.Scalar {
-				continue
-			}
-			m := movingValue{style: slot.Value.Style}
-			if at := len(e.text) - len(strings.TrimLeft(e.text[end:], " \t")); e.alone(slot, end) && strings.HasPrefix(e.text[at:], "#") {
-				m.gap = e.text[end:at]
-				m.comment = e.commentAt(at)
-			}
-			e.moving[identity(value)] = append(e.moving[identity(value)], m)
-		}
-	})
-}
-
-// indexHeading lets the comment above a field go with it, if the field is written elsewhere under the same name.
-func (e *editor) indexHeading(slot *manifest.Slot, value *jsontree.Value) {
-	field := jsontree.Member{Name: slot.Name, Value: value}
-	if !e.isAdded(field) || e.headings[fieldKey(field)] != nil {
-		return
-	}
-	end := e.lineStart(slot.Start)
-	start := end
-	var comments []*comment
-	// A comment of the user's has a space after its #. A template's masked actions do not, and must stay where they are.
-	for start > 0 && strings.HasPrefix(e.text[e.lineStart(start-1):], e.indent(slot.Start)+"# ") {
-		start = e.lineStart(start - 1)
-		comments = append([]*comment{e.commentAt(start + len(e.indent(slot.Start)))}, comments...)
-	}
-	if comments != nil {
-		e.headings[fieldKey(field)] = comments
-		e.edits = append(e.edits, edit{start: start, end: end, indent: e.indent(slot.Start), comments: comments})
-	}
-}
-
-func fieldKey(field jsontree.Member) string { return field.Name + ":" + field.Value.String() }
-
-// isAdded reports whether the plan inserts a field, at any depth.
-func (p *plan) isAdded(field jsontree.Member) (found bool) {
-	for _, members := range p.insert {
-		for _, m := range members {
-			jsontree.NewObject(m).Walk(func(_ jsontree.Path, v *jsontree.Value) bool {
-				found = found || jsontree.Equal(v.Get(field.Name), field.Value)
-				return !found
-			})
+// removeMoved takes each moved comment from its old place, unless it went with the text of its field.
+func (e *editor) removeMoved() {
+	for _, c := range e.seen {
+		switch {
+		case !c.moved || c.removed:
+		case e.startsLine(c.at):
+			e.edits = append(e.edits, edit{start: e.lineStart(c.at), end: e.nextLine(c.at)})
+		default:
+			e.edits = append(e.edits, edit{start: len(strings.TrimRight(e.text[:c.at], " \t")), end: c.at + len(c.text)})
 		}
 	}
-	return found
+}
+
+// keepsComments reports whether a comment in the edit's text has found no other place.
+func (ed *edit) keepsComments() bool {
+	return slices.ContainsFunc(ed.comments, func(c *comment) bool { return !c.moved })
 }
 
 func (e *editor) commentAt(at int) *comment {
-	if e.removed[at] == nil {
-		e.removed[at] = &comment{at: at, text: e.text[at:manifest.LineEnd(e.text, at)]}
+	if e.seen[at] == nil {
+		e.seen[at] = &comment{at: at, text: e.text[at:manifest.LineEnd(e.text, at)]}
 	}
-	return e.removed[at]
+	return e.seen[at]
 }
 
 // comments returns those in text[start:end], all of whose scalars are within n.

@@ -28,7 +28,7 @@ type editor struct {
 	text       string // ends with a line break
 	root       *manifest.Node
 	edits      []edit
-	removed    map[int]*comment // by offset
+	seen       map[int]*comment // by offset
 	lostAnchor *manifest.Node
 	absorbing  bool // the last scalar kept would take in blank lines that came to follow it
 }
@@ -40,8 +40,8 @@ type parent struct {
 }
 
 func newEditor(doc *manifest.Document, root *manifest.Node, p *plan) *editor {
-	e := &editor{plan: p, text: doc.Text, root: root, removed: map[int]*comment{}}
-	e.renderer = renderer{json: doc.JSON, eol: "\n", colon: ": ", unit: "  ", moving: map[string][]movingValue{}}
+	e := &editor{plan: p, text: doc.Text, root: root, seen: map[int]*comment{}}
+	e.renderer = renderer{json: doc.JSON, eol: "\n", colon: ": ", unit: "  "}
 	if i := strings.IndexByte(e.text, '\n'); i > 0 && e.text[i-1] == '\r' {
 		e.eol = "\r\n"
 	}
@@ -49,12 +49,10 @@ func newEditor(doc *manifest.Document, root *manifest.Node, p *plan) *editor {
 		e.text += e.eol
 	}
 	e.source = e.text
-	e.oldKeys = map[string]*entry{}
-	e.oldItems = map[string]*entry{}
 	e.learnStyle()
-	e.headings = map[string][]*comment{}
-	e.indexMovingValues()
-	e.indexEntries()
+	if !e.json {
+		e.pairMoved()
+	}
 	return e
 }
 
@@ -73,23 +71,24 @@ func (e *editor) learnStyle() {
 
 func (e *editor) node(n *manifest.Node, in parent) {
 	e.absorbing = n.KeepsBreaks
-	if value := e.replace[n]; value != nil {
-		e.replaceNode(n, in, value)
+	if with := e.replace[n]; with != nil {
+		e.replaceNode(n, in, with)
 	} else if len(n.Slots) > 0 {
 		e.collection(n, in)
 	}
 }
 
-func (e *editor) replaceNode(n *manifest.Node, in parent, value *jsontree.Value) {
+func (e *editor) replaceNode(n *manifest.Node, in parent, with *addition) {
+	value := with.value
 	if e.replaceLiteral(n, value) {
 		return
 	}
-	text := e.inline(value, n.Style, in.layout)
+	text := e.inline(with, n.Style, in.layout)
 	indent := ""
 	if in.slot != nil && (in.layout == blockLayout || e.startsLine(in.slot.Start)) {
 		indent = e.indent(in.slot.Start)
 	}
-	expands := len(value.Members())+len(value.Items()) > 0
+	expands := with.isBlock()
 	switch {
 	case e.json && expands && in.slot != nil && e.startsLine(in.slot.Start):
 		text = e.indentedJSON(value, indent)
@@ -101,7 +100,7 @@ func (e *editor) replaceNode(n *manifest.Node, in parent, value *jsontree.Value)
 			end = manifest.LineEnd(e.text, end)
 		}
 		e.remove(n.Lead, end, n, indent+e.unit)
-		e.add(e.nextLine(n.End), e.block(value, indent+e.unit, nil))
+		e.add(e.nextLine(n.End), e.block(with.slots, indent+e.unit))
 		return
 	case n.Kind == manifest.Sequence && !n.Flow && e.indent(n.Content) == indent:
 		text = e.unit + text // only dashes may stand level with their key
@@ -139,7 +138,11 @@ func (e *editor) add(at int, text string) {
 
 // remove deletes text that holds the node, or its slot, but keeps the comments.
 func (e *editor) remove(start, end int, n *manifest.Node, indent string) {
-	e.edits = append(e.edits, edit{start: start, end: end, indent: indent, comments: e.comments(start, end, n)})
+	comments := e.comments(start, end, n)
+	for _, c := range comments {
+		c.removed = true
+	}
+	e.edits = append(e.edits, edit{start: start, end: end, indent: indent, comments: comments})
 	n.Walk(func(inner *manifest.Node) {
 		if inner.Anchor != "" && inner.Start >= start && e.lostAnchor == nil {
 			e.lostAnchor = inner
@@ -148,6 +151,7 @@ func (e *editor) remove(start, end int, n *manifest.Node, indent string) {
 }
 
 func (e *editor) finish() Result {
+	e.removeMoved()
 	slices.SortStableFunc(e.edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
 	var out strings.Builder
 	at := 0
@@ -171,6 +175,10 @@ func (e *editor) lineStart(at int) int { return strings.LastIndexByte(e.text[:at
 
 func (e *editor) nextLine(at int) int {
 	return at + strings.IndexByte(e.text[at:], '\n') + 1
+}
+
+func (e *editor) pastSpaces(at int) int {
+	return len(e.text) - len(strings.TrimLeft(e.text[at:], " \t"))
 }
 
 func (e *editor) startsLine(at int) bool {

@@ -14,11 +14,11 @@ type plan struct {
 	// prepends says to put a new field first if it has no predecessor.
 	prepends bool
 
-	replace map[*manifest.Node]*jsontree.Value
+	replace map[*manifest.Node]*addition
 	had     map[*manifest.Node]*jsontree.Value // what each of those replaces
 	drop    map[*manifest.Slot]*jsontree.Value // with the value that it had
 	rename  map[*manifest.Slot]string
-	insert  map[gap][]jsontree.Member // without names in a sequence
+	insert  map[gap][]*addition
 }
 
 // gap is the place after a slot or, with none, at the start of the collection.
@@ -29,9 +29,9 @@ type gap struct {
 
 // fill plans the changes of a whole document.
 func (p *plan) fill(root *manifest.Node, have, want *jsontree.Value) {
-	p.replace, p.had = map[*manifest.Node]*jsontree.Value{}, map[*manifest.Node]*jsontree.Value{}
+	p.replace, p.had = map[*manifest.Node]*addition{}, map[*manifest.Node]*jsontree.Value{}
 	p.drop, p.rename = map[*manifest.Slot]*jsontree.Value{}, map[*manifest.Slot]string{}
-	p.insert = map[gap][]jsontree.Member{}
+	p.insert = map[gap][]*addition{}
 	p.change(root, have, want)
 }
 
@@ -44,7 +44,7 @@ func (p *plan) change(n *manifest.Node, have, want *jsontree.Value) {
 	case n.Kind == manifest.Sequence && want.Kind() == jsontree.Array && len(n.Slots) > 0:
 		p.sequence(n, have, want)
 	default:
-		p.replace[n] = want
+		p.replace[n] = newValue(want)
 		p.had[n] = have
 	}
 }
@@ -52,21 +52,26 @@ func (p *plan) change(n *manifest.Node, have, want *jsontree.Value) {
 func (p *plan) mapping(n *manifest.Node, have, want *jsontree.Value) {
 	sources := fieldSources(have, want)
 	used := map[string]bool{}
+	for _, source := range sources {
+		used[source] = true
+	}
 	// New fields go after their predecessor, and into an anchor only beside a field that changes there.
 	last := gap{n, n.Slots[len(n.Slots)-1]}
 	at := last
-	if p.prepends {
+	switch first := n.Slots[0]; {
+	case p.prepends:
 		at = gap{owner: n}
+	case !first.Merge && !used[first.Name]:
+		at = gap{n, first} // in place of a first field that goes
 	}
-	inserts := map[gap][]jsontree.Member{}
+	inserts := map[gap][]*addition{}
 	for _, m := range want.Members() {
 		source, found := sources[m.Name]
 		slot := n.Find(jsontree.Key(source))
 		if !found || slot == nil {
-			inserts[at] = append(inserts[at], m)
+			inserts[at] = append(inserts[at], newAddition(m, false, nil))
 			continue
 		}
-		used[source] = true
 		if source != m.Name {
 			for _, each := range n.Named(source) {
 				p.rename[each] = m.Name
@@ -91,7 +96,7 @@ func (p *plan) mapping(n *manifest.Node, have, want *jsontree.Value) {
 }
 
 // pastDropped moves a gap in a block past a field that goes, so that the new fields come below the comment that stood above that.
-func (p *plan) pastDropped(at gap, inserts map[gap][]jsontree.Member) gap {
+func (p *plan) pastDropped(at gap, inserts map[gap][]*addition) gap {
 	slots := at.owner.Slots
 	next := slices.Index(slots, at.after) + 1
 	if at.owner.Flow || next == len(slots) || p.drop[slots[next]] == nil || inserts[gap{at.owner, slots[next]}] != nil {
@@ -122,6 +127,9 @@ func fieldSources(have, want *jsontree.Value) map[string]string {
 		func(old, m jsontree.Member) bool {
 			return slices.ContainsFunc(old.Value.Members(), func(f jsontree.Member) bool { return jsontree.Equal(f.Value, m.Value.Get(f.Name)) })
 		},
+		func(old, m jsontree.Member) bool {
+			return want.Get(old.Name) == nil && have.Get(m.Name) == nil && isRearranged(old, m.Value)
+		},
 	} {
 		for _, m := range want.Members() {
 			if _, found := sources[m.Name]; found {
@@ -136,12 +144,41 @@ func fieldSources(have, want *jsontree.Value) map[string]string {
 	return sources
 }
 
+// isRearranged reports whether a new object has at least half of an old one's strings and numbers, under
+// whatever names. It is false if the old object has moved into the new one, which is then only its parent.
+func isRearranged(old jsontree.Member, v *jsontree.Value) bool {
+	if old.Value.Kind() != jsontree.Object || v.Kind() != jsontree.Object {
+		return false
+	}
+	isParent := false
+	values := map[string]bool{}
+	v.Walk(func(_ jsontree.Path, inner *jsontree.Value) bool {
+		isParent = isParent || inner.Get(old.Name).Kind() == jsontree.Object || jsontree.Equal(inner, old.Value)
+		if isTelling(inner) {
+			values[identity(inner)] = true
+		}
+		return !isParent
+	})
+	kept, lost := 0, 0
+	old.Value.Walk(func(_ jsontree.Path, inner *jsontree.Value) bool {
+		switch {
+		case !isTelling(inner):
+		case values[identity(inner)]:
+			kept++
+		default:
+			lost++
+		}
+		return true
+	})
+	return !isParent && kept > 0 && kept >= lost
+}
+
 func (p *plan) sequence(n *manifest.Node, have, want *jsontree.Value) {
 	sources := jsontree.MatchItems(have, want)
 	inPlace := len(have.Items()) == len(want.Items()) && (!slices.IsSorted(sources) || slices.Contains(sources, -1))
 	at := gap{owner: n}
 	next := 0
-	inserts := map[gap][]jsontree.Member{}
+	inserts := map[gap][]*addition{}
 	dropUpTo := func(end int) {
 		for ; next < end; next++ {
 			p.drop[n.Slots[next]] = have.Items()[next]
@@ -153,7 +190,7 @@ func (p *plan) sequence(n *manifest.Node, have, want *jsontree.Value) {
 			source = i
 		}
 		if source < next {
-			inserts[at] = append(inserts[at], jsontree.Member{Value: item})
+			inserts[at] = append(inserts[at], newAddition(jsontree.Member{Value: item}, true, nil))
 			continue
 		}
 		dropUpTo(source)

@@ -41,18 +41,14 @@ const maxImplicitKey = 1024
 
 // renderer writes new values in the style of a document.
 type renderer struct {
-	// headings has the comments above the fields that move, by their names and values.
-	headings map[string][]*comment
-	json     bool
-	eol      string
-	colon    string // ":" in compact JSON
-	unit     string // one level of indentation
-	moving   map[string][]movingValue
+	json  bool
+	eol   string
+	colon string // ":" in compact JSON
+	unit  string // one level of indentation
 
 	multiline multiline
 
-	source            string
-	oldKeys, oldItems map[string]*entry
+	source string // the document's text
 }
 
 // Render returns an object as a new JSON or YAML document, with its fields in order.
@@ -61,7 +57,7 @@ func Render(object *jsontree.Value, syntax Syntax) string {
 	if r.json || len(object.Members()) == 0 {
 		return r.indentedJSON(object, "") + r.eol
 	}
-	return r.block(object, "", nil)
+	return r.block(additionsOf(object, nil), "")
 }
 
 // Scalar returns a string as YAML that reads the same in block and flow style.
@@ -69,77 +65,54 @@ func Scalar(text string) string { return new(renderer).str(text, 0, flowLayout) 
 
 func (r *renderer) space() string { return r.colon[1:] }
 
-func slotsOf(v *jsontree.Value) (slots []jsontree.Member, owner manifest.Kind) {
-	if v.Kind() == jsontree.Object {
-		return v.Members(), manifest.Mapping
-	}
-	for _, item := range v.Items() {
-		slots = append(slots, jsontree.Member{Value: item})
-	}
-	return slots, manifest.Sequence
-}
-
 // block renders a collection that is not empty, as whole lines.
-func (r *renderer) block(v *jsontree.Value, indent string, within *entry) string {
+func (r *renderer) block(slots []*addition, indent string) string {
 	var b strings.Builder
-	slots, owner := slotsOf(v)
-	for _, m := range slots {
-		b.WriteString(r.blockSlot(m, owner, indent, within))
+	for _, a := range slots {
+		b.WriteString(r.blockSlot(a, indent))
 	}
 	return b.String()
 }
 
-func (r *renderer) blockSlot(m jsontree.Member, owner manifest.Kind, indent string, within *entry) string {
-	old := r.predecessor(m, owner, within)
+func (r *renderer) blockSlot(a *addition, indent string) string {
 	head := indent + "-"
 	text := ""
-	if owner == manifest.Mapping {
-		key := r.str(m.Name, 0, blockLayout)
+	if !a.isItem {
+		key := r.str(a.name, 0, blockLayout)
 		if len(key) > maxImplicitKey {
 			key = "? " + key + r.eol + indent
 		}
 		head = indent + key + ":"
 	}
 	switch {
-	case len(m.Value.Members())+len(m.Value.Items()) == 0:
-		text = head + " " + r.leaf(m.Value, old, indent) + r.eol
-	case owner == manifest.Mapping:
-		text = head + r.eol + r.block(m.Value, indent+r.unit, old)
+	case !a.isBlock():
+		text = head + " " + r.leaf(a, indent) + r.eol
+	case !a.isItem:
+		text = r.block(a.slots, indent+r.unit) // first, since a scalar that it now holds keeps its comment
+		text = head + a.predecessor.takeBeside() + r.eol + text + r.footing(a.predecessor, indent+r.unit)
 	default:
-		text = r.block(m.Value, indent+"  ", old)
-		first := manifest.SkipBlank(text, 0) - len(head) - 1 // past any comments
-		text = text[:first] + head + text[first+len(head):]
+		text = r.block(a.slots, indent+"  ")
+		first := manifest.SkipBlank(text, 0) - len(head) - 1 // past any comments, which go level with the dash
+		text = strings.ReplaceAll("\n"+text[:first], "\n"+indent+"  ", "\n"+indent)[1:] + head + text[first+len(head):]
+		text += r.footing(a.predecessor, indent+"  ")
 	}
-	if old != nil {
-		text = r.heading(old, indent) + text
-	}
-	if len(r.headings) > 0 && owner == manifest.Mapping {
-		text = r.heading(&entry{above: r.headings[fieldKey(m)]}, indent) + text
-	}
-	return text
+	return r.heading(a.predecessor, indent) + text
 }
 
 // leaf renders a value that ends its line, with the style and comment that it had elsewhere.
-func (r *renderer) leaf(v *jsontree.Value, old *entry, indent string) string {
+func (r *renderer) leaf(a *addition, indent string) string {
+	old := a.spelledAs
+	var style byte
 	if old != nil {
-		if text, ok := r.spelling(v, old, indent); ok {
-			return text
+		if text, ok := r.spelling(a.value, old, indent); ok {
+			return text + old.takeBeside()
 		}
+		style = old.slot.Value.Style
 	}
-	candidates := r.moving[identity(v)]
-	if len(candidates) == 0 {
-		if text, ok := r.literal(v.Text(), indent); ok {
-			return text
-		}
-		return r.inline(v, 0, blockLayout)
+	if text, ok := r.literal(a.value.Text(), indent); ok {
+		return text
 	}
-	was := candidates[0]
-	r.moving[identity(v)] = candidates[1:]
-	if was.comment == nil {
-		return r.inline(v, was.style, blockLayout)
-	}
-	was.comment.moved = true
-	return r.inline(v, was.style, blockLayout) + was.gap + was.comment.text
+	return r.inline(a, style, blockLayout) + old.takeBeside()
 }
 
 // literal renders a string of several lines as a literal block, if a plain header can describe it.
@@ -171,31 +144,31 @@ func (r *renderer) indented(lines, indent string) string {
 }
 
 // inline renders any value on one line.
-func (r *renderer) inline(v *jsontree.Value, style byte, in layout) string {
-	switch v.Kind() {
+func (r *renderer) inline(a *addition, style byte, in layout) string {
+	switch a.value.Kind() {
 	case jsontree.String:
-		return r.str(v.Text(), style, in)
+		return r.str(a.value.Text(), style, in)
 	case jsontree.Object:
-		return "{" + r.inlineSlots(slotsOf(v)) + "}"
+		return "{" + r.inlineSlots(a.slots) + "}"
 	case jsontree.Array:
-		return "[" + r.inlineSlots(slotsOf(v)) + "]"
+		return "[" + r.inlineSlots(a.slots) + "]"
 	}
-	return v.String()
+	return a.value.String()
 }
 
-func (r *renderer) inlineSlots(slots []jsontree.Member, owner manifest.Kind) string {
+func (r *renderer) inlineSlots(slots []*addition) string {
 	var parts []string
-	for _, m := range slots {
-		parts = append(parts, r.label(m, owner)+r.inline(m.Value, 0, flowLayout))
+	for _, a := range slots {
+		parts = append(parts, r.label(a)+r.inline(a, 0, flowLayout))
 	}
 	return strings.Join(parts, ","+r.space())
 }
 
-func (r *renderer) label(m jsontree.Member, owner manifest.Kind) string {
-	if owner != manifest.Mapping {
+func (r *renderer) label(a *addition) string {
+	if a.isItem {
 		return ""
 	}
-	key := r.str(m.Name, 0, flowLayout)
+	key := r.str(a.name, 0, flowLayout)
 	if !r.json && len(key) > maxImplicitKey {
 		key = "? " + key
 	}

@@ -17,16 +17,17 @@ type Result struct{ Text string }
 
 // Edit returns the document's text with the value want. It reads the result again as kubectl would, and fails unless that gives want.
 // A new field goes after the one before it in want or, if it has none, last.
+// But if the first field goes, a new first field takes its place.
 func Edit(doc *manifest.Document, want *jsontree.Value) (Result, *manifest.Error) {
-	return editBy(doc, want, &plan{})
+	return editBy(doc, want, plan{})
 }
 
 // EditInOrder is [Edit], but a new field that comes first in want also does so in the text.
 func EditInOrder(doc *manifest.Document, want *jsontree.Value) (Result, *manifest.Error) {
-	return editBy(doc, want, &plan{prepends: true})
+	return editBy(doc, want, plan{prepends: true})
 }
 
-func editBy(doc *manifest.Document, want *jsontree.Value, p *plan) (Result, *manifest.Error) {
+func editBy(doc *manifest.Document, want *jsontree.Value, p plan) (Result, *manifest.Error) {
 	have, fault := doc.Value()
 	if fault != nil {
 		return Result{}, fault
@@ -35,15 +36,18 @@ func editBy(doc *manifest.Document, want *jsontree.Value, p *plan) (Result, *man
 	if fault != nil {
 		return Result{}, fault
 	}
-	p.fill(root, have, want)
-	result, fault := editWith(doc, root, p, want, literalBlock)
+	editWith := func(style multiline) (Result, *manifest.Error) {
+		p.fill(root, have, want) // afresh, since an editor pairs its additions
+		return apply(doc, root, &p, want, style)
+	}
+	result, fault := editWith(literalBlock)
 	if fault != nil { // a block takes in the comments below it that are indented further
-		return editWith(doc, root, p, want, quotedLine)
+		return editWith(quotedLine)
 	}
 	return result, nil
 }
 
-func editWith(doc *manifest.Document, root *manifest.Node, p *plan, want *jsontree.Value, style multiline) (Result, *manifest.Error) {
+func apply(doc *manifest.Document, root *manifest.Node, p *plan, want *jsontree.Value, style multiline) (Result, *manifest.Error) {
 	e := newEditor(doc, root, p)
 	e.multiline = style
 	e.node(root, parent{})

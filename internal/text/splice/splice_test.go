@@ -3,6 +3,7 @@ package splice_test
 import (
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,6 +31,29 @@ func cases() []struct{ name, before, after string } {
 			"image: \"x\"  # pinned\ntime: 60 # s\nconf:\n  a: b\n",
 			"conf:\n  a: b\n  i: \"x\"  # pinned\n  t: \"60\" # s\n"},
 		{"a comment above a field goes with it", "a:\n  # why\n  # so\n  b: 1\n  c: 2\nd:\n  e: 3\n", "a:\n  c: 2\nd:\n  e: 3\n  # why\n  # so\n  b: 1\n"},
+		{"a renamed parent keeps its place while its fields move",
+			"s:\n  # head\n  backend: # c\n    # one\n    serviceName: x # two\n    # three\n    servicePort: 80 # four\n  rules: []\n",
+			"s:\n  # head\n  default: # c\n    service:\n      # one\n      name: x # two\n      port:\n        # three\n        number: 80 # four\n  rules: []\n"},
+		{"and so does one in flow style", "b: {sn: x, sp: 80} # c\nz: 1\n", "d: {s: {name: x, port: 80}} # c\nz: 1\n"},
+		{"a new first field takes the place of the old one", "s:\n  # why\n  a: 80 # c\n  z: 1\n", "s:\n  t:\n    # why\n    b: 80 # c\n  z: 1\n"},
+		{"a block that moves down takes all its comments",
+			"# head\nsel: # c\n  #one\n  m: # two\n    a: 'b' # three\n\n    l: [] # four\n    # last\n  # d\n# mine\nz: 1\n",
+			"p:\n  # head\n  sel: # c\n    #one\n    m: # two\n      a: 'b' # three\n\n      l: [] # four\n      # last\n    # d\n# mine\nz: 1\n"},
+		{"even if it is renamed and changed on the way",
+			"vs:\n- name: a\n# head\nval: # c\n  api: # d\n    cols:\n    # one\n    - name: S # two\n      Path: .s # three\n      text: | # four\n        a\n\n        b\n",
+			"vs:\n- name: a\n  # head\n  schema: # c\n    api: # d\n      type: object\n      cols:\n        # one\n        - name: S # two\n          path: .s # three\n          text: | # four\n            a\n\n            b\n"},
+		{"equal values keep their own comments",
+			"b:\n  sPort: web # one\n  sName: web # two\n", "b:\n  s:\n    name: web # two\n    port: web # one\n"},
+		{"a comment does not move to another item",
+			"- k: a\n  # why\n  p: 80 # c\n- k: b\n", "- k: a\n  # why\n  # c\n- k: b\n  q: 80\n"},
+		{"nor to one of several booleans", "z: 1\nold: true # c\n", "z: 1\n# c\nv:\n  served: true\n  storage: true\n"},
+		{"but it does to the only one", "z: 1\nold: true # c\n", "z: 1\nv:\n  served: true # c\n"},
+		{"an item's first field takes its comment", "- key: k # one\n  version: v # two\n", "- extract:\n    key: k # one\n    version: v # two\n"},
+		{"a comment above an item's first field is level with the dash", "z: 1\n# why\nv: a\n", "z: 1\nvs:\n  # why\n  - name: a\n    k: 1\n"},
+		{"a template's action stays, with what is above it",
+			"z: 1\n# one\n#action0x\n# two\na: x\n#action1x\n", "z: 1\n# one\n#action0x\np:\n  # two\n  a: x\n#action1x\n"},
+		{"a map's comments go to its items", "m:\n  # one\n  a: 'x' # two\n", "m:\n  # one\n  - name: a\n    value: 'x' # two\n"},
+		{"and back", "m:\n  # one\n  - name: a\n    value: 'x' # two\n", "m:\n  # one\n  a: 'x' # two\n"},
 		{"comments in removed text stay",
 			"a: 1\nb: # one\n  # two\n  c: \"# not\" # three\n  d: | # four\n    # not\ne: 1\n",
 			"a: 1\n# one\n# two\n# three\n# four\ne: 1\n"},
@@ -62,6 +86,7 @@ func cases() []struct{ name, before, after string } {
 		{"a field is added beside a merge, not in it", "d: &p {c: 2}\ne:\n  <<: *p\n", "d: &p {c: 2}\ne:\n  <<: *p\n  r: 1\n"},
 		{"an anchored, tagged scalar", "a: &x !!str old\nb: *x\n", "a: &x !!str new\nb: *x\n"},
 		{"every duplicate of a removed key", "a: 1\nk: 1\nk: 2\n", "a: 1\n"},
+		{"the last duplicate of a moved key", "a: 1\nk: 1\nk: 2 # c\n", "a: 1\np:\n  k: 2 # c\n"},
 		{"characters of several bytes", "é: {😀: ü, k: 1}\n", "é: {😀: ü, k: 2}\n"},
 	}
 }
@@ -160,9 +185,10 @@ func mutate(r *rand.Rand, v *jsontree.Value) *jsontree.Value {
 	return v
 }
 
+var knownComments = regexp.MustCompile(`# (head|why|agreed|one|two|three|four|mine|pinned|last|c|d)\b`)
+
 // Without anchors there is no reason to refuse, and no comment may be lost.
 func TestRandomEdits(t *testing.T) {
-	comments := regexp.MustCompile(`# (head|why|agreed|one|two|three|four|mine|pinned|last|c|d)\b`)
 	r := rand.New(rand.NewPCG(1, 2))
 	for _, c := range cases() {
 		for _, text := range []string{c.before, c.after} {
@@ -172,8 +198,37 @@ func TestRandomEdits(t *testing.T) {
 				if fault != nil && strings.Contains(text, "&") {
 					continue
 				}
-				if fault != nil || len(comments.FindAllString(got.Text, -1)) != len(comments.FindAllString(text, -1)) {
+				if fault != nil || len(knownComments.FindAllString(got.Text, -1)) != len(knownComments.FindAllString(text, -1)) {
 					t.Fatalf("%q to %s: %v, %q", text, want, fault, got.Text)
+				}
+			}
+		}
+	}
+}
+
+// Moving a subtree under new parents must neither lose nor repeat a comment.
+func TestRandomMoves(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	for _, c := range cases() {
+		for _, text := range []string{c.before, c.after} {
+			have := valueOf(t, text)
+			if strings.Contains(text, "&") || have.Kind() != jsontree.Object {
+				continue
+			}
+			var paths []jsontree.Path
+			have.Walk(func(path jsontree.Path, _ *jsontree.Value) bool {
+				if len(path) > 0 && path.Last().IsKey() {
+					paths = append(paths, slices.Clone(path))
+				}
+				return true
+			})
+			for _, from := range paths {
+				for range 10 {
+					want := have.Set(from, nil).Set(jsontree.Keys("moved", "to"), mutate(r, have.At(from)))
+					got, fault := splice.Edit(manifest.Split(text)[0], want)
+					if fault != nil || len(knownComments.FindAllString(got.Text, -1)) != len(knownComments.FindAllString(text, -1)) {
+						t.Fatalf("%q to %s: %v, %q", text, want, fault, got.Text)
+					}
 				}
 			}
 		}
