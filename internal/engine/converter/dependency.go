@@ -24,6 +24,8 @@ type Dependency struct {
 	TakesPlaceholders bool
 	// IfEmpty says that the action is taken only for a field that has no content, so that what lies inside one is of no concern.
 	IfEmpty bool
+	// Reason is the rule's own, for a message. It may be "".
+	Reason string
 	// AnswersWithout describes the answers under which the conversion does not have this rule, for a hint. It may be "".
 	AnswersWithout string
 	// Inactive, if set, reports whether its condition is false throughout an object, whatever the field's own value is.

@@ -72,6 +72,7 @@ func (r *rule) isInactive(obj *jsontree.Value) bool {
 func (b *builder) dependencies(named []jsontree.Path) func() []converter.Dependency {
 	t := converter.Dependency{Conditional: b.get("when") != nil, Action: b.action(), Values: b.get("is").Items()}
 	t.TakesPlaceholders = b.flag(nil, "takesPlaceholders")
+	t.Reason = b.get("reason").Text()
 	t.IfEmpty = b.rule.verb == "dropEmpty"
 	var own []jsontree.Path
 	if b.get("is") != nil {

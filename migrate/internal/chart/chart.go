@@ -237,6 +237,13 @@ func (c *Chart) Expand(file, actions string) string {
 }
 
 func (c *Chart) definitionOf(name string) (definition, bool) {
+	if parent := c.parent(); parent != nil {
+		named, isDefined := parent.definitionOf(name)
+		_, hasOwn := c.contents().named[name]
+		if isDefined && (!hasOwn || input.IsInside(c.Path, named.Chart)) { // a sibling's does not beat its own
+			return named, true
+		}
+	}
 	if named, isDefined := c.contents().named[name]; isDefined {
 		return named, true
 	}

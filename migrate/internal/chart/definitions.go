@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -42,19 +43,40 @@ func (c *Chart) Redefine(file string, apiVersion template.Word, renamed func(wor
 	}
 	for _, p := range pieces {
 		rename(p.Path, p.text, p.Start, p.End)
-		for _, match := range valuesPath.FindAllStringSubmatch(p.String(), -1) {
-			path := jsontree.Keys(strings.Split(match[1][1:], ".")...)
-			for _, f := range c.values() {
-				if renamed(f.value.At(path).Text()) != "" {
-					doc := manifest.Split(f.text)[0]
-					start := doc.Offset + doc.Locate(path)
-					start += strings.Index(f.text[start:], f.value.At(path).Text())
-					rename(f.Path, f.text, start, min(start+len(f.value.At(path).Text()), len(f.text)))
-				}
+		for _, s := range c.settingsIn(p.String()) {
+			if value := s.value.At(s.path).Text(); renamed(value) != "" {
+				doc := manifest.Split(s.text)[0]
+				start := doc.Offset + doc.Locate(s.path)
+				start += strings.Index(s.text[start:], value)
+				rename(s.Path, s.text, start, min(start+len(value), len(s.text)))
 			}
 		}
 	}
 	return edits
+}
+
+// settingsIn returns the places that may set a value which some actions name in full.
+func (c *Chart) settingsIn(actions string) (places []setting) {
+	for _, match := range valuesPath.FindAllStringSubmatch(actions, -1) {
+		places = append(places, c.settings(jsontree.Keys(strings.Split(match[1][1:], ".")...))...)
+	}
+	return places
+}
+
+// ConditionsOn returns a place in each branch whose condition reads text that matches, through a variable, a named template or a value.
+func (c *Chart) ConditionsOn(matches func(text string) bool) Places {
+	places := Places{}
+	for path, s := range c.contents().templates {
+		owner := cmp.Or(c.charts.byPath[s.Chart], c)
+		for _, condition := range s.masked.Conditions() {
+			indirect := owner.expand(path, condition.Text).String()
+			isInValues := slices.ContainsFunc(owner.settingsIn(condition.Text+indirect), func(s setting) bool { return matches(s.value.At(s.path).Text()) })
+			if isInValues || matches(indirect) {
+				places[path] = append(places[path], condition.Offset)
+			}
+		}
+	}
+	return places
 }
 
 // MayDependOn reports whether some actions of a template may take what they write from text that matches: their own, that
@@ -67,5 +89,5 @@ func (c *Chart) MayDependOn(file, actions string, matches func(text string) bool
 	}
 	// Any field may lead into the values, through a with, a range or a variable.
 	readsValues := anyField.MatchString(capabilities.ReplaceAllString(text, ""))
-	return readsValues && slices.ContainsFunc(c.values(), func(f valuesFile) bool { return matches(f.text) })
+	return readsValues && slices.ContainsFunc(c.settings(nil), func(s setting) bool { return matches(s.text) })
 }

@@ -40,6 +40,7 @@ const (
 	printed
 	serialised // by toYaml or the like, so it is a map or a list
 	printedAsPath
+	defaulted // so it may be left out
 	ranged
 	rangedWithKeys
 )
@@ -143,6 +144,7 @@ func (r *reach) walk(list *parse.ListNode, s scope, start, end int) {
 
 var (
 	serialiser = regexp.MustCompile(`\bto(Yaml|Json)\b`)
+	hasDefault = regexp.MustCompile(`(^|\| )default "`)
 	// pathField matches a line up to the inside of an action that starts the value of a path.
 	pathField = regexp.MustCompile(`\bpath: +["']?\{\{-?\s*$`)
 )
@@ -153,6 +155,8 @@ func (r *reach) walkAction(action *parse.ActionNode, s scope) []need {
 	lineStart := strings.LastIndexByte(r.text[:action.Pos], '\n') + 1
 	how := printed
 	switch {
+	case hasDefault.MatchString(action.Pipe.String()):
+		how |= defaulted
 	case serialiser.MatchString(action.Pipe.String()):
 		how |= serialised
 	case pathField.MatchString(r.text[lineStart:action.Pos]):

@@ -2,19 +2,14 @@ package chart
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/text/manifest"
 	"github.com/crdshift/crdshift/migrate/internal/input"
-	"github.com/crdshift/crdshift/migrate/internal/reference"
 	"github.com/crdshift/crdshift/migrate/internal/render"
 	"github.com/crdshift/crdshift/migrate/internal/template"
 )
@@ -27,9 +22,15 @@ type Places map[string][]int
 
 // Trial is the releases with which a chart is rendered: its defaults, each of its values files, and values that reach some places.
 type Trial struct {
-	chart *Chart
-	// samples are in the form of a values file. They hold only what differs from the defaults, which an edit may change.
-	samples []render.Release
+	chart   *Chart
+	samples []sample
+}
+
+// sample is a made-up release.
+type sample struct {
+	// values hold only what differs from the defaults, which an edit may change.
+	values *jsontree.Value
+	served []string
 }
 
 // Trial returns one that reaches some places, and each document whose apiVersion the chart chooses.
@@ -70,24 +71,38 @@ func (c *Chart) Trial(places Places) Trial {
 	trial := Trial{chart: c}
 	defaults := c.values()[0].value
 	for _, set := range sets {
-		var sample render.Release
+		var served []string
 		values := defaults.With("", nil)
 		for _, n := range set {
 			if n.want != isServed {
 				values = n.meet(values, n.need)
 			} else if name := n.literal.Text(); !slices.Contains(c.charts.cluster.Removed, name) {
-				sample.Served = append(sample.Served, name)
+				served = append(served, name)
 			}
 		}
 		for _, r := range walks {
 			values = r.withParents(values)
 		}
-		if changes := overrides(defaults, values); len(changes.Members())+len(sample.Served) > 0 {
-			sample.Values = string(jsontree.NewObject(changes.Members()...).Append(nil))
-			trial.samples = append(trial.samples, sample)
+		if changes := overrides(defaults, values); len(changes.Members())+len(served) > 0 {
+			trial.samples = append(trial.samples, sample{jsontree.NewObject(changes.Members()...), served})
 		}
 	}
-	return trial
+	return trial.withSubcharts(places)
+}
+
+// withSubcharts adds the samples that reach the places in subcharts. They share releases, so that their number stays small.
+func (t Trial) withSubcharts(places Places) Trial {
+	var shared []sample
+	for _, subchart := range t.chart.subcharts() {
+		for i, own := range subchart.Trial(places).samples {
+			if i == len(shared) {
+				shared = append(shared, sample{values: jsontree.NewObject()})
+			}
+			shared[i] = sample{withSubchart(shared[i].values, subchart, own.values), slices.Concat(shared[i].served, own.served)}
+		}
+	}
+	t.samples = slices.Concat(shared, t.samples)
+	return t
 }
 
 // overrides returns the values that make want of some defaults, or nil if they are the same.
@@ -134,7 +149,9 @@ func (t Trial) Render(ctx context.Context, edited render.Files, served []string)
 		}
 		request.Releases = append(request.Releases, render.Release{Values: text})
 	}
-	request.Releases = append(request.Releases, t.samples...)
+	for _, s := range t.samples {
+		request.Releases = append(request.Releases, render.Release{Values: string(s.values.Append(nil)), Served: s.served})
+	}
 	return c.charts.pool.Template(ctx, request)
 }
 
@@ -164,47 +181,4 @@ func (cs *Charts) Reading(path string) (charts []*Chart) {
 		}
 	}
 	return charts
-}
-
-// shown is what a chart renders for the target, as it is written.
-type shown struct {
-	once sync.Once
-	// types has those of the objects of each template, by its path.
-	types map[string][]schema.GroupVersionKind
-	err   error
-}
-
-// Types returns those of the objects that a template writes for the target, with any of the chart's values.
-// A file of named templates is given those of the whole chart. It fails if the chart does not render.
-func (c *Chart) Types(ctx context.Context, file string) ([]schema.GroupVersionKind, error) {
-	c.shown.once.Do(func() { c.shown.types, c.shown.err = c.renderTypes(ctx) })
-	if strings.HasPrefix(filepath.Base(file), "_") {
-		file = ""
-	}
-	return c.shown.types[file], c.shown.err
-}
-
-func (c *Chart) renderTypes(ctx context.Context) (map[string][]schema.GroupVersionKind, error) {
-	outputs, err := c.Trial(nil).Render(ctx, nil, nil)
-	if err != nil {
-		return nil, err
-	}
-	types := map[string][]schema.GroupVersionKind{}
-	for _, out := range outputs {
-		for _, rendered := range out.Documents {
-			for _, doc := range manifest.Split(rendered.Text) {
-				gvk := schema.FromAPIVersionAndKind(reference.TypeOf(doc.Text))
-				for _, path := range []string{filepath.Join(c.Path, rendered.Template), ""} {
-					if gvk.Kind != "" && !slices.Contains(types[path], gvk) {
-						types[path] = append(types[path], gvk)
-					}
-				}
-			}
-		}
-	}
-	// The last release is the one that reaches the most.
-	if failure := outputs[len(outputs)-1].Failure; failure != "" {
-		return types, errors.New(failure)
-	}
-	return types, nil
 }

@@ -88,7 +88,10 @@ func (r *reach) sample(path jsontree.Path, old *jsontree.Value) *jsontree.Value 
 		if len(below) <= len(path) || !slices.Equal(below[:len(path)], path) || !below[len(path)].IsKey() {
 			continue
 		}
-		if child := below[:len(path)+1]; fields.Get(child.Last().Name) == nil {
+		switch child := below[:len(path)+1]; {
+		case r.usages[child.Pattern()] == printed|defaulted: // the chart's own default is the better sample
+			fields = fields.With("sample", jsontree.NewString("sample"))
+		case fields.Get(child.Last().Name) == nil:
 			fields = fields.With(child.Last().Name, r.sample(child, nil))
 		}
 	}

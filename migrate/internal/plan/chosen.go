@@ -26,7 +26,8 @@ func (t text) choiceOf(doc *manifest.Document) *template.Choice {
 		return nil
 	}
 	// Branches that each write a kind of their own are only several manifests in one document.
-	if !choice.HasAlternative && !choice.AsksCluster && !hasAction(choice.APIVersions) {
+	hasOwnKinds := !choice.HasAlternative && len(choice.APIVersions) <= len(choice.Kinds)
+	if hasOwnKinds && !choice.AsksCluster && !hasAction(choice.APIVersions) {
 		return nil
 	}
 	return choice
@@ -53,17 +54,16 @@ func (d *document) planChosen(choice *template.Choice, fault *manifest.Error) {
 	case len(rendered) > 0:
 		d.planRedefined(choice, rendered[0], fault)
 		return
-	case isKnown:
-		d.accounted = append(d.accounted, d.typeLines()...)
 	case len(written) > 1 && len(written) == len(choice.APIVersions):
 		d.refuseChosen(written[0], "each apiVersion that this template chooses from is old")
 		return
-	default:
-		d.unsure = append(d.unsure, d.typeLines()...)
-		if d.chart != nil && d.mayChooseOld(choice) {
-			d.Notes = append(d.Notes, newNote(AboutText, finding.Warning, finding.NotChecked, strings.Index(d.Text, "apiVersion:"),
-				"the chart chooses this apiVersion and may choose an old one, but "+whyNotRendered(err), "render it with your values, and pipe that to: crdshift status -"))
-		}
+	case !isKnown && d.chart != nil && d.mayChooseOld(choice):
+		d.warnUnrendered("the chart chooses this apiVersion and may choose an old one", err)
+	}
+	// Other values may still give an old version that is written here. One that is only for other clusters is accounted for.
+	d.unsure = append(d.unsure, d.typeLines()...)
+	if fault == nil && d.chart != nil {
+		d.reportRenderedLeftovers()
 	}
 	// A branch that is there for older clusters stays whole. In any other, the references still follow.
 	if isFallback := len(written) == len(choice.APIVersions); fault == nil && !isFallback {
@@ -72,11 +72,14 @@ func (d *document) planChosen(choice *template.Choice, fault *manifest.Error) {
 	}
 }
 
-func whyNotRendered(err error) string {
-	if err == nil {
-		return "none of the values that were tried renders this object"
+// warnUnrendered reports a doubt that only a render of the document could settle. err is why the chart does not render, or nil.
+func (d *document) warnUnrendered(doubt string, err error) {
+	cause := "none of the values that were tried renders this object"
+	if err != nil {
+		cause = "it does not render: " + explainFailure(err.Error())
 	}
-	return "it does not render: " + explainFailure(err.Error())
+	d.Notes = append(d.Notes, newNote(AboutText, finding.Warning, finding.NotChecked, strings.Index(d.Text, "apiVersion:"),
+		doubt+", but "+cause, "render it with your values, and pipe that to: crdshift status -"))
 }
 
 // typeLines returns the lines of the document that have its apiVersion.
@@ -105,8 +108,9 @@ func (d *document) renderedMoves(choice *template.Choice) (moves []*reference.Mo
 	if d.chart == nil || !d.mayChooseOld(choice) {
 		return nil, d.chart != nil, nil
 	}
-	types, err := d.chart.Types(d.ctx, d.file.Path)
-	for _, gvk := range types {
+	objects, err := d.chart.Objects(d.ctx, d.file.Path)
+	for _, object := range objects {
+		gvk := object.Type
 		isKind := func(kind template.Word) bool { return kind.HasAction || kind.Text == gvk.Kind }
 		isVersion := func(apiVersion template.Word) bool {
 			return apiVersion.HasAction || apiVersion.Text == gvk.GroupVersion().String()

@@ -111,9 +111,16 @@ func (d *document) needsRender(how treatment, gap template.Gap) bool {
 }
 
 func (d *document) hiddenBy(m *reference.Move, gap template.Gap, dependency converter.Dependency) proposal {
-	message := fmt.Sprintf("the conversion to %s depends on %s, which is not known until the template or placeholder here is filled in", m.Goal.Version, dependency.Field.Pattern())
+	field := dependency.Field
+	if isOnlyRead := !gap.Path.HasPrefix(field[:min(len(field), len(gap.Path))]); isOnlyRead {
+		field = gap.Path.WithItems(jsontree.Any())
+	}
+	message := fmt.Sprintf("the conversion to %s depends on %s, which is not known until the template or placeholder here is filled in", m.Goal.Version, field.Pattern())
 	if d.IsFragment {
 		message = fmt.Sprintf("the conversion to %s depends on %s, and a caller of this named template may add to that field", m.Goal.Version, dependency.Field.Pattern())
+	}
+	if dependency.Action == converter.Defaults && dependency.Reason != "" {
+		message += fmt.Sprintf("; %s may have to be written out: %s", dependency.Field.Pattern(), dependency.Reason)
 	}
 	hint := d.byHand(m)
 	if dependency.AnswersWithout != "" {
@@ -194,16 +201,15 @@ func (d *document) pipelineAt(obj *jsontree.Value, gap template.Gap) string {
 	return d.masked.Pipeline(obj.At(gap.Path).Text())
 }
 
-var (
-	// wholeGap is a value that is one placeholder with no fallback, or one action.
-	wholeGap    = regexp.MustCompile(`^(\$\{[\w.]+\}|\$\w+|\{\{[^{}]*\}\})$`)
-	hasFallback = regexp.MustCompile(`\b(default|required|ternary|int|int64)\b`)
-)
+// wholePlaceholder is a value that is one placeholder with no fallback.
+var wholePlaceholder = regexp.MustCompile(`^(\$\{[\w.]+\}|\$\w+|\{\{[^{}]*\}\})$`)
 
 // mayBeEmpty reports whether a value with a gap can come out as nothing.
 func (d *document) mayBeEmpty(value string) bool {
-	value = d.masked.Restore(value)
-	return wholeGap.MatchString(value) && !hasFallback.MatchString(value)
+	if restored := d.masked.Restore(value); !d.masked.In(value) || !strings.Contains(restored, "{{") {
+		return wholePlaceholder.MatchString(restored)
+	}
+	return d.masked.MayBeEmpty(value)
 }
 
 // hasRival reports whether a field has a sibling that moves to the same map. A rule that asks which of them is set cannot tell if one is filled in later.
@@ -262,20 +268,31 @@ func (d *document) branchOnTypes(obj, asNames *jsontree.Value, gaps []template.G
 	return out
 }
 
-var writesString = regexp.MustCompile(`\bs?quote\b`)
+// writesString matches a pipeline whose last step puts quotes around its value.
+var writesString = regexp.MustCompile(`\|\s*s?quote\)$|^\(s?quote\s[^|]*$`)
 
 // keyFor returns the key under which a masked value belongs, whatever it turns out to be.
 func (d *document) keyFor(value, numberKey, nameKey string) (key string, isKnown bool) {
-	pipeline := d.masked.Pipeline(value)
-	isQuoted := strings.Contains(d.Text, `"`+value+`"`) || strings.Contains(d.Text, `'`+value+`'`)
-	switch {
-	case isQuoted, writesString.MatchString(pipeline), strings.ContainsFunc(d.masked.WithoutActions(value), func(r rune) bool { return r < '0' || r > '9' }):
-		return nameKey, true
-	case pipeline == "":
-		return "", false
+	isNotDigit := func(r rune) bool { return r < '0' || r > '9' }
+	isName := func(way string) bool {
+		return writesString.MatchString(d.masked.Pipeline(way)) || strings.ContainsFunc(strings.TrimSpace(d.masked.WithoutActions(way)), isNotDigit)
 	}
-	// What counts is how the value reads once it is printed, so "80" in a values file is a number too.
-	return d.masked.Add(fmt.Sprintf(`{{ if regexMatch "^[0-9]+$" (toString %s) }}%s{{ else }}%s{{ end }}`, pipeline, numberKey, nameKey)), true
+	isNumber := func(way string) bool { return way != "" && !strings.ContainsFunc(way, isNotDigit) }
+	ways := d.masked.Ways(value)
+	isAlways := func(test func(string) bool) bool {
+		return len(ways) > 0 && !slices.ContainsFunc(ways, func(way string) bool { return !test(way) })
+	}
+	isQuoted := strings.Contains(d.Text, `"`+value+`"`) || strings.Contains(d.Text, `'`+value+`'`)
+	switch pipeline := d.masked.Pipeline(value); {
+	case isQuoted, isAlways(isName):
+		return nameKey, true
+	case isAlways(isNumber):
+		return numberKey, true
+	case pipeline != "":
+		// What counts is how the value reads once it is printed, so "80" in a values file is a number too.
+		return d.masked.Add(fmt.Sprintf(`{{ if regexMatch "^[0-9]+$" (toString %s) }}%s{{ else }}%s{{ end }}`, pipeline, numberKey, nameKey)), true
+	}
+	return "", false
 }
 
 // defaultIfEmpty gives each of some actions the value that the conversion writes out when its field is absent.

@@ -90,6 +90,12 @@ func (r *release) compare(ctx context.Context, edited []*File) verdict {
 		guards = append(guards, f.guards...)
 		places[f.Path] = f.editedLines()
 	}
+	// A condition that reads a redefined apiVersion may come out the other way.
+	if slices.ContainsFunc(edited, func(f *File) bool { return len(f.redefinitions) > 0 }) {
+		for path, offsets := range r.ConditionsOn(r.moves.HasOldVersion) {
+			places[path] = append(places[path], offsets...)
+		}
+	}
 	files, err := editedFiles(edited)
 	markers := markObjects(files, edited)
 	trial := r.Trial(places)

@@ -60,8 +60,28 @@ func (t text) addMentions(out *Outcome, source string) {
 		}
 		isSeen[line] = true
 		before := source[strings.LastIndexByte(source[:m.Offset], '\n')+1 : m.Offset]
+		if m.Move == nil && apiVersionAtMargin.MatchString(before) {
+			m.Move = t.renderedMove(m.APIVersion)
+			m.IsTyped = m.Move != nil
+		}
 		out.addMention(m, t.isCode() && !comment.MatchString(before) && !isUnsure(m.Offset))
 	}
+}
+
+// renderedMove is for an apiVersion line whose kind is in another template. It returns the move of an object that Helm gives
+// that apiVersion, or nil.
+func (t text) renderedMove(apiVersion string) *reference.Move {
+	owner := t.charts.Of(t.file)
+	if owner == nil {
+		return nil
+	}
+	objects, _ := owner.Objects(t.ctx, t.file.Path) // with none, the line is still reported as a mention
+	for _, object := range objects {
+		if m := t.moves.From(apiVersion, object.Type.Kind); m != nil && m.Old() == object.Type {
+			return m
+		}
+	}
+	return nil
 }
 
 // covers returns a test of whether an offset is in one of some spans.

@@ -39,7 +39,7 @@ func (d *document) lacksSelector(doc *manifest.Document) bool {
 }
 
 // changesEachRelease matches what an action may write differently at each upgrade, with the same values.
-var changesEachRelease = regexp.MustCompile(`\{\{[^{}]*?(\.Chart\.(?:App)?Version|\.Release\.(?:Revision|Time)|\b(?:now|uuidv4|rand[A-Z]\w*|sha\d+sum)\b)`)
+var changesEachRelease = regexp.MustCompile(`\{\{[^{}]*?((?:\.Chart)?\.(?:App)?Version\b|\.Release\.(?:Revision|Time)|\b(?:now|uuidv4|rand[A-Z]\w*|sha\d+sum)\b)`)
 
 // changingLabel returns why the pod labels of a chart's masked document may not become its selector, or nil.
 // It goes by their text, because no render may take the branch that has such a label.

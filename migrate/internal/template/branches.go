@@ -10,7 +10,8 @@ import (
 )
 
 // editEachBranch edits each way through a document on its own, and joins the results. That is for a field which several
-// branches set, since YAML shows only the last of those. It fails if two ways need different edits of a line that they share.
+// branches set, since YAML shows only the last of those. It fails if no way is a manifest, or if two need different
+// edits of a line that they share.
 func (t *Template) editEachBranch(doc *manifest.Document, place int, convert func(*manifest.Document) *jsontree.Value) (_ string, ok bool) {
 	choices, _ := t.choices(doc.Text) // with a fault there, the result is not verified either
 	var lines []string
@@ -43,7 +44,7 @@ func (t *Template) editEachBranch(doc *manifest.Document, place int, convert fun
 			joined[i], isEdited[i], edited = edited[0], true, edited[1:]
 		}
 	}
-	return strings.Join(joined, ""), true
+	return strings.Join(joined, ""), slices.Contains(isEdited, true)
 }
 
 // byLine returns what becomes of each line of a text. New lines count as part of the first line that they replace, or else of the one above.

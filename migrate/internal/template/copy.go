@@ -102,7 +102,8 @@ func (t *Template) canShift(key outlineLine, value outline) bool {
 			return !setsItsColumn(text)
 		}
 		hasAnchor := strings.Contains(l.text, ": &")
-		return hasAnchor || indenter.MatchString(strings.Join(anyAction.FindAllString(text, -1), ""))
+		leavesComment := slices.ContainsFunc(t.actionsIn(l.text), func(a *action) bool { return a.leavesComment })
+		return hasAnchor || leavesComment || indenter.MatchString(strings.Join(anyAction.FindAllString(text, -1), ""))
 	})
 }
 

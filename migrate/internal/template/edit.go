@@ -146,30 +146,7 @@ func (a *action) mayDiffer() bool {
 var (
 	plainPlaceholder = regexp.MustCompile(`^\$\{[\w.]+\}$`)
 	releaseName      = regexp.MustCompile(`^\{\{ *\$?\.(Release\.(Name|Namespace|Service)|Chart\.Name) *(\| *quote *)?\}\}$`)
-	goAction         = regexp.MustCompile(`(?s)^\{\{-?\s*(.*?)\s*-?\}\}$`)
 )
-
-// Pipeline returns the pipeline of the one Go action that is all of a masked value, as an operand for another action, or "".
-func (t *Template) Pipeline(value string) string {
-	if !t.IsGo || !t.In(value) || t.masks.FindString(value) != value || !t.actionsIn(value)[0].writes {
-		return ""
-	}
-	match := goAction.FindStringSubmatch(t.Restore(value))
-	if match == nil {
-		return ""
-	}
-	pipeline := match[1]
-	if arguments, isCall := strings.CutPrefix(pipeline, "template "); isCall {
-		pipeline = "include " + arguments
-	}
-	if strings.ContainsAny(pipeline, " |") {
-		return "(" + pipeline + ")"
-	}
-	return pipeline
-}
-
-// WithoutActions returns the text that a masked value has of its own.
-func (t *Template) WithoutActions(value string) string { return t.masks.ReplaceAllString(value, "") }
 
 // Add returns the mask of a new action, which an edit may then use as a key or a value.
 func (t *Template) Add(text string) string {

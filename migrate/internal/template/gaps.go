@@ -94,7 +94,7 @@ func (t *Template) lineGaps(doc *manifest.Document) (gaps []Gap) {
 			gaps = append(gaps, Gap{Offset: offset})
 		}
 		for _, a := range actions {
-			if writesLines := a.writes && (a.alone || indenter.MatchString(a.text)); !writesLines {
+			if writesLines := a.writes && (a.alone || a.leavesComment || indenter.MatchString(a.text)); !writesLines {
 				continue
 			}
 			for _, column := range a.columns() {

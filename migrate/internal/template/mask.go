@@ -49,6 +49,7 @@ type action struct {
 	commented     bool // its mask follows a #, although it is not alone
 	defines       bool // it starts or ends a named template
 	isAdded       bool // an edit made it
+	leavesComment bool // it calls a named template from a comment, which ends with the first line that this writes
 	// foldedAt is the least column of a line that is masked although it is no action, or 0.
 	foldedAt int
 }
@@ -84,6 +85,8 @@ var (
 	// goKeyword is an action that can only be Go's, for a template that is too broken to parse.
 	goKeyword = regexp.MustCompile(`^\{\{-?\s*((if|range|with|define|block)\s+[^\s|]|else\b\s*(if|with|-?\}\})|end\s*-?\}\}|/\*|\$)`)
 	plainElse = regexp.MustCompile(`^(\{[{%]|%\{)[-+~]?\s*else\s*[-+~]?(%?\}|\}\})$`)
+	comment   = regexp.MustCompile(`(^|\s)#.*`)
+	namedCall = regexp.MustCompile(`[\s({|](include|template|tpl)\s`)
 	indenter  = regexp.MustCompile(`\b(n?)indent\b[ (]*(?:width=)?(\d*)`)
 )
 
@@ -197,6 +200,9 @@ func (t *Template) maskLine(line, indent string) string {
 	actions := t.actionsIn(content)
 	if len(actions) == 0 {
 		return line
+	}
+	for _, a := range t.actionsIn(comment.FindString(content)) {
+		a.leavesComment = a.writes && namedCall.MatchString(a.text)
 	}
 	code, _, _ := strings.Cut(content, " #")
 	last := actions[len(actions)-1]

@@ -227,7 +227,9 @@ func (b *branch) scope() *branch {
 
 var plainIf = regexp.MustCompile(`^\{\{-?\s*if\b`)
 
-// spelling is a scalar that has an action, as it is written and quoted, and the scope that it is in.
+var lineIndentation = regexp.MustCompile(`\n +`)
+
+// spelling is a scalar that has an action, as it is written and quoted but for its indentation, and the scope that it is in.
 type spelling struct {
 	text string
 	dot  *branch
@@ -247,7 +249,7 @@ func (t *Template) spellings(doc *manifest.Document) map[spelling]bool {
 	})
 	root.Walk(func(n *manifest.Node) {
 		if text := doc.Text[n.Content:n.End]; n.Kind == manifest.Scalar && t.In(text) {
-			found[spelling{text, branches[strings.LastIndexByte(doc.Text[:n.Content], '\n')+1].scope()}] = true
+			found[spelling{lineIndentation.ReplaceAllString(text, "\n"), branches[strings.LastIndexByte(doc.Text[:n.Content], '\n')+1].scope()}] = true
 		}
 	})
 	return found

@@ -84,14 +84,22 @@ func (t *Template) ChoiceOf(doc *manifest.Document, asksCluster func(actions str
 	for _, kind := range c.Kinds {
 		c.Reach = append(c.Reach, kind.Offset)
 	}
-	for _, version := range versions {
+	var byValues []int // the apiVersions that any cluster may get
+	for i, version := range versions {
+		isForSomeClusters := false
 		for b := version.in; b != nil; b = b.parent {
-			c.AsksCluster = c.AsksCluster || (!b.defines && asksCluster(b.conditions))
+			isForSomeClusters = isForSomeClusters || (!b.defines && asksCluster(b.conditions))
 			if t.hasAlternative(b, version, kinds) {
 				c.HasAlternative = true
 				c.Reach = []int{b.opener}
 			}
 		}
+		if c.AsksCluster = c.AsksCluster || isForSomeClusters; !isForSomeClusters {
+			byValues = append(byValues, c.APIVersions[i].Offset)
+		}
+	}
+	if c.HasAlternative || len(versions) > len(kinds) {
+		c.Reach = append(c.Reach, byValues...)
 	}
 	isOptional := slices.ContainsFunc(kinds, func(kind typeLine) bool {
 		return !(choice{branches: map[int]int{}, rest: noBranch}).with(kind.in).takes(versions[0].in)
@@ -150,6 +158,17 @@ func (b *branch) isBeside(other *branch) bool {
 		}
 	}
 	return false
+}
+
+// Conditions lists the actions that open a branch. An else has the text of those before it too. Each offset is just inside its branch.
+func (t *Template) Conditions() (conditions []Word) {
+	for _, a := range t.actions {
+		opensBranch := !a.alone && !a.defines && a.after != a.before && a.after.nesting() >= a.before.nesting()
+		if opensBranch {
+			conditions = append(conditions, Word{Text: a.after.conditions, Offset: a.offset + len(a.text), HasAction: true})
+		}
+	}
+	return conditions
 }
 
 var aboutCluster = regexp.MustCompile(`(?i)Capabilities|kube_?(target)?_?version`)
