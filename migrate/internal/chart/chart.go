@@ -31,6 +31,7 @@ type Charts struct {
 	pool    *render.Pool
 	// looseValues are the files outside every chart that may be values of one.
 	looseValues func() []valuesFile
+	inclusions  func() []inclusion
 }
 
 // Chart is a folder with a Chart.yaml, or a packaged chart.
@@ -78,6 +79,7 @@ func Find(files []*input.File, cluster Cluster, pool *render.Pool) *Charts {
 			cs.add(filepath.Dir(f.Path))
 		}
 	}
+	cs.inclusions = sync.OnceValue(cs.findInclusions)
 	cs.looseValues = sync.OnceValue(func() []valuesFile { return cs.readLooseValues(files) })
 	return cs
 }

@@ -2,14 +2,18 @@ package chart
 
 import (
 	"cmp"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/text/manifest"
+	"github.com/crdshift/crdshift/migrate/internal/input"
 	"github.com/crdshift/crdshift/migrate/internal/template"
 )
 
@@ -61,6 +65,42 @@ func (c *Chart) settingsIn(actions string) (places []setting) {
 		places = append(places, c.settings(jsontree.Keys(strings.Split(match[1][1:], ".")...))...)
 	}
 	return places
+}
+
+// IsForAnyCluster reports whether the text that an edit replaces is used whatever the cluster is: no condition around it asks.
+func (c *Chart) IsForAnyCluster(edit Edit) bool {
+	owner := c.charts.above(edit.File)
+	if owner == nil || owner.contents().templates[edit.File] == nil {
+		return true
+	}
+	return !owner.AsksCluster(edit.File, owner.contents().templates[edit.File].masked.ConditionsAt(edit.Start))
+}
+
+// Writes reports whether one of the chart's templates spells out a kind and its apiVersion.
+func (c *Chart) Writes(gvk schema.GroupVersionKind) bool {
+	apiVersion := regexp.MustCompile(`(?m)^apiVersion:.*[\s"'}]` + regexp.QuoteMeta(gvk.GroupVersion().String()) + `\b`)
+	for _, s := range c.contents().templates {
+		if strings.Contains(s.text, gvk.Kind) && apiVersion.MatchString(s.text) {
+			return true
+		}
+	}
+	return false
+}
+
+// SchemaLacks reports whether the chart's values.schema.json names an old value and not the new one, as an enum would.
+func (c *Chart) SchemaLacks(old, now string) bool {
+	text, _ := input.Other(filepath.Join(c.Path, "values.schema.json")).Text() // most charts have none
+	return strings.Contains(text, `"enum"`) && strings.Contains(text, strconv.Quote(old)) && !strings.Contains(text, strconv.Quote(now))
+}
+
+// MayWrite reports whether some actions of a template may write a field of some name, from a named template or from values.
+func (c *Chart) MayWrite(file, actions, name string) bool {
+	return c.MayDependOn(file, actions, func(text string) bool { return strings.Contains(text, name+":") })
+}
+
+// ValuesIn returns the paths of the values that some actions of a template name in full, directly or not.
+func (c *Chart) ValuesIn(file, actions string) []string {
+	return valuesPath.FindAllString(c.Expand(file, actions), -1)
 }
 
 // ConditionsOn returns a place in each branch whose condition reads text that matches, through a variable, a named template or a value.

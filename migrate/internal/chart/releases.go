@@ -93,12 +93,16 @@ func (c *Chart) Trial(places Places) Trial {
 // withSubcharts adds the samples that reach the places in subcharts. They share releases, so that their number stays small.
 func (t Trial) withSubcharts(places Places) Trial {
 	var shared []sample
-	for _, subchart := range t.chart.subcharts() {
-		for i, own := range subchart.Trial(places).samples {
+	for _, in := range t.chart.subcharts() {
+		samples := in.subchart.Trial(places).samples
+		if isOff := in.condition != nil && !t.chart.values()[0].value.At(in.condition).IsTrue(); isOff {
+			samples = append(samples, sample{values: jsontree.NewObject()})
+		}
+		for i, own := range samples {
 			if i == len(shared) {
-				shared = append(shared, sample{values: jsontree.NewObject()})
+				shared = append(shared, sample{})
 			}
-			shared[i] = sample{withSubchart(shared[i].values, subchart, own.values), slices.Concat(shared[i].served, own.served)}
+			shared[i] = sample{merged(shared[i].values, in.parentValues(own.values)), slices.Concat(shared[i].served, own.served)}
 		}
 	}
 	t.samples = slices.Concat(shared, t.samples)

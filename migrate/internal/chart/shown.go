@@ -53,7 +53,7 @@ func (c *Chart) renderObjects(ctx context.Context) (map[string][]Object, error) 
 	objects := map[string][]Object{}
 	for _, out := range outputs {
 		for _, rendered := range out.Documents {
-			path := filepath.Join(c.Path, rendered.Template)
+			path := c.PathOf(rendered.Template)
 			for _, doc := range manifest.Split(rendered.Text) {
 				object := Object{Type: schema.FromAPIVersionAndKind(reference.TypeOf(doc.Text)), Text: doc.Text}
 				if object.Type.Kind != "" && !slices.Contains(objects[path], object) {

@@ -1,12 +1,29 @@
 package chart
 
 import (
+	"cmp"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/text/manifest"
+	"github.com/crdshift/crdshift/migrate/internal/input"
 )
 
 // A subchart is installed through its parent, whose values and named templates beat its own.
+
+// inclusion is one use of a subchart by a parent.
+type inclusion struct {
+	parent, subchart *Chart
+	// key is the subchart's name or its alias. The parent's values for it are under that key.
+	key string
+	// condition is the path of the value that turns it on, or nil.
+	condition jsontree.Path
+}
+
+// isInside reports whether the subchart is in its parent's charts folder, so that a render of the parent has it.
+func (in inclusion) isInside() bool { return in.subchart.parent() == in.parent }
 
 // parent returns the chart that has c in its charts folder, or nil.
 func (c *Chart) parent() *Chart {
@@ -16,14 +33,62 @@ func (c *Chart) parent() *Chart {
 	return nil
 }
 
-// subcharts returns those in the chart's own charts folder.
-func (c *Chart) subcharts() (subcharts []*Chart) {
-	for _, other := range c.charts.all {
-		if other.parent() == c {
-			subcharts = append(subcharts, other)
+func (c *Chart) name() string {
+	text, _ := input.Other(filepath.Join(c.Path, "Chart.yaml")).Text() // a packaged chart has none on disk
+	for _, doc := range manifest.Split(text) {
+		if value, _ := doc.Value(); value.Get("name") != nil {
+			return value.Get("name").Text()
 		}
 	}
-	return subcharts
+	return filepath.Base(c.Path)
+}
+
+// findInclusions lists the subcharts that are in a parent's charts folder, and those that it names by a file:// path.
+func (cs *Charts) findInclusions() (inclusions []inclusion) {
+	add := func(parent, subchart *Chart, dependency *jsontree.Value) {
+		in := inclusion{parent: parent, subchart: subchart, key: cmp.Or(dependency.Get("alias").Text(), subchart.name())}
+		if first, _, _ := strings.Cut(dependency.Get("condition").Text(), ","); first != "" {
+			in.condition = jsontree.Keys(strings.Split(strings.TrimSpace(first), ".")...)
+		}
+		inclusions = append(inclusions, in)
+	}
+	for _, c := range cs.all {
+		for _, dependency := range input.Dependencies(c.Path) {
+			relative, isLocal := strings.CutPrefix(dependency.Get("repository").Text(), "file://")
+			if other := cs.byPath[filepath.Join(c.Path, relative)]; isLocal && other != nil && other != c && other.parent() != c {
+				add(c, other, dependency)
+			}
+		}
+		if c.parent() == nil {
+			continue
+		}
+		declared := slices.DeleteFunc(input.Dependencies(c.parent().Path), func(d *jsontree.Value) bool { return d.Get("name").Text() != c.name() })
+		if len(declared) == 0 {
+			add(c.parent(), c, nil)
+		}
+		for _, dependency := range declared {
+			add(c.parent(), c, dependency)
+		}
+	}
+	return inclusions
+}
+
+// subcharts returns the inclusions of those in the chart's own charts folder.
+func (c *Chart) subcharts() []inclusion {
+	if !input.IsFolder(filepath.Join(c.Path, "charts")) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(c.charts.inclusions()), func(in inclusion) bool { return in.parent != c || !in.isInside() })
+}
+
+// PathOf returns the file of a template as Helm names it, which is by a subchart's alias and not by its folder.
+func (c *Chart) PathOf(template string) string {
+	for _, in := range c.subcharts() {
+		if rest, isInside := strings.CutPrefix(template, "charts/"+in.key+"/"); isInside {
+			return in.subchart.PathOf(rest)
+		}
+	}
+	return filepath.Join(c.Path, template)
 }
 
 // setting is a place in a values file.
@@ -33,30 +98,35 @@ type setting struct {
 }
 
 // settings returns each place that may set the value at a path below .Values: in the chart's values files, and in its parents'.
-func (c *Chart) settings(path jsontree.Path) (places []setting) {
+// below has the subcharts that the question came through, since file:// paths can form a cycle.
+func (c *Chart) settings(path jsontree.Path, below ...*Chart) (places []setting) {
 	for _, f := range c.values() {
 		places = append(places, setting{f, path})
 	}
-	parent := c.parent()
-	if parent == nil {
-		return places
-	}
-	if len(path) == 0 || path[0].Name == "global" {
-		places = append(places, parent.settings(path)...)
-	}
-	if len(path) > 0 {
-		places = append(places, parent.settings(jsontree.Keys(filepath.Base(c.Path)).Child(path...))...)
+	below = append(slices.Clip(below), c)
+	for _, in := range c.charts.inclusions() {
+		if in.subchart != c || slices.Contains(below, in.parent) {
+			continue
+		}
+		if len(path) > 0 && path[0].Name == "global" {
+			places = append(places, in.parent.settings(path, below...)...)
+		}
+		places = append(places, in.parent.settings(jsontree.Keys(in.key).Child(path...), below...)...)
 	}
 	return places
 }
 
-// withSubchart returns a parent's values with those that were made for one of its subcharts.
-func withSubchart(values *jsontree.Value, subchart *Chart, own *jsontree.Value) *jsontree.Value {
-	if len(own.Members()) == 0 {
+// parentValues returns the values with which a parent installs the subchart with some values of its own.
+func (in inclusion) parentValues(own *jsontree.Value) *jsontree.Value {
+	values := jsontree.NewObject().With(in.key, own)
+	if in.condition == nil {
 		return values
 	}
-	name := filepath.Base(subchart.Path)
-	return values.With(name, merged(values.Get(name), own))
+	enabled := jsontree.NewBool(true)
+	for _, step := range slices.Backward(in.condition) {
+		enabled = jsontree.NewObject().With(step.Name, enabled)
+	}
+	return merged(enabled, values)
 }
 
 // merged returns the values of a, with those of b where it has none.

@@ -9,6 +9,7 @@ import (
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/text/manifest"
 	"github.com/crdshift/crdshift/migrate/internal/input"
+	"github.com/crdshift/crdshift/migrate/internal/template"
 )
 
 // mostValuesFiles is how many a chart is rendered with.
@@ -38,6 +39,16 @@ func readValuesFile(f *input.File) (valuesFile, bool) {
 	return valuesFile{f, text, value}, len(value.Members()) > 0
 }
 
+// testsAnotherCluster reports whether the file is one of a chart's CI values, and makes the chart pretend to be on some release.
+func (f valuesFile) testsAnotherCluster() bool {
+	overrides := false
+	f.value.Walk(func(path jsontree.Path, v *jsontree.Value) bool {
+		overrides = overrides || (v.Text() != "" && len(path) > 0 && template.AsksCluster(path.Last().Name))
+		return true
+	})
+	return overrides && filepath.Base(filepath.Dir(f.Path)) == "ci"
+}
+
 func (cs *Charts) readLooseValues(files []*input.File) (loose []valuesFile) {
 	for _, f := range files {
 		if f.Path == "" || f.Origin != input.Own || cs.above(f.Path) != nil {
@@ -65,7 +76,7 @@ func (c *Chart) readValues() []valuesFile {
 		switch values, isValues := readValuesFile(f); {
 		case isValues && f.Path == defaults.Path:
 			defaults = values
-		case isValues:
+		case isValues && !values.testsAnotherCluster():
 			others = append(others, values)
 		}
 	}

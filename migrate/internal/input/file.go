@@ -83,6 +83,8 @@ func roleOf(name string, inChart bool) Role {
 	isYAML := HasExtension(name, ".yaml", ".yml", ".json", ".jsonl", ".ndjson")
 	wasYAML := HasExtension(strings.TrimSuffix(name, filepath.Ext(name)), ".yaml", ".yml")
 	switch {
+	case isChartTest(name):
+		return RoleProse
 	case isYAML && inChart, HasExtension(name, ".tpl", ".tmpl", ".gotmpl", ".template", ".j2", ".jinja", ".jinja2"):
 		return RoleTemplate
 	case isYAML, IsKustomization(name):
@@ -95,6 +97,19 @@ func roleOf(name string, inChart bool) Role {
 		return RoleScript
 	}
 	return RoleText
+}
+
+// isChartTest reports whether a file is a suite or a snapshot of helm-unittest. It describes renders, for old clusters too, and is never applied.
+func isChartTest(name string) bool {
+	if !strings.HasSuffix(strings.TrimSuffix(name, ".snap"), "_test.yaml") {
+		return false
+	}
+	for dir := filepath.Dir(name); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if base := filepath.Base(dir); base == "tests" || base == "unittests" {
+			return IsFile(filepath.Join(filepath.Dir(dir), "Chart.yaml"))
+		}
+	}
+	return false
 }
 
 // roleOfNamed is the role of a file that is given by its name. As for kubectl, that is YAML unless it is plainly something else.

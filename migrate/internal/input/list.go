@@ -179,7 +179,7 @@ func (l *lister) addEntry(name, resolved string, dir folder) {
 		l.addArchive(name, resolved)
 		return
 	}
-	f := &File{Name: name, Path: resolved, Role: roleOf(base, dir.chart != ""), Origin: dir.originOf(base), Chart: dir.chart}
+	f := &File{Name: name, Path: resolved, Role: roleOf(name, dir.chart != ""), Origin: dir.originOf(base), Chart: dir.chart}
 	if f.MayBeYAML() || (f.Origin == Own && !changelog.MatchString(base)) { // a changelog names old versions on purpose
 		l.add(f)
 	}

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,30 +41,36 @@ func hasAction(words []template.Word) bool {
 // planChosen plans a document whose apiVersion the template chooses. What counts is the one that the target gets.
 func (d *document) planChosen(choice *template.Choice, fault *manifest.Error) {
 	written := d.writtenMoves(choice)
-	if len(choice.Guards) > 0 && len(written) == 1 && written[0].Possible() {
+	if len(written) == 1 && d.isGuarded(choice, written[0]) {
 		d.planGuarded(choice, written[0], fault)
 		return
 	}
 	rendered, isShown, err := d.renderedMoves(choice)
-	if !isShown {
+	if !isShown && d.chart != nil {
 		d.addUnseenUses(choice)
 	}
 	// A document that is written only for other clusters is rightly missing.
 	isKnown := isShown || (d.chart != nil && err == nil && choice.AsksCluster)
+	areAllOld := len(written) > 1 && len(written) == len(choice.APIVersions)
 	switch {
 	case len(rendered) > 0:
 		d.planRedefined(choice, rendered[0], fault)
 		return
-	case len(written) > 1 && len(written) == len(choice.APIVersions):
+	case areAllOld && (!isKnown || !d.hasSuccessor(written[0])):
 		d.refuseChosen(written[0], "each apiVersion that this template chooses from is old")
 		return
-	case !isKnown && d.chart != nil && d.mayChooseOld(choice):
+	case d.chart == nil:
+	case !isKnown && d.mayChooseOld(choice):
 		d.warnUnrendered("the chart chooses this apiVersion and may choose an old one", err)
+	case d.reportLoneVersions(choice, err):
+		return
+	case !choice.AsksCluster:
+		d.reportChoicesByValues(choice)
 	}
 	// Other values may still give an old version that is written here. One that is only for other clusters is accounted for.
 	d.unsure = append(d.unsure, d.typeLines()...)
 	if fault == nil && d.chart != nil {
-		d.reportRenderedLeftovers()
+		d.reportRenderedLeftovers(choice)
 	}
 	// A branch that is there for older clusters stays whole. In any other, the references still follow.
 	if isFallback := len(written) == len(choice.APIVersions); fault == nil && !isFallback {
@@ -126,31 +133,23 @@ func (d *document) renderedMoves(choice *template.Choice) (moves []*reference.Mo
 	return moves, isShown, err
 }
 
-// addUnseenUses notes the definitions of old apiVersions that a document may use.
-func (d *document) addUnseenUses(choice *template.Choice) {
-	if d.chart == nil {
-		return
-	}
-	for _, m := range d.moves.All() {
-		if !slices.ContainsFunc(choice.Kinds, func(kind template.Word) bool { return kind.HasAction || kind.Text == m.Kind.Kind }) {
-			continue
-		}
-		for _, apiVersion := range choice.APIVersions {
-			for _, edit := range d.chart.Redefine(d.file.Path, apiVersion, d.renamer(m, apiVersion.Text)) {
-				if !m.Possible() || len(m.Dependencies()) > 0 {
-					edit.New = ""
-				}
-				d.unseenUses = append(d.unseenUses, edit)
-			}
-		}
-	}
-}
+// splitVersion matches a version that an action continues, as in v1{{ .suffix }}.
+var splitVersion = regexp.MustCompile(`/v\d+\{\{`)
 
 // mayChooseOld reports whether an old version is in any text on which the choice depends, so that the chart must be rendered.
 func (d *document) mayChooseOld(choice *template.Choice) bool {
 	return slices.ContainsFunc(choice.APIVersions, func(apiVersion template.Word) bool {
-		return d.chart.MayDependOn(d.file.Path, apiVersion.Text, d.moves.HasOldVersion)
+		return splitVersion.MatchString(apiVersion.Text) || d.chart.MayDependOn(d.file.Path, apiVersion.Text, d.moves.HasOldVersion)
 	})
+}
+
+// isGuarded reports whether a document is written only if the cluster serves its old version. A test that also asks for the new
+// version makes it a fallback.
+func (d *document) isGuarded(choice *template.Choice, m *reference.Move) bool {
+	if len(choice.Guards) == 0 || !m.Possible() {
+		return false
+	}
+	return !template.AsksFor(d.masked.ConditionsAround(choice.APIVersions[0].Offset), m.New().GroupVersion().String())
 }
 
 // planGuarded is for an object that is written only if the cluster serves its old version. The guard moves with it.
@@ -183,6 +182,8 @@ func (d *document) planRedefined(choice *template.Choice, m *reference.Move, fau
 	switch {
 	case m.Possible() && len(d.redefinitions) == 0:
 		d.refuseChosen(m, fmt.Sprintf("Helm renders this as %s, and that is not written out in the chart's templates or values", m.Old().GroupVersion()))
+	case m.Possible() && d.chart.SchemaLacks(m.Old().GroupVersion().String(), m.New().GroupVersion().String()):
+		d.refuseChosen(m, fmt.Sprintf("values.schema.json allows the apiVersion %s, and must first allow %s", m.Old().GroupVersion(), m.New().GroupVersion()))
 	case fault != nil:
 		d.decideUnparsed(m, strings.Index(d.Text, "apiVersion:"), fault)
 	default:

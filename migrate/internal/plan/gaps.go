@@ -51,7 +51,7 @@ func (d *document) propose(m *reference.Move, obj *jsontree.Value, gaps []templa
 			if how == byHand {
 				return d.hiddenBy(m, gap, dependency)
 			}
-			if unproven == nil && d.needsRender(how, gap) {
+			if unproven == nil && (how == assumedInactive || how == assumedAbsent) {
 				unproven = new(d.hiddenBy(m, gap, dependency))
 			}
 			switch how {
@@ -98,16 +98,6 @@ func isSchemaText(m *reference.Move, gap template.Gap) bool {
 	}
 	isPropertyName := gap.Path.Parent().Last().Name == "properties"
 	return !isPropertyName && slices.Contains([]string{"description", "title", "pattern"}, gap.Path.Last().Name)
-}
-
-var callsTemplate = regexp.MustCompile(`\b(include|template|tpl)\s`)
-
-// needsRender reports whether a treatment rests on an assumption, which only a render can confirm.
-func (d *document) needsRender(how treatment, gap template.Gap) bool {
-	if how == branchOnType { // which is right for any value, but a named template may write spaces around its number
-		return callsTemplate.MatchString(d.chart.Expand(d.file.Path, gap.Action))
-	}
-	return how == assumedInactive || how == assumedAbsent
 }
 
 func (d *document) hiddenBy(m *reference.Move, gap template.Gap, dependency converter.Dependency) proposal {
@@ -268,8 +258,11 @@ func (d *document) branchOnTypes(obj, asNames *jsontree.Value, gaps []template.G
 	return out
 }
 
-// writesString matches a pipeline whose last step puts quotes around its value.
-var writesString = regexp.MustCompile(`\|\s*s?quote\)$|^\(s?quote\s[^|]*$`)
+var (
+	// writesString matches a pipeline whose last step puts quotes around its value.
+	writesString  = regexp.MustCompile(`\|\s*s?quote\)$|^\(s?quote\s[^|]*$`)
+	callsTemplate = regexp.MustCompile(`\b(include|template|tpl)\s`)
+)
 
 // keyFor returns the key under which a masked value belongs, whatever it turns out to be.
 func (d *document) keyFor(value, numberKey, nameKey string) (key string, isKnown bool) {
@@ -290,7 +283,11 @@ func (d *document) keyFor(value, numberKey, nameKey string) (key string, isKnown
 		return numberKey, true
 	case pipeline != "":
 		// What counts is how the value reads once it is printed, so "80" in a values file is a number too.
-		return d.masked.Add(fmt.Sprintf(`{{ if regexMatch "^[0-9]+$" (toString %s) }}%s{{ else }}%s{{ end }}`, pipeline, numberKey, nameKey)), true
+		printed := "toString " + pipeline
+		if callsTemplate.MatchString(d.chart.Expand(d.file.Path, pipeline)) { // which may write white space around it
+			printed += " | trim"
+		}
+		return d.masked.Add(fmt.Sprintf(`{{ if regexMatch "^[0-9]+$" (%s) }}%s{{ else }}%s{{ end }}`, printed, numberKey, nameKey)), true
 	}
 	return "", false
 }
@@ -305,8 +302,11 @@ func (d *document) defaultIfEmpty(m *reference.Move, obj, out *jsontree.Value, g
 		}
 		pipeline := d.pipelineAt(obj, gap)
 		action := fmt.Sprintf(`{{ default %s %s }}`, fallback, pipeline)
-		if fallback.Kind() != jsontree.String { // default would take 0 and false for empty
+		switch {
+		case fallback.Kind() != jsontree.String: // default would take 0 and false for empty
 			action = fmt.Sprintf(`{{ %s | toString | replace "<nil>" "" | default %q }}`, pipeline, fallback)
+		case writesString.MatchString(pipeline): // and would not take a pair of quotes for empty
+			action = fmt.Sprintf(`{{ %s | trimAll "\"'" | default %s }}`, pipeline, fallback)
 		}
 		out = out.Set(path, jsontree.NewString(d.masked.Add(action)))
 	}

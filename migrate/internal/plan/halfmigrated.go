@@ -5,10 +5,10 @@ import (
 
 	"github.com/crdshift/crdshift/conversion/finding"
 	"github.com/crdshift/crdshift/internal/engine"
+	"github.com/crdshift/crdshift/internal/engine/converter"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
 	"github.com/crdshift/crdshift/internal/text/manifest"
-	"github.com/crdshift/crdshift/migrate/internal/chart"
 	"github.com/crdshift/crdshift/migrate/internal/find"
 	"github.com/crdshift/crdshift/migrate/internal/reference"
 	"github.com/crdshift/crdshift/migrate/internal/template"
@@ -54,40 +54,81 @@ func (d *document) reportLeftovers() {
 	})
 }
 
-// reportRenderedLeftovers is for a chart's object whose apiVersion is chosen. Its old fields may rightly go with an old version,
-// so only a render tells whether they are leftovers.
-func (d *document) reportRenderedLeftovers() {
-	moves := d.moves.OfKind(d.Root.Get("kind").Text())
-	i := slices.IndexFunc(moves, func(m *reference.Move) bool { return m.Possible() && len(d.oldFields(m)) > 0 })
-	if i < 0 {
-		return
-	}
-	m := moves[i]
-	objects, err := d.chart.Objects(d.ctx, d.file.Path)
-	objects = slices.DeleteFunc(slices.Clone(objects), func(o chart.Object) bool { return o.Type.Kind != m.Kind.Kind })
-	if len(objects) == 0 {
-		d.warnUnrendered("the chart chooses this apiVersion and has fields of an old one", err)
-		return
-	}
-	var rendered []kube.Finding
-	for _, object := range objects {
-		if value, _ := manifest.Split(object.Text)[0].Value(); object.Type == m.New() {
-			rendered = append(rendered, m.Goal.Leftovers(value)...)
+// reportRenderedLeftovers is for the old fields of a chart's object that its text alone does not prove: those beside a chosen
+// apiVersion, which may rightly go with an old one, and those that come from values or a named template. choice is nil for a
+// plain apiVersion.
+func (d *document) reportRenderedLeftovers(choice *template.Choice) {
+	for _, m := range d.moves.OfKind(d.Root.Get("kind").Text()) {
+		if !m.Possible() || (choice == nil && kube.Type(d.Root) != m.New()) {
+			continue
 		}
-	}
-	for _, f := range d.oldFields(m) {
-		isSameField := func(other kube.Finding) bool { return other.Path.HasPrefix(f.Path.WithItems(jsontree.Any())) }
-		if slices.ContainsFunc(rendered, isSameField) {
+		obj := d.Root.With("apiVersion", jsontree.NewString(m.New().GroupVersion().String()))
+		var written []kube.Finding
+		if choice != nil {
+			written = slices.DeleteFunc(m.Goal.Leftovers(obj), func(f kube.Finding) bool { return !d.isLeftover(nil, obj, f) })
+		}
+		gap, mayBeSupplied := d.supplierOfOldFields(m)
+		if len(written) == 0 && !mayBeSupplied {
+			continue
+		}
+		rendered, isShown, err := d.renderedLeftovers(m)
+		if !isShown && len(written) > 0 {
+			d.warnUnrendered("the chart chooses this apiVersion and has fields of an old one", err)
+			return
+		}
+		written = slices.DeleteFunc(written, func(f kube.Finding) bool {
+			return !slices.ContainsFunc(rendered, isAtField(f)) && d.sharesValues(f.Path, choice)
+		})
+		for _, f := range written {
 			f.Hint = d.byHand(m)
-			d.note(AboutText, nil, d.Root.With("apiVersion", jsontree.NewString(m.New().GroupVersion().String())), f)
+			d.note(AboutText, nil, obj, f)
 		}
+		inText := m.Goal.Leftovers(obj)
+		if i := slices.IndexFunc(rendered, func(f kube.Finding) bool { return !slices.ContainsFunc(inText, isAtField(f)) }); i >= 0 && mayBeSupplied {
+			note := d.place(AboutText, nil, obj, rendered[i])
+			note.Offset, note.Hint = max(gap.Offset, d.Locate(gap.Path)), "this action writes it; convert the values or the named template that it comes from"
+			d.Notes = append(d.Notes, note)
+		}
+		return
 	}
 }
 
-// oldFields returns the leftovers that a masked document would have in a move's new version, but for those of a fallback.
-func (d *document) oldFields(m *reference.Move) []kube.Finding {
-	obj := d.Root.With("apiVersion", jsontree.NewString(m.New().GroupVersion().String()))
-	return slices.DeleteFunc(m.Goal.Leftovers(obj), func(f kube.Finding) bool { return !d.isLeftover(nil, obj, f) })
+func isAtField(f kube.Finding) func(kube.Finding) bool {
+	return func(other kube.Finding) bool { return other.Path.HasPrefix(f.Path.WithItems(jsontree.Any())) }
+}
+
+// renderedLeftovers returns those that the document's template writes for the target. isShown is false if no render has the new version.
+func (d *document) renderedLeftovers(m *reference.Move) (leftovers []kube.Finding, isShown bool, _ error) {
+	objects, err := d.chart.Objects(d.ctx, d.file.Path)
+	for _, object := range objects {
+		if object.Type == m.New() {
+			value, _ := manifest.Split(object.Text)[0].Value() // one that does not parse has none
+			leftovers, isShown = append(leftovers, m.Goal.Leftovers(value)...), true
+		}
+	}
+	return leftovers, isShown, err
+}
+
+// supplierOfOldFields returns a gap that may write a field which a move renames. It goes by names, to spare most charts a render.
+func (d *document) supplierOfOldFields(m *reference.Move) (_ template.Gap, found bool) {
+	for _, gap := range d.masked.Gaps(d.Document.Document) {
+		for _, rule := range m.Dependencies() {
+			if rule.Action == converter.Moves && gap.MaySupply(d.Root, rule.Field) && d.chart.MayWrite(d.file.Path, gap.Action, rule.Field.Last().Name) {
+				return gap, true
+			}
+		}
+	}
+	return template.Gap{}, false
+}
+
+// sharesValues reports whether a value that chooses the apiVersion also decides if a field is written. One that turns the whole object on does not count.
+func (d *document) sharesValues(field jsontree.Path, choice *template.Choice) bool {
+	valuesAt := func(offset int) []string { return d.chart.ValuesIn(d.file.Path, d.masked.ConditionsAt(offset)) }
+	ofObject := valuesAt(choice.Kinds[0].Offset)
+	ofField := d.chart.ValuesIn(d.file.Path, d.masked.ConditionsAround(d.masked.Offset(d.Offset+d.Locate(field))))
+	return slices.ContainsFunc(choice.APIVersions, func(apiVersion template.Word) bool {
+		return slices.ContainsFunc(valuesAt(apiVersion.Offset), func(path string) bool { return slices.Contains(ofField, path) && !slices.Contains(ofObject, path) })
+	})
 }
 
 // isLeftover reports whether a finding about a masked object at a path holds, whatever the template writes and for the target too.

@@ -175,7 +175,7 @@ func (r *release) compareOutputs(law *law, before, after render.Output, shown ma
 	}
 	for _, name := range slices.Sorted(maps.Keys(after.Broken)) {
 		if before.Broken[name] == "" {
-			return []mismatch{{template: filepath.Join(r.Path, name), message: "would no longer render: " + brief(errors.New(after.Broken[name]))}}
+			return []mismatch{{template: r.PathOf(name), message: "would no longer render: " + brief(errors.New(after.Broken[name]))}}
 		}
 	}
 	texts := map[string][2]string{}
@@ -194,7 +194,7 @@ func (r *release) compareOutputs(law *law, before, after render.Output, shown ma
 		if texts[name][0] == texts[name][1] {
 			continue
 		}
-		path := filepath.Join(r.Path, name)
+		path := r.PathOf(name)
 		old, now := manifest.Split(texts[name][0]), manifest.Split(texts[name][1])
 		if slices.ContainsFunc(old, isBroken) { // with these values, Helm itself fails
 			continue

@@ -41,6 +41,7 @@ func (t text) template(source string) *Outcome {
 		unmask(site.unproven)
 	}
 	t.accountForFallbacks(out, source)
+	t.reportRequiredVersions(out)
 	return out
 }
 
@@ -79,6 +80,10 @@ func (t text) planTemplate(doc *manifest.Document, choice *template.Choice, isFr
 	default:
 		if d.edit(d.planInner()); !d.isPatch && d.file.Role != input.RoleProse {
 			d.reportLeftovers()
+		}
+		if d.chart != nil {
+			d.reportChosenItems()
+			d.reportRenderedLeftovers(nil)
 		}
 	}
 	return d

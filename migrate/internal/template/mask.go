@@ -169,6 +169,7 @@ func (t *Template) parse(text string, offset int, in *branch) action {
 	case word == "if", word == "range", word == "with", word == "define", word == "block",
 		isStatement && (word == "for" || word == "macro" || word == "filter" || word == "call" || word == "set" && !strings.Contains(text, "=")):
 		a.defines = word == "define" || word == "macro"
+		a.writes = word == "block" // whatever another template puts in its place
 		a.after = &branch{parent: in, block: len(t.actions), depth: in.nesting() + 1, defines: a.defines, opener: offset, conditions: text}
 	case in != nil && (word == "else" || word == "elif"):
 		in.hasElse = true
@@ -292,8 +293,12 @@ func (t *Template) ConditionsAt(offset int) string {
 	if line+1 < len(t.starts) {
 		end = t.starts[line+1]
 	}
-	text := t.Restore(t.Text[t.starts[line]:end])
-	for b := t.branches[line]; b != nil; b = b.parent {
+	return t.Restore(t.Text[t.starts[line]:end]) + t.ConditionsAround(offset)
+}
+
+// ConditionsAround is [Template.ConditionsAt] without the line itself.
+func (t *Template) ConditionsAround(offset int) (text string) {
+	for b := t.branches[sort.SearchInts(t.origins, offset+1)-1]; b != nil; b = b.parent {
 		text += b.conditions
 	}
 	return text

@@ -68,7 +68,7 @@ func (t *Template) renderValue(value string, in *branch, c choice) string {
 }
 
 // neverEmpty matches a function that gives an action some text, whatever its values are.
-var neverEmpty = regexp.MustCompile(`[\s(|{](default\s+("[^"]|\d|true|false)|(required|ternary|int|int64)[\s)}])`)
+var neverEmpty = regexp.MustCompile(`[\s(|{](default\s+("[^"]|\d|true|false)|(required|int|int64)[\s)}])`)
 
 // MayBeEmpty reports whether a masked value that has a Go action can come out as nothing.
 func (t *Template) MayBeEmpty(value string) bool {

@@ -233,6 +233,28 @@ var lineIndentation = regexp.MustCompile(`\n +`)
 type spelling struct {
 	text string
 	dot  *branch
+	// assigned counts the assignments, above it in the document, of variables that it uses.
+	assigned int
+}
+
+var assignment = regexp.MustCompile(`^(?:\{%[-+]?\s*set\s+(\w+)|\{\{-?\s*(\$\w+)\s*:?=)`)
+
+// variable returns the name of the one that the action sets, or "".
+func (a placedAction) variable() string {
+	if match := assignment.FindStringSubmatch(strings.TrimSpace(a.action.text)); match != nil {
+		return match[1] + match[2]
+	}
+	return ""
+}
+
+// countAssignments counts those before an offset whose variable some actions use.
+func countAssignments(assignments []placedAction, offset int, actions string) (count int) {
+	for _, a := range assignments {
+		if a.offset < offset && strings.Contains(actions, a.variable()) {
+			count++
+		}
+	}
+	return count
 }
 
 func (t *Template) spellings(doc *manifest.Document) map[spelling]bool {
@@ -247,9 +269,14 @@ func (t *Template) spellings(doc *manifest.Document) map[spelling]bool {
 		branches[at] = in
 		at += len(line)
 	})
+	assignments := slices.DeleteFunc(t.fixedActions(doc.Text), func(a placedAction) bool { return a.variable() == "" })
 	root.Walk(func(n *manifest.Node) {
 		if text := doc.Text[n.Content:n.End]; n.Kind == manifest.Scalar && t.In(text) {
-			found[spelling{lineIndentation.ReplaceAllString(text, "\n"), branches[strings.LastIndexByte(doc.Text[:n.Content], '\n')+1].scope()}] = true
+			found[spelling{
+				text:     lineIndentation.ReplaceAllString(text, "\n"),
+				dot:      branches[strings.LastIndexByte(doc.Text[:n.Content], '\n')+1].scope(),
+				assigned: countAssignments(assignments, n.Content, t.Restore(text)),
+			}] = true
 		}
 	})
 	return found

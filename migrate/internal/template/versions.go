@@ -80,6 +80,7 @@ func (t *Template) ChoiceOf(doc *manifest.Document, asksCluster func(actions str
 	if len(versions) == 0 {
 		return nil
 	}
+	versions = withoutShadowed(versions)
 	c := &Choice{APIVersions: t.words(versions), Kinds: t.words(kinds)}
 	for _, kind := range c.Kinds {
 		c.Reach = append(c.Reach, kind.Offset)
@@ -112,6 +113,16 @@ func (t *Template) ChoiceOf(doc *manifest.Document, asksCluster func(actions str
 		return nil
 	}
 	return c
+}
+
+// withoutShadowed keeps only the last of several lines in one branch, as a parser does.
+func withoutShadowed(lines []typeLine) (kept []typeLine) {
+	for i, line := range lines {
+		if i+1 == len(lines) || lines[i+1].in != line.in {
+			kept = append(kept, line)
+		}
+	}
+	return kept
 }
 
 func (t *Template) words(lines []typeLine) (words []Word) {
@@ -148,6 +159,39 @@ func guards(version typeLine) (offsets []int) {
 		}
 	}
 	return offsets
+}
+
+// AsksFor reports whether some actions test if the cluster serves an apiVersion, or a kind in it.
+func AsksFor(actions, apiVersion string) bool {
+	return slices.ContainsFunc(hasAPI.FindAllStringSubmatch(actions, -1), func(match []string) bool { return strings.HasPrefix(match[1]+"/", apiVersion+"/") })
+}
+
+// Requirement is an API without which a template calls fail. Its Kind may be "".
+type Requirement struct {
+	APIVersion, Kind string
+	Offset           int
+}
+
+var failure = regexp.MustCompile(`^\{\{-?\s*fail\s`)
+
+// Requirements lists those that have no alternative: the branch with the fail asks for only one API.
+func (t *Template) Requirements() (found []Requirement) {
+	for _, a := range t.actions {
+		b := a.before
+		if a.alone || b == nil || !failure.MatchString(a.text) {
+			continue
+		}
+		matches := hasAPI.FindAllStringSubmatch(b.conditions, -1)
+		if failsWithout := negation.MatchString(b.conditions) == (b.index == 0); !failsWithout || len(matches) != 1 {
+			continue
+		}
+		r := Requirement{APIVersion: matches[0][1], Offset: b.opener}
+		if parts := strings.Split(r.APIVersion, "/"); len(parts) == 3 {
+			r.APIVersion, r.Kind = parts[0]+"/"+parts[1], parts[2]
+		}
+		found = append(found, r)
+	}
+	return found
 }
 
 // isBeside reports whether a branch is, or is inside, another way through the block of other.
