@@ -4,7 +4,6 @@ package terraform
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -30,115 +29,61 @@ type span struct {
 
 type glob struct{ pattern, resource string }
 
-// module is the files of one folder.
-type module struct {
-	dir   string
-	texts map[string]string
-	// named has the expressions of its locals and data sources, by names such as local.a or data.b.c.
-	named map[string][]hclsyntax.Expression
-	// manifests are the resources that replace their object when its apiVersion changes.
-	manifests []*hclsyntax.Block
-}
-
-// Read parses the modules that use a Kubernetes provider.
+// Read parses the Terraform files, if some of them use a Kubernetes provider.
 func Read(files []*input.File) *Modules {
-	byFolder := map[string][]*input.File{}
-	for _, f := range files {
-		if input.HasExtension(f.Path, ".tf", ".tofu") {
-			byFolder[filepath.Dir(f.Path)] = append(byFolder[filepath.Dir(f.Path)], f)
-		}
+	withExtension := func(extensions ...string) []*input.File {
+		return slices.DeleteFunc(slices.Clone(files), func(f *input.File) bool { return !input.HasExtension(f.Path, extensions...) })
 	}
 	ms := &Modules{spans: map[string][]span{}, typed: map[string][]Typed{}}
-	for dir, files := range byFolder {
-		if !slices.ContainsFunc(files, func(f *input.File) bool { return f.Contains(`"kubectl_manifest"`, `"kubernetes_`) }) {
-			continue
+	sources := withExtension(".tf", ".tofu")
+	if !slices.ContainsFunc(sources, func(f *input.File) bool { return f.Contains(`"kubectl_manifest"`, `"kubernetes_`) }) {
+		return ms
+	}
+	for _, m := range readModules(sources, withExtension(".tfvars")) {
+		for _, block := range m.blocks {
+			if use, isOld := typedUse(block); isOld {
+				file := block.TypeRange.Filename
+				ms.typed[file] = append(ms.typed[file], use)
+			}
 		}
-		m := &module{dir: dir, texts: map[string]string{}, named: map[string][]hclsyntax.Expression{}}
-		for _, f := range files {
-			ms.typed[f.Path] = m.read(f)
-		}
-		for _, resource := range m.manifests {
-			ms.add(m, resource)
+		for _, resource := range m.blocksOf("resource", 2) {
+			if replacesItsObject(resource) {
+				ms.add(m, resource)
+			}
 		}
 	}
 	slices.SortFunc(ms.globs, func(a, b glob) int { return strings.Compare(a.resource, b.resource) })
 	return ms
 }
 
-func (m *module) read(f *input.File) (typed []Typed) {
-	text, _ := f.Text() // the scan reports what cannot be read
-	m.texts[f.Path] = text
-	parsed, _ := hclsyntax.ParseConfig([]byte(text), f.Path, hcl.InitialPos) // which gives as much as does parse
-	body, isParsed := parsed.Body.(*hclsyntax.Body)
-	if !isParsed {
-		return nil
-	}
-	for _, block := range body.Blocks {
-		switch {
-		case block.Type == "locals":
-			for name, attribute := range block.Body.Attributes {
-				m.named["local."+name] = []hclsyntax.Expression{attribute.Expr}
-			}
-		case len(block.Labels) != 2:
-		case block.Type == "data":
-			m.named["data."+strings.Join(block.Labels, ".")] = expressionsOf(block)
-		case block.Type == "resource" && m.replacesItsObject(block):
-			m.manifests = append(m.manifests, block)
-		}
-		if use, isOld := typedUse(block); isOld {
-			typed = append(typed, use)
-		}
-	}
-	return typed
-}
-
-func (m *module) replacesItsObject(resource *hclsyntax.Block) bool {
-	inPlace := resource.Body.Attributes["upgrade_api_version"]
+func replacesItsObject(resource *hclsyntax.Block) bool {
 	switch resource.Labels[0] {
 	case "kubectl_manifest":
-		return inPlace == nil || m.source(inPlace.Expr) != "true"
+		return literalOf(resource, "upgrade_api_version") != "true"
 	case "kubernetes_manifest":
 		return true
 	}
 	return false
 }
 
-func (m *module) source(e hclsyntax.Expression) string {
-	return string(e.Range().SliceBytes([]byte(m.texts[e.Range().Filename])))
-}
-
-func expressionsOf(block *hclsyntax.Block) (expressions []hclsyntax.Expression) {
-	for name, attribute := range block.Body.Attributes {
-		if name != "depends_on" {
-			expressions = append(expressions, attribute.Expr)
-		}
-	}
-	return expressions
-}
-
-var (
-	referenceStart = regexp.MustCompile(`^(local\.[\w-]+|data\.[\w-]+\.[\w-]+)`)
-	fileName       = regexp.MustCompile(`(?:fileset\(\s*"?([^",\n]*)"?\s*,\s*)?"([^"\n]*\.(?:ya?ml|json|tpl|tftpl|tmpl|template|\{[\w,]+\}))"`)
-	moduleFolder   = regexp.MustCompile(`^(\$\{path\.\w+\}|path\.\w+)`)
-	interpolation  = regexp.MustCompile(`\$\{[^}]*\}`)
-)
-
-// add notes all the text and the files that a resource takes its manifest from, through locals and data sources too.
+// add notes all the text and the files that a resource takes its manifest from, through locals, data sources, variables and outputs too.
 func (ms *Modules) add(m *module, resource *hclsyntax.Block) {
 	name := strings.Join(resource.Labels, ".")
-	seen := map[string]bool{}
-	for queue := expressionsOf(resource); len(queue) > 0; queue = queue[1:] {
-		at := queue[0].Range()
-		ms.spans[at.Filename] = append(ms.spans[at.Filename], span{at, name})
-		for _, match := range fileName.FindAllStringSubmatch(m.source(queue[0]), -1) {
-			pattern := filepath.Join(m.dir, moduleFolder.ReplaceAllString(match[1], ""), moduleFolder.ReplaceAllString(match[2], ""))
-			ms.globs = append(ms.globs, glob{filepath.ToSlash(interpolation.ReplaceAllString(pattern, "*")), name})
+	seen := map[expression]bool{}
+	for queue := m.argumentsOf(resource); len(queue) > 0; queue = queue[1:] {
+		e := queue[0]
+		if seen[e] {
+			continue
 		}
-		for _, traversal := range queue[0].Variables() {
-			if named := referenceStart.FindString(string(traversal.SourceRange().SliceBytes([]byte(m.texts[at.Filename])))); !seen[named] {
-				seen[named] = true
-				queue = append(queue, m.named[named]...)
-			}
+		seen[e] = true
+		at := e.Range()
+		ms.spans[at.Filename] = append(ms.spans[at.Filename], span{at, name})
+		for _, pattern := range filesOf(e) {
+			ms.globs = append(ms.globs, glob{pattern, name})
+		}
+		for _, reference := range e.Variables() {
+			definitions, _ := e.module.resolve(reference)
+			queue = append(queue, definitions...)
 		}
 	}
 }
