@@ -74,7 +74,7 @@ func (f *proposer) kindsAtStake(s *source) map[string]bool {
 			if old == nil {
 				old = f.oldKinds(s)
 			}
-			if old[m.Kind.Kind] || (st.selector.Loses(m) && !st.selector.IsBroad()) || oldField(st, m) != nil {
+			if old[m.Kind.Kind] || st.isWrittenForOld(m) {
 				kinds[m.Kind.Kind] = true
 			}
 		}

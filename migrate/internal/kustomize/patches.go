@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/crdshift/crdshift/conversion/finding"
-	"github.com/crdshift/crdshift/internal/engine/converter"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
 	"github.com/crdshift/crdshift/migrate/internal/patch"
@@ -56,31 +55,49 @@ func (f *proposer) proposeUnmatched(u *use, own *reference.Move) *Change {
 // proposeForUnseenObjects is for a patch that names no version, and whose objects may come from a remote base or be piped in, as in
 // a Helm post-renderer. Whatever their version is today, the target will have them in the new one.
 func (f *proposer) proposeForUnseenObjects(u *use) *Change {
-	for _, m := range f.movesOf(u.steps[0].selector) {
-		field, version := oldField(u.steps[0], m), m.Goal.VersionFinding(m.From)
-		if field == nil || version == nil || !u.mayMissObjects || !u.steps[0].selector.selects(m.Old()) || u.isIgnored("") {
+	st := u.steps[0]
+	if !u.mayMissObjects || u.isIgnored("") {
+		return &Change{After: u.value}
+	}
+	for _, m := range f.movesOf(st.selector) {
+		version := m.Goal.VersionFinding(m.From)
+		if version == nil {
 			continue
 		}
-		message := fmt.Sprintf("this patch sets %s, a field of %s, and its %s is not among these files", field.Pattern(), m.Old().GroupVersion(), m.Kind.Kind)
-		hint := "when that object is converted, change the patch to " + m.Kind.MovedPath(field, m.From, m.Goal.Version).Pattern()
-		return &Change{After: u.value, IsStale: true, Findings: []kube.Finding{kube.NewFinding(version.Severity, finding.OldReference, nil, message, hint)}}
+		field, left := st.movedField(m), st.leftover(m)
+		switch mayBeOld := st.selector.selects(m.Old()); {
+		case mayBeOld && field != nil:
+			message := fmt.Sprintf("this patch sets %s, a field of %s, and its %s is not among these files", field.Pattern(), m.Old().GroupVersion(), m.Kind.Kind)
+			return stale(u, version.Severity, message, "when that object is converted, change the patch to "+m.Kind.MovedPath(field, m.From, m.Goal.Version).Pattern())
+		case mayBeOld && left != "":
+			message := fmt.Sprintf("in this patch, %s; its %s is not among these files", left, m.Kind.Kind)
+			return stale(u, version.Severity, message, "when that object is converted, "+rewriteHint(m))
+		case left != "":
+			return stale(u, finding.Error, fmt.Sprintf("this patch selects %s in %s, but %s", m.Kind.Kind, m.New().GroupVersion(), left), rewriteHint(m))
+		}
 	}
 	return &Change{After: u.value}
 }
 
 // proposeForCurrentObjects is for a patch whose objects stay in their version.
 func (f *proposer) proposeForCurrentObjects(u *use, own *reference.Move) *Change {
-	o := u.matched[0]
-	for _, m := range f.Moves.OfKind(o.Kind.Kind) {
-		if m.Kind != o.Kind || m.Goal.Version != o.From {
+	st := u.steps[0]
+	for _, m := range f.movesOf(st.selector) {
+		i := slices.IndexFunc(u.matched, func(o Object) bool { return o.Kind == m.Kind && o.From == m.Goal.Version })
+		if i < 0 || u.isIgnored("") {
 			continue
 		}
-		if field := oldField(u.steps[0], m); field != nil && o.Value.At(field) == nil && !u.isIgnored("") {
-			message := fmt.Sprintf("this patch sets %s, a field of %s, but %s %q is in %s", field.Pattern(), m.Old().GroupVersion(), o.Kind.Kind, o.Name, o.Kind.APIVersion(o.From))
-			hint := "change the patch to " + m.Kind.MovedPath(field, m.From, m.Goal.Version).Pattern()
-			return &Change{After: u.value, IsStale: true, Findings: []kube.Finding{kube.NewFinding(finding.Error, finding.OldReference, nil, message, hint)}}
+		o := u.matched[i]
+		isCurrent := fmt.Sprintf("%s %q is in %s", o.Kind.Kind, o.Name, o.Kind.APIVersion(o.From))
+		if field := st.movedField(m); field != nil && o.Value.At(field) == nil {
+			message := fmt.Sprintf("this patch sets %s, a field of %s, but %s", field.Pattern(), m.Old().GroupVersion(), isCurrent)
+			return stale(u, finding.Error, message, "change the patch to "+m.Kind.MovedPath(field, m.From, m.Goal.Version).Pattern())
+		}
+		if left := st.leftover(m); left != "" {
+			return stale(u, finding.Error, fmt.Sprintf("%s, but in this patch, %s", isCurrent, left), rewriteHint(m))
 		}
 	}
+	o := u.matched[0]
 	// With a target, kustomize ignores the patch's own apiVersion, so it is already applied to the new version.
 	if own != nil && u.steps[0].target.value != nil && o.To == own.Goal.Version && !u.isIgnored("apiVersion") {
 		return &Change{After: relabelled(u.value, own), Move: own}
@@ -88,35 +105,13 @@ func (f *proposer) proposeForCurrentObjects(u *use, own *reference.Move) *Change
 	return &Change{After: u.value}
 }
 
-// oldField returns a field that a step's patch sets and that only the old version of a move has, or nil.
-func oldField(st *step, m *reference.Move) (field jsontree.Path) {
-	if st.patch.value == nil || !m.Possible() || st.selector.IsBroad() {
-		return nil
-	}
-	isOld := func(path jsontree.Path) bool {
-		moves := func(t converter.Dependency) bool { return t.Action == converter.Moves && path.HasPrefix(t.Field) }
-		// A name may be old in one version and new in the other.
-		return slices.ContainsFunc(m.Dependencies(), moves) && slices.Equal(m.Kind.MovedPath(path, m.Goal.Version, m.From), path)
-	}
-	visit := func(at jsontree.Path, value *jsontree.Value) {
-		value.Walk(func(inner jsontree.Path, v *jsontree.Value) bool {
-			if path := at.Child(inner...); field == nil && len(v.Members())+len(v.Items()) == 0 && isOld(path) {
-				field = path
-			}
-			return field == nil
-		})
-	}
-	if st.patch.value.Kind() != jsontree.Array {
-		visit(nil, st.patch.value)
-	}
-	for _, operation := range st.patch.value.Items() {
-		value := operation.Get("value")
-		if value == nil {
-			value = jsontree.NewNull()
-		}
-		visit(patch.ParsePointer(operation.Get("path").Text()), value)
-	}
-	return field
+// stale reports a patch that stays as it is, and is written for an old version.
+func stale(u *use, severity finding.Severity, message, hint string) *Change {
+	return &Change{After: u.value, IsStale: true, Findings: []kube.Finding{kube.NewFinding(severity, finding.OldReference, nil, message, hint)}}
+}
+
+func rewriteHint(m *reference.Move) string {
+	return "rewrite the patch for " + m.New().GroupVersion().String() + ", or remove that field from it"
 }
 
 func (f *proposer) convertPatch(u *use, m, own *reference.Move, bases []patch.Base) *Change {
