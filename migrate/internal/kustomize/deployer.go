@@ -32,8 +32,9 @@ const (
 	nowhere
 )
 
-// object reads a document other than a kustomization. It returns nil unless that has patches or deploys a folder.
-func (r *reader) object(file string, doc *manifest.Document, index int) *source {
+// object reads a document other than a kustomization. It returns nil unless that has patches or deploys a folder,
+// and several sources if its patches are for several places.
+func (r *reader) object(file string, doc *manifest.Document, index int) []*source {
 	mayHaveSteps := strings.Contains(doc.Text, "patches") || strings.Contains(doc.Text, fluxKustomizations)
 	if !mayHaveSteps || strings.Contains(doc.Text, "kind: CustomResourceDefinition") {
 		return nil
@@ -49,8 +50,7 @@ func (r *reader) object(file string, doc *manifest.Document, index int) *source 
 	if len(s.steps) == 0 && !s.isFluxKustomization() {
 		return nil
 	}
-	r.locate(s)
-	return s
+	return r.locate(s)
 }
 
 func (s *source) isFluxKustomization() bool {
@@ -58,8 +58,8 @@ func (s *source) isFluxKustomization() bool {
 	return gvk.Group == fluxKustomizations && gvk.Kind == "Kustomization"
 }
 
-// locate finds the folder or the chart that an object deploys.
-func (r *reader) locate(s *source) {
+// locate finds the folder or the chart that an object deploys. It returns the source, or the parts into which it splits that.
+func (r *reader) locate(s *source) []*source {
 	spec := s.value.Get("spec")
 	switch kind := kube.Type(s.value).GroupKind().String(); {
 	case !filepath.IsAbs(s.file):
@@ -67,10 +67,6 @@ func (r *reader) locate(s *source) {
 	case s.isFluxKustomization():
 		dir := r.places.resolve(s.file, spec.Get("path").Text())
 		r.deploy(s, dir, r.places.isOwnSource(s.file, spec.Get("sourceRef"), dir != ""), spec)
-	case kind == "Application.argoproj.io":
-		from := spec.Get("source")
-		dir := r.places.resolve(s.file, from.Get("path").Text())
-		r.deploy(s, dir, dir != "" && (from.Get("repoURL") == nil || r.places.isOwnURL(s.file, from.Get("repoURL").Text())), from.Get("kustomize"))
 	case kind == "HelmRelease.helm.toolkit.fluxcd.io" && cmp.Or(spec.Get("chart"), spec.Get("chartRef")) != nil:
 		chart := spec.Get("chart").Get("spec")
 		dir := r.places.chart(s.file, chart.Get("chart").Text())
@@ -81,8 +77,9 @@ func (r *reader) locate(s *source) {
 			s.reach = elsewhere
 		}
 	default:
-		s.reach = anywhere
+		return r.splitByArgoSource(s)
 	}
+	return []*source{s}
 }
 
 // deploy gives a source what Flux finds in a folder, or "" if that is not here. settings may list components.

@@ -32,9 +32,11 @@ type source struct {
 	fieldSpecs []*step
 	// dir is set for a kustomization.
 	dir string
-	// index tells the sources of one file apart, before and after an edit.
-	index int
-	reach reach
+	// index tells the documents of one file apart, before and after an edit, and part the sources of one document.
+	index, part int
+	reach       reach
+	// argoSettings is the kustomize field of the Argo CD source that it stands for.
+	argoSettings *jsontree.Value
 
 	// What a build of it reads.
 	resources         []string // files of objects
@@ -315,9 +317,8 @@ func (r *reader) addObjects(f *input.File) {
 	index := 0
 	for part := range f.Parts() {
 		for _, doc := range manifest.Split(part.Text) {
-			if s := r.object(file, doc, index); s != nil {
-				r.sources = append(r.sources, s)
-			}
+			found := r.object(file, doc, index) // which may add to r.sources itself
+			r.sources = append(r.sources, found...)
 			index++
 		}
 	}

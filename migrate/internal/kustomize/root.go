@@ -145,7 +145,9 @@ func (r *reader) again(s *source) *source {
 	}
 	text, _ := r.text(s.file) // which then has no documents
 	if docs := manifest.Split(text); s.index < len(docs) {
-		return r.object(s.file, docs[s.index], s.index)
+		if parts := r.object(s.file, docs[s.index], s.index); s.part < len(parts) {
+			return parts[s.part]
+		}
 	}
 	return nil
 }
@@ -207,7 +209,7 @@ func (s *source) asKustomization(dir string, patchesFor func(*step) []*jsontree.
 func (s *source) transformers() *jsontree.Value {
 	spec := s.value.Get("spec")
 	if !s.isFluxKustomization() {
-		spec = spec.Get("source").Get("kustomize")
+		spec = s.argoSettings
 	}
 	k := jsontree.NewObject().With("namespace", spec.Get("targetNamespace"))
 	for _, field := range []string{"namespace", "namePrefix", "nameSuffix", "commonLabels"} {
