@@ -156,6 +156,7 @@ func (w *walk) text(path jsontree.Path, v *jsontree.Value) {
 	isPatch := w.isPatchAt(path)
 	isTransformer := len(path) == 2 && path[0].Name == "transformers"
 	mayHoldSites := isPatch || isTransformer || (w.namesOldVersion && w.Moves.MayBeIn(v.Text()))
+	mayHoldSites = mayHoldSites || MayHoldPatches(w.File, w.Moves, v.Text())
 	// A document that is one string would be read as the same text again.
 	if mayHoldSites && len(path) > 0 && !w.Template.In(v.Text()) && !w.isIgnored(path) {
 		w.add(path, Site{Role: Text, IsPatch: isPatch})

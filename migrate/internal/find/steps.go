@@ -12,6 +12,7 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 	"github.com/crdshift/crdshift/migrate/internal/input"
 	"github.com/crdshift/crdshift/migrate/internal/kustomize"
+	"github.com/crdshift/crdshift/migrate/internal/reference"
 )
 
 func (w *walk) changeOf(path jsontree.Path, v *jsontree.Value) *kustomize.Change {
@@ -67,30 +68,23 @@ func (w *walk) looseSelector(path jsontree.Path, v *jsontree.Value) {
 		return
 	}
 	if path.Last().Name == "target" && !isExample {
-		w.loosePatch(path.Parent().Child(jsontree.Key("patch")), selector.Type().Kind)
+		w.looseItem(path.Parent(), selector.Type().Kind)
 	}
 }
 
-// loosePatch looks at the patch of such a selector, for a field that goes.
-func (w *walk) loosePatch(path jsontree.Path, kind string) {
-	text := w.Root.At(path).Text()
-	for _, m := range w.Moves.OfKind(kind) {
-		if !m.Possible() || w.isIgnored(path) {
+// goneField searches the text of a patch, which need not parse, for a field that a move takes away. It returns nil if there is none.
+func goneField(text string, m *reference.Move) jsontree.Path {
+	for _, t := range m.Dependencies() {
+		goes := len(t.Field) > 0 && (t.Action == converter.Moves || t.Action == converter.Drops)
+		if !goes || !strings.Contains(text, t.Field.Last().Name) {
 			continue
 		}
-		for _, t := range m.Dependencies() {
-			goes := len(t.Field) > 0 && (t.Action == converter.Moves || t.Action == converter.Drops)
-			if !goes || !strings.Contains(text, t.Field.Last().Name) {
-				continue
-			}
-			inMergePatch := strings.Contains(text, m.Kind.APIVersion(m.From)) && strings.Contains(text, t.Field.Last().Name+":")
-			if inMergePatch || pointerTo(t.Field).MatchString(text) {
-				message := fmt.Sprintf("this patch refers to %s, which %s does not have", t.Field.Pattern(), m.Goal.Version)
-				w.add(path, Site{Role: Stranded, Move: m, Finding: kube.NewFinding(finding.Error, finding.ManualStep, nil, message, "edit it by hand")})
-				return
-			}
+		inMergePatch := strings.Contains(text, m.Kind.APIVersion(m.From)) && strings.Contains(text, t.Field.Last().Name+":")
+		if inMergePatch || pointerTo(t.Field).MatchString(text) {
+			return t.Field
 		}
 	}
+	return nil
 }
 
 // pointerTo matches the JSON pointers to the fields that a pattern matches.

@@ -120,7 +120,7 @@ func (t text) blocks(source string) *Outcome {
 			out.accounted = append(out.accounted, template.Span{Start: b.Start, End: b.End})
 			continue
 		}
-		if !t.moves.MayBeIn(b.Text) {
+		if !t.moves.MayBeIn(b.Text) && !find.MayHoldPatches(t.file, t.moves, b.Text) {
 			continue
 		}
 		inner := t.inner(b.Text)

@@ -154,7 +154,7 @@ func (p *planner) mayMention(f *input.File) bool {
 		if len(p.moves.All()) == 0 || (isFirst && input.IsBinary(text[:min(len(text), input.HeadBytes)])) {
 			return false
 		}
-		if p.moves.MayBeIn(text) || len(p.modules.Typed(f.Path)) > 0 {
+		if p.moves.MayBeIn(text) || find.MayHoldPatches(f, p.moves, text) || len(p.modules.Typed(f.Path)) > 0 {
 			return true
 		}
 		isFirst = false
