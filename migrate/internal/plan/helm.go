@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -68,10 +69,16 @@ func markObjects(texts render.Files, edited []*File) map[*Site]string {
 		if f.Chart == "" || len(objects) < 2 || err != nil || texts[f.Path] == "" {
 			continue
 		}
-		text, locate := texts[f.Path], f.Edits.Locator(before)
+		// One edit may span several objects, so an object is found again by the number of its apiVersion line.
+		text := texts[f.Path]
+		oldLines, newLines := apiVersionAtMargin.FindAllStringIndex(before, -1), apiVersionAtMargin.FindAllStringIndex(text, -1)
 		var comments splice.Edits
 		for _, site := range objects {
-			at := strings.LastIndexByte(text[:min(locate(site.Offset), len(text))], '\n') + 1
+			i := sort.Search(len(oldLines), func(i int) bool { return oldLines[i][0] > site.Offset }) - 1
+			if i < 0 || len(newLines) != len(oldLines) {
+				continue
+			}
+			at := newLines[i][0]
 			if next := nextMetadata.FindStringIndex(text[at:]); next != nil && text[at+next[0]] != '-' {
 				at += next[0]
 			}
