@@ -52,6 +52,8 @@ type Site struct {
 	Change *kustomize.Change
 	// IsPatch says that a text holds partial objects.
 	IsPatch bool
+	// Use is what the fields around an object, a Body or a text say is done with it.
+	Use Use
 	// Finding says why a site is stranded. Its path starts at the value.
 	Finding kube.Finding
 }
@@ -159,7 +161,7 @@ func (w *walk) text(path jsontree.Path, v *jsontree.Value) {
 	mayHoldSites = mayHoldSites || MayHoldPatches(w.File, w.Moves, v.Text())
 	// A document that is one string would be read as the same text again.
 	if mayHoldSites && len(path) > 0 && !w.Template.In(v.Text()) && !w.isIgnored(path) {
-		w.add(path, Site{Role: Text, IsPatch: isPatch})
+		w.add(path, Site{Role: Text, IsPatch: isPatch, Use: w.useAt(path)})
 	}
 }
 

@@ -48,7 +48,7 @@ func (w *walk) object(path jsontree.Path, v *jsontree.Value) {
 		return
 	}
 	w.inside(path, v)
-	site.Gaps = w.gaps(path, v)
+	site.Gaps, site.Use = w.gaps(path, v), w.useAt(path)
 	w.add(path, site)
 }
 

@@ -27,7 +27,8 @@ func (w *walk) reference(path jsontree.Path, v, parent *jsontree.Value) {
 	}
 	site := Site{Role: Reference, Move: ref.Move, Field: append(jsontree.Path{}, ref.Field...), Converted: ref.Converted, Body: bodyOf(v, ref)}
 	if site.Body != "" {
-		site.Gaps = w.gaps(path.Child(jsontree.Key(site.Body)), v.Get(site.Body))
+		body := path.Child(jsontree.Key(site.Body))
+		site.Gaps, site.Use = w.gaps(body, v.Get(site.Body)), w.useAt(body)
 	} else if message, hint := w.obstacle(path, v, ref); message != "" {
 		site.Role = Stranded
 		site.Finding = kube.NewFinding(finding.Error, finding.ManualStep, ref.Field, message, hint)
@@ -37,7 +38,7 @@ func (w *walk) reference(path jsontree.Path, v, parent *jsontree.Value) {
 
 // bodyOf names the field in which Kyverno writes the object that it generates, or Ansible the one that it applies.
 func bodyOf(v *jsontree.Value, ref *reference.Reference) string {
-	for _, field := range []string{"data", "definition", "resource_definition"} {
+	for _, field := range append(definitionFields(), "data") {
 		isWholeObject := v.Get(field).Get("apiVersion") != nil && field != "data"
 		if len(v.Get(field).Members()) > 0 && len(ref.Dependencies()) > 0 && !isWholeObject {
 			return field

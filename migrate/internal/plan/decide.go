@@ -11,7 +11,6 @@ import (
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
 	"github.com/crdshift/crdshift/migrate/internal/find"
-	"github.com/crdshift/crdshift/migrate/internal/patch"
 	"github.com/crdshift/crdshift/migrate/internal/reference"
 	"github.com/crdshift/crdshift/migrate/internal/template"
 )
@@ -142,7 +141,11 @@ func (d *document) decideOld(at jsontree.Path, kind *engine.Kind, obj *jsontree.
 	}
 	obj = d.inWrittenOrder(at, obj)
 	site.Gaps = d.GapsOfManifest(obj)
-	p := d.proposeManifest(site.Move, obj, site.Gaps)
+	propose := d.proposeManifest
+	if d.convertsAsPatch(site, obj) {
+		propose = d.proposePatch
+	}
+	p := propose(site.Move, obj, site.Gaps)
 	d.noticeTemplate(obj, p.findings)
 	p.findings = append(withoutUnfilled(obj, p.findings), tooLargeToApply(obj, p.value)...)
 	site.Gaps = nil // a placeholder that hides nothing leaves a plain manifest
@@ -188,11 +191,7 @@ func (d *document) decideLoosePatch(at jsontree.Path, kind *engine.Kind, obj *js
 		return obj
 	}
 	obj = d.inWrittenOrder(at, obj)
-	out, findings := patch.Convert(obj, []patch.Base{{Kind: kind, From: m.From, To: m.Goal.Version}}, d.Policy)
-	if out != nil {
-		out = out.With("apiVersion", jsontree.NewString(m.New().GroupVersion().String()))
-	}
-	return d.record(find.Site{Role: find.Step, Path: at, Field: jsontree.Keys("apiVersion"), Move: m}, obj, proposal{value: out, findings: findings})
+	return d.record(find.Site{Role: find.Step, Path: at, Field: jsontree.Keys("apiVersion"), Move: m}, obj, d.proposePatch(m, obj, nil))
 }
 
 // proposeManifest converts a plain manifest. The result must be valid, but for what is filled in or patched later.
@@ -234,7 +233,11 @@ func withoutErrors(findings []kube.Finding) []kube.Finding {
 // decideObject is for a manifest that no API server sees as it is written, so that only what refuses it is an error.
 func (d *document) decideObject(site find.Site, obj *jsontree.Value) *jsontree.Value {
 	obj = d.inWrittenOrder(site.Path, obj)
-	p := d.propose(site.Move, obj, site.Gaps)
+	propose := d.propose
+	if d.convertsAsPatch(site, obj) {
+		propose = d.proposePatch
+	}
+	p := propose(site.Move, obj, site.Gaps)
 	if p.value != nil {
 		p.findings = withoutErrors(p.findings)
 	}
@@ -275,7 +278,7 @@ func (d *document) decideReference(site find.Site, v *jsontree.Value) *jsontree.
 	}
 	written := v.Get(site.Body)
 	body := written.With("apiVersion", jsontree.NewString(site.Move.Kind.APIVersion(site.Move.From))).With("kind", v.Get("kind"))
-	out := d.decideObject(find.Site{Path: site.Path.Child(jsontree.Key(site.Body)), Field: jsontree.Path{}, Move: site.Move, Gaps: site.Gaps}, body)
+	out := d.decideObject(find.Site{Path: site.Path.Child(jsontree.Key(site.Body)), Field: jsontree.Path{}, Move: site.Move, Gaps: site.Gaps, Use: site.Use}, body)
 	d.Outcome.Sites[len(d.Outcome.Sites)-1].Offset = d.Locate(site.Path.Child(site.Field...))
 	if jsontree.Equal(out, body) {
 		return v

@@ -79,7 +79,7 @@ func (d *document) planInner() *jsontree.Value {
 // decideText converts the documents in a string.
 func (d *document) decideText(site find.Site, v *jsontree.Value) *jsontree.Value {
 	t := d.text
-	t.masked, t.chart, t.isPatch = nil, nil, site.IsPatch
+	t.masked, t.chart, t.isPatch, t.use = nil, nil, site.IsPatch, site.Use
 	if t.depth++; t.depth > maxDepth {
 		return v
 	}
@@ -123,7 +123,11 @@ func (t text) blocks(source string) *Outcome {
 		if !t.moves.MayBeIn(b.Text) && !find.MayHoldPatches(t.file, t.moves, b.Text) {
 			continue
 		}
-		inner := t.inner(b.Text)
+		block := t
+		if b.IsPatch(source) {
+			block.use = find.Patches
+		}
+		inner := block.inner(b.Text)
 		isUnproven := slices.ContainsFunc(inner.Sites, func(s *Site) bool { return s.unproven != nil })
 		if t.file.Role == input.RoleProse && (inner.Held != nil || isUnproven) {
 			continue // an example need not be whole, and is reported as any other text

@@ -31,6 +31,8 @@ type text struct {
 	chart  *chart.Chart
 	// isPatch says that its documents are partial objects.
 	isPatch bool
+	// use is what the text around it says is done with its documents.
+	use find.Use
 	// These are for the output of a render: that an overlay may still complete it, and that old fields in a new object are not to be repaired.
 	requiresNothing, keepsLeftovers bool
 	// depth counts the texts that it is inside.
