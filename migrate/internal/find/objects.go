@@ -14,21 +14,15 @@ import (
 
 var (
 	// In a plain manifest, a whole value may be envsubst's $NAME, kustomize's $(NAME) or a pipeline's __NAME__.
-	plainPlaceholder = regexp.MustCompile(`\$\{|^(\$[A-Za-z_]\w*|\$\(\w+\)|__\w+__)$`)
+	plainPlaceholder = regexp.MustCompile(`\$\{|^(\$[A-Za-z_]\w*|\$\(\w+\)|__\w+__)$|` + hashToken)
 	// A manifest inside other text may also be given to a shell, or to Helm's tpl.
-	innerPlaceholder = regexp.MustCompile(`\$[{(\w]|\{\{|^__\w+__$`)
+	innerPlaceholder = regexp.MustCompile(`\$[{(\w]|\{\{|^__\w+__$|` + hashToken)
 )
-
-// yttComment starts one that ytt evaluates. It gives its value to a field that YAML sees as null.
-const yttComment = "#@ "
 
 // GapsOfManifest lists the places that are filled in later, in an object that is otherwise a plain manifest.
 func (d *Document) GapsOfManifest(obj *jsontree.Value) []template.Gap {
-	switch {
-	case strings.Contains(d.Text, yttComment):
-		return append(template.Placeholders(obj, plainPlaceholder), template.Blanks(obj)...)
-	case strings.Contains(d.Text, "$"), strings.Contains(d.Text, "__"):
-		return template.Placeholders(obj, plainPlaceholder)
+	if d.mayHaveCodeComments() || strings.Contains(d.Text, "$") || strings.Contains(d.Text, "__") {
+		return append(template.Placeholders(obj, plainPlaceholder), d.commentGaps(obj)...)
 	}
 	return nil
 }
@@ -54,7 +48,7 @@ func (w *walk) object(path jsontree.Path, v *jsontree.Value) {
 
 // gaps lists the places that are filled in later, in the object at a path.
 func (d *Document) gaps(path jsontree.Path, obj *jsontree.Value) []template.Gap {
-	gaps := append(d.continuation(path, obj), d.composedFields(path)...)
+	gaps := slices.Concat(d.continuation(path, obj), d.composedFields(path), d.commentGaps(obj))
 	if d.Template == nil {
 		return append(gaps, template.Placeholders(obj, innerPlaceholder)...)
 	}

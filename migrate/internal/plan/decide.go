@@ -69,6 +69,7 @@ func (d *document) decide(site find.Site, v *jsontree.Value) *jsontree.Value {
 
 // record keeps a site with its decision and findings, and returns the value that stands in its place.
 func (d *document) record(found find.Site, old *jsontree.Value, p proposal) *jsontree.Value {
+	p = d.unlessVetoed(found, old, p)
 	var owner *jsontree.Value
 	site := &Site{Move: found.Move, NamesVersion: found.Field != nil && found.Move != nil, Offset: d.Locate(found.Path.Child(found.Field...))}
 	site.Field = found.Path.Child(found.Field...).String()

@@ -1,0 +1,35 @@
+package plan
+
+import (
+	"fmt"
+
+	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/migrate/internal/find"
+)
+
+// unlessVetoed turns a proposal for an object or a patch into a manual step, if text that its value does not show makes it wrong.
+func (d *document) unlessVetoed(site find.Site, old *jsontree.Value, p proposal) proposal {
+	if site.Role == find.Reference || p.value == nil || jsontree.Equal(p.value, old) {
+		return p
+	}
+	if field := d.commentFieldAtRisk(site, old, p.value); field != nil {
+		return refusal(field, fmt.Sprintf("the conversion may change %s, whose value is filled in from the comment here", field), d.vetoHint(site))
+	}
+	return p
+}
+
+func (d *document) vetoHint(site find.Site) string {
+	if site.Move == nil || site.Role == find.Step {
+		return "edit it by hand"
+	}
+	return d.byHand(site.Move)
+}
+
+// commentFieldAtRisk returns a field whose value is in a comment, and that the conversion changes or overlooks, or nil.
+func (d *document) commentFieldAtRisk(site find.Site, old, converted *jsontree.Value) jsontree.Path {
+	// An old field that reads as null is not seen as a leftover, so in a half-migrated object every such field counts.
+	if isHalfMigrated := site.Move == nil && site.Role == find.Object; isHalfMigrated {
+		converted = nil
+	}
+	return d.ChangedCommentField(site.Path, old, converted)
+}
