@@ -54,6 +54,10 @@ func (d *Document) obstacle(path jsontree.Path, v *jsontree.Value, ref *referenc
 		return fmt.Sprintf("this rule may be there to forbid %s, and would then forbid %s", ref.Old().GroupVersion(), ref.Goal.Version),
 			"change it by hand, or add a crdshift:ignore comment if it is intended"
 	}
+	if field := d.strandedBody(path, v, ref.Move); field != "" {
+		return fmt.Sprintf("the %s that goes with this version may have fields of %s that change in %s", field, ref.Kind.Kind, ref.Goal.Version),
+			"change the version and the " + field + " together by hand"
+	}
 	for _, t := range ref.Dependencies() {
 		switch {
 		case t.Action != converter.Moves && t.Action != converter.Rewrites, len(t.Field) == 0:
