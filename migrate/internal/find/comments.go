@@ -7,6 +7,7 @@ import (
 
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/text/manifest"
+	"github.com/crdshift/crdshift/migrate/internal/reference"
 	"github.com/crdshift/crdshift/migrate/internal/template"
 )
 
@@ -19,6 +20,10 @@ var (
 	// valueComment gives a field its value, or the rest of it. The first form is ytt's.
 	valueComment    = regexp.MustCompile(`#@ |` + hashToken)
 	valueCommentNow = regexp.MustCompile(`^[ \t]*(?:` + valueComment.String() + `)`)
+	// controlLine decides whether or how often the lines after it are written, or writes lines itself.
+	controlLine = regexp.MustCompile(`(?m)^[ \t]*(#@ *(?:if|elif|else|for|end|def)\b|` + hashToken + `)`)
+	// nestedToken after an object's last field may add to that object. At the margin, it is taken to be about the next document.
+	nestedToken = regexp.MustCompile(`\n[ \t]+(` + hashToken + `)`)
 )
 
 func (d *Document) mayHaveCodeComments() bool {
@@ -73,4 +78,47 @@ func (d *Document) hasValueComment(node *manifest.Node) bool {
 	}
 	isAt := func(offset int) bool { return valueCommentNow.MatchString(d.Text[offset:]) }
 	return isAt(node.Lead) || (node.Kind == manifest.Scalar && isAt(node.End))
+}
+
+// ControlComment returns the offset of a comment such as ytt's #@ if among the fields of a site, if the site's conversion
+// could be wrong for some outcome of that comment. It returns -1 otherwise. A comment around the whole site does no harm.
+func (d *Document) ControlComment(path jsontree.Path, m *reference.Move, before, after *jsontree.Value) int {
+	if !d.mayHaveCodeComments() {
+		return -1
+	}
+	node := d.nodeAt(path)
+	if node == nil {
+		return -1
+	}
+	at := d.firstControlLine(node)
+	if at < 0 {
+		return -1
+	}
+	changesFields := before.Kind() != jsontree.Object || !jsontree.Equal(before.With("apiVersion", nil), after.With("apiVersion", nil))
+	// YAML shows each field as set, and only the last of two branches that set the same one.
+	mayHideField := m != nil && at < node.End && namesChangedField(d.Text[at:node.End], m)
+	if changesFields || mayHideField {
+		return at
+	}
+	return -1
+}
+
+func (d *Document) firstControlLine(node *manifest.Node) int {
+	for _, match := range controlLine.FindAllStringSubmatchIndex(d.Text[node.Content:node.End], -1) {
+		if at := node.Content + match[2]; !isInScalar(node, at) {
+			return at
+		}
+	}
+	if match := nestedToken.FindStringSubmatchIndex(d.Text[node.End:manifest.SkipBlank(d.Text, node.End)]); match != nil {
+		return node.End + match[2]
+	}
+	return -1
+}
+
+// isInScalar reports whether an offset is in a string, where a # starts no comment.
+func isInScalar(node *manifest.Node, offset int) bool {
+	if offset < node.Content || offset >= node.End {
+		return false
+	}
+	return node.Kind == manifest.Scalar || slices.ContainsFunc(node.Slots, func(slot *manifest.Slot) bool { return isInScalar(slot.Value, offset) })
 }

@@ -15,6 +15,10 @@ func (d *document) unlessVetoed(site find.Site, old *jsontree.Value, p proposal)
 	if field := d.commentFieldAtRisk(site, old, p.value); field != nil {
 		return refusal(field, fmt.Sprintf("the conversion may change %s, whose value is filled in from the comment here", field), d.vetoHint(site))
 	}
+	if at := d.ControlComment(site.Path, site.Move, old, p.value); at >= 0 {
+		p = refusal(nil, "this comment is code that decides which fields are written, and the conversion could move a field into or out of its reach", d.vetoHint(site))
+		p.offset = at
+	}
 	return p
 }
 
