@@ -12,7 +12,9 @@ var (
 	// redirection matches the operator and the file of > f, >> f, tee f and tee -a f, but not of 2> f.
 	redirection  = regexp.MustCompile(`(?:^|[^2>])(>>?|\btee\s+(?:-a\s|--append\s)?)\s*([^\s;|&<>()]+)`)
 	patchCommand = regexp.MustCompile(`\b(kubectl|oc)\s([^|;&#]*\s)?patch\s`)
-	quoting      = regexp.MustCompile(`["'{}]|\./`)
+	// printing is a command that only copies its heredoc to the output of the commands around it.
+	printing = regexp.MustCompile(`^[\s{(]*cat\s*<<-?\s*["'\\]?\w+["']?\s*$`)
+	quoting  = regexp.MustCompile(`["'{}]|\./`)
 )
 
 // bare removes what differs between two spellings of a file, such as "./${dir}/f" and $dir/f.
@@ -55,4 +57,47 @@ func (b Block) IsPatch(text string) bool {
 		}
 	}
 	return false
+}
+
+// IsContinued reports whether a later command adds to the block's last document: one that appends to
+// its file or, if it has none, the next heredoc. later has the blocks after it.
+func (b Block) IsContinued(text string, later []Block) bool {
+	if strings.HasSuffix(strings.TrimSpace(b.Text), "\n---") {
+		return false
+	}
+	command := b.command(text)
+	if printing.MatchString(command) {
+		return len(later) > 0 && printing.MatchString(later[0].command(text)) && later[0].isIndentedUnder(b)
+	}
+	file, _ := output(command)
+	if file == "" {
+		return false
+	}
+	end := b.End
+	for line := range strings.Lines(text[b.End:]) {
+		end += len(line)
+		// A command that writes the file anew does not end the search, since it may be in another branch.
+		if other, appends := output(line); !appends || other != file || strings.HasPrefix(strings.TrimSpace(line), "#") {
+			continue
+		}
+		if heredoc.MatchString(line) {
+			return !strings.HasPrefix(strings.TrimSpace(firstContent(text[end:])), "---")
+		}
+		return !strings.Contains(line, "---")
+	}
+	return false
+}
+
+func (b Block) isIndentedUnder(other Block) bool {
+	return strings.HasPrefix(firstContent(b.original), other.indent+" ")
+}
+
+// firstContent returns the first line that is neither blank nor a comment.
+func firstContent(text string) string {
+	for line := range strings.Lines(text) {
+		if content := strings.TrimSpace(line); content != "" && !strings.HasPrefix(content, "#") {
+			return line
+		}
+	}
+	return ""
 }

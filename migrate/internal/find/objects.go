@@ -88,6 +88,12 @@ func (d *Document) continuation(path jsontree.Path, obj *jsontree.Value) []templ
 	return blanks[len(blanks)-1:]
 }
 
+// EndsWith reports whether lines after the document can belong to the value at a path. If the document does not parse, they may.
+func (d *Document) EndsWith(path jsontree.Path) bool {
+	node := d.nodeAt(path)
+	return node == nil || node.End == d.nodeAt(nil).End
+}
+
 // fieldPathSeparator stands between the steps of Crossplane's spec.ports[0].name.
 var fieldPathSeparator = regexp.MustCompile(`[.\[\]]+`)
 

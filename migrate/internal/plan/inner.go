@@ -25,11 +25,14 @@ func (t text) inner(source string) *Outcome {
 	if t.Target == nil {
 		return out
 	}
-	for _, doc := range kustomize.Documents(source) {
+	docs := kustomize.Documents(source)
+	for i, doc := range docs {
 		if _, fault := doc.Value(); fault != nil && t.masked == nil && !t.isPatch && template.Breaks(doc.Text) {
 			return t.template(source)
 		}
-		planned := t.innerDocument(doc)
+		part := t
+		part.isContinued = t.isContinued && i == len(docs)-1
+		planned := part.innerDocument(doc)
 		planned.Skipped, planned.PassedOver = nil, nil
 		out.addPart(planned, doc.Offset)
 	}
@@ -80,6 +83,7 @@ func (d *document) planInner() *jsontree.Value {
 func (d *document) decideText(site find.Site, v *jsontree.Value) *jsontree.Value {
 	t := d.text
 	t.masked, t.chart, t.isPatch, t.use = nil, nil, site.IsPatch, site.Use
+	t.isContinued = t.isContinued && d.EndsWith(site.Path)
 	if t.depth++; t.depth > maxDepth {
 		return v
 	}
@@ -115,7 +119,8 @@ func hasBlocks(text string) bool {
 // blocks plans the fenced blocks and heredocs of a text.
 func (t text) blocks(source string) *Outcome {
 	out := &Outcome{}
-	for _, b := range embedded.Blocks(source) {
+	blocks := embedded.Blocks(source)
+	for i, b := range blocks {
 		if ignore.Line(source, b.Opener) {
 			out.accounted = append(out.accounted, template.Span{Start: b.Start, End: b.End})
 			continue
@@ -124,6 +129,7 @@ func (t text) blocks(source string) *Outcome {
 			continue
 		}
 		block := t
+		block.isContinued = b.IsContinued(source, blocks[i+1:])
 		if b.IsPatch(source) {
 			block.use = find.Patches
 		}

@@ -33,6 +33,8 @@ type text struct {
 	isPatch bool
 	// use is what the text around it says is done with its documents.
 	use find.Use
+	// isContinued says that a script appends more fields to its last document.
+	isContinued bool
 	// These are for the output of a render: that an overlay may still complete it, and that old fields in a new object are not to be repaired.
 	requiresNothing, keepsLeftovers bool
 	// depth counts the texts that it is inside.

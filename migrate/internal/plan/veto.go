@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/migrate/internal/find"
@@ -11,6 +12,10 @@ import (
 func (d *document) unlessVetoed(site find.Site, old *jsontree.Value, p proposal) proposal {
 	if site.Role == find.Reference || p.value == nil || jsontree.Equal(p.value, old) {
 		return p
+	}
+	if d.isContinued && site.Move != nil && len(site.Move.Dependencies()) > 0 && d.EndsWith(site.Path) {
+		return refusal(site.Field, fmt.Sprintf("a later command appends to this %s, and may add fields that change in %s", site.Move.Kind.Kind, site.Move.Goal.Version),
+			"convert all its parts by hand. To see what must change, pipe the finished manifest to: crdshift convert --diff "+strings.TrimPrefix(site.Move.Goal.Flag+" -", " "))
 	}
 	if field := d.commentFieldAtRisk(site, old, p.value); field != nil {
 		return refusal(field, fmt.Sprintf("the conversion may change %s, whose value is filled in from the comment here", field), d.vetoHint(site))
