@@ -38,8 +38,8 @@ func (d *Document) commentGaps(obj *jsontree.Value) []template.Gap {
 	return template.Blanks(obj)
 }
 
-// nodeAt returns the node of the value at a path, or nil.
-func (d *Document) nodeAt(path jsontree.Path) *manifest.Node {
+// NodeAt returns the node of the value at a path, or nil.
+func (d *Document) NodeAt(path jsontree.Path) *manifest.Node {
 	node, fault := d.Document.Root()
 	if fault != nil {
 		return nil
@@ -64,7 +64,7 @@ func (d *Document) ChangedCommentField(path jsontree.Path, before, after *jsontr
 		if field != nil || jsontree.Equal(v, after.At(at)) {
 			return false
 		}
-		if len(at) > 0 && d.hasValueComment(d.nodeAt(path.Child(at...))) {
+		if len(at) > 0 && d.hasValueComment(d.NodeAt(path.Child(at...))) {
 			field = slices.Clone(at)
 		}
 		return true
@@ -86,7 +86,7 @@ func (d *Document) ControlComment(path jsontree.Path, m *reference.Move, before,
 	if !d.mayHaveCodeComments() {
 		return -1
 	}
-	node := d.nodeAt(path)
+	node := d.NodeAt(path)
 	if node == nil {
 		return -1
 	}

@@ -90,8 +90,8 @@ func (d *Document) continuation(path jsontree.Path, obj *jsontree.Value) []templ
 
 // EndsWith reports whether lines after the document can belong to the value at a path. If the document does not parse, they may.
 func (d *Document) EndsWith(path jsontree.Path) bool {
-	node := d.nodeAt(path)
-	return node == nil || node.End == d.nodeAt(nil).End
+	node := d.NodeAt(path)
+	return node == nil || node.End == d.NodeAt(nil).End
 }
 
 // fieldPathSeparator stands between the steps of Crossplane's spec.ports[0].name.

@@ -53,18 +53,10 @@ func (d *document) place(topic Topic, at jsontree.Path, owner *jsontree.Value, f
 
 // inWrittenOrder lets the engine put a new field beside the one that it comes from.
 func (d *document) inWrittenOrder(at jsontree.Path, obj *jsontree.Value) *jsontree.Value {
-	node, fault := d.Document.Document.Root()
-	if fault != nil {
-		return obj
+	if node := d.NodeAt(at); node != nil {
+		return node.Order(obj)
 	}
-	for _, step := range at {
-		slot := node.Find(step)
-		if slot == nil {
-			return obj
-		}
-		node = slot.Value
-	}
-	return node.Order(obj)
+	return obj
 }
 
 // edit makes the edits that give the document a new value.
