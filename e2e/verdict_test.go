@@ -44,6 +44,9 @@ func TestVerdict(t *testing.T) {
 		{"hook", scene.testHelmHook}, {"one-namespace", scene.testRightsInOneNamespace},
 		{"applied-early", scene.testAppliedTooEarly}, {"dry-run", scene.testDryRunClaims}, {"renamed-field", scene.testRenamedField},
 		{"erased", scene.testErasedOldFields}, {"erased-default", scene.testErasedBehindADefault},
+		{"values", scene.testChangedValues}, {"values-only", scene.testOnlyValuesChange}, {"values-killed", scene.testValuesSurviveAKill},
+		{"values-in-doubt", scene.testValuesInDoubt}, {"values-default", scene.testValueBehindADefault}, {"values-later", scene.testValuesOfALaterVersion},
+		{"values-snapshot", scene.testValuesInASnapshot},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			n := c.in(t, test.name)

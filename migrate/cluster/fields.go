@@ -51,7 +51,7 @@ func (a *attempt) verdict(ctx context.Context) (upgrade.Verdict, error) {
 	return a.checker.Object(stored, oldFields), nil
 }
 
-// checkFields adds an error for each field that rewriting the object would lose or invalidate.
+// checkFields adds an error for each field that rewriting the object would lose, invalidate or leave unconverted.
 func (a *attempt) checkFields(ctx context.Context) error {
 	v, err := a.verdict(ctx)
 	if err != nil || !v.AtMigration {
@@ -83,6 +83,9 @@ func (a *attempt) convertFields(ctx context.Context, scanned []jsontree.Path) (e
 		a.addErased(stored, scanned)
 		return nil
 	}
+	if err := a.useOldView(ctx, v.From); err != nil {
+		return err
+	}
 	a.addLoss(kube.About(a.object, a.kind.HiddenFields(a.object))...)
 	a.addLoss(a.unservedFields()...)
 	if hasError(a.outcome.findings) {
@@ -93,6 +96,24 @@ func (a *attempt) convertFields(ctx context.Context, scanned []jsontree.Path) (e
 	}
 	a.rewritten = true
 	a.add(kube.About(a.object, slices.DeleteFunc(v.Notes, func(f kube.Finding) bool { return f.Severity == finding.Error }))...)
+	return nil
+}
+
+// useOldView sets a.object to the version that its values are meant for, if that shows all of it. A backup in the new version would
+// be restored with that version's defaults, and as if it were converted.
+func (a *attempt) useOldView(ctx context.Context, version string) error {
+	if a.crd.HasWebhook() || !a.crd.Serves(version) {
+		return nil
+	}
+	view, err := a.in(ctx, version)
+	switch {
+	case err != nil:
+		return err
+	case !sameRevision(view, a.object):
+		return newConflict(a.crd.resource(), a.key)
+	case len(loss.OfData(kube.Body(a.object), view)) == 0:
+		a.object = view
+	}
 	return nil
 }
 
@@ -114,7 +135,7 @@ func noForms(string) (from, to *jsontree.Value, err error) { return nil, nil, ni
 func (a *attempt) replace(ctx context.Context, stored *jsontree.Value, v upgrade.Verdict) error {
 	// The entries move first, so that none is left naming a field that its version lacks.
 	move := ownership.Move{APIVersion: stored.Get("apiVersion").Text(), Shape: a.shape, Forms: noForms, Convert: v.Convert}
-	want := v.Rewritten.With("metadata", stored.Get("metadata"))
+	want := v.Replacement(stored)
 	if managed, _, _ := move.Apply(managedFields(stored)); managed != nil { // noForms cannot fail
 		want = want.Set(managedFieldsPath(), managed)
 	}

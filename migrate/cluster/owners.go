@@ -23,6 +23,7 @@ func (a *attempt) move(ctx context.Context, version string) ownership.Move {
 			return out
 		},
 		Always: len(a.kind.Convertible) > 0, // then the forms cost no request
+		Kept:   a.keptOwners,
 	}
 }
 

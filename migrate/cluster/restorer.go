@@ -68,13 +68,26 @@ func (r *restorer) restore(ctx context.Context) error {
 		annotation := jsontree.Keys("metadata", "annotations", conversion.StatusAnnotation)
 		want = want.With("status", now.Get("status")).Set(annotation, nil)
 	}
-	if now, err = r.put(ctx, spec, now, want.With("metadata", withRemainder(now, want).Get("metadata"))); err != nil {
+	want = want.With("metadata", withRemainder(now, want).Get("metadata"))
+	if r.backup.Converted {
+		want = withValuesAnnotation(want, saved)
+	}
+	if now, err = r.put(ctx, spec, now, want); err != nil {
 		return err
 	}
 	if r.DryRun || (!sameUID && !r.changed) {
 		return nil
 	}
 	return r.restoreOwners(ctx, saved, now)
+}
+
+// withValuesAnnotation returns obj with the record of which version the values of from are meant for, or with none.
+func withValuesAnnotation(obj, from *jsontree.Value) *jsontree.Value {
+	path := ownership.ValuesPath()
+	if jsontree.Equal(obj.At(path), from.At(path)) {
+		return obj
+	}
+	return obj.Set(path, from.At(path))
 }
 
 // isRestored reports whether a part needs no write.
@@ -227,8 +240,12 @@ func (r *restorer) restoreOwners(ctx context.Context, saved, now *jsontree.Value
 		return cmp.Or(out, entries)
 	}
 	earlier := cmp.Or(ownership.HandBack(managedFields(r.backup.object)), managedFields(r.backup.object))
-	claims := moved(ownership.Unchanged(moved(earlier, kube.Version(now)), saved, now), a.storage)
-	current := moved(cmp.Or(managedFields(now), r.owners), a.storage)
+	version := a.storage
+	if r.backup.Converted && !r.crd.HasWebhook() { // only the entries show the next migration that the values are old again
+		version = kube.Version(saved)
+	}
+	claims := moved(ownership.Unchanged(moved(earlier, kube.Version(now)), saved, now), version)
+	current := moved(cmp.Or(managedFields(now), r.owners), version)
 	entries := ownership.Reclaim(current, claims)
 	if managedFields(now) == nil {
 		entries = cmp.Or(entries, current)

@@ -122,6 +122,7 @@ func (u *upgrader) newSweep(crd *definition) (*sweep, error) {
 	s.converted = u.converted[crd.Name].Clone()
 	if r := u.plan.Route(crd.Defines()); r != nil && crd.Version(r.Storage) != nil {
 		s.removedVersions = r.RemovedVersions()
+		s.keptOwners = r.KeptOwners()
 		s.checker, err = r.NewFieldChecker(crd.CRD, s.storedIn())
 	}
 	return s, err

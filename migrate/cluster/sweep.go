@@ -42,6 +42,8 @@ type sweep struct {
 	undone sets.Set[string]
 	// removedVersions has the versions that the sweep prepares the removal of.
 	removedVersions []string
+	// keptOwners is [upgrade.Route.KeptOwners].
+	keptOwners []string
 	// unserved has the versions in which objects may be stored, but cannot be read.
 	unserved []string
 	// canary is an object that the webhook has been seen to convert.

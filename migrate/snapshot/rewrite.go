@@ -63,7 +63,7 @@ func (u *upgrader) newRewriter(route *upgrade.Route) (_ *rewriter, err error) {
 // rewrite returns nil if the object stays as it is.
 func (r *rewriter) rewrite(obj *jsontree.Value) (_ *jsontree.Value, findings []kube.Finding, _ error) {
 	if r.kind.HasWebhook() { // the field checker must see the webhook's result
-		if obj, findings = stored.Sweep(r.kind, obj, nil, engine.RefuseLoss); obj == nil {
+		if obj, findings = stored.Sweep(r.kind, obj, nil, nil, engine.RefuseLoss); obj == nil {
 			return nil, findings, nil
 		}
 	}

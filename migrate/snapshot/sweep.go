@@ -48,7 +48,7 @@ func (u *upgrader) sweep(ctx context.Context, route *upgrade.Route) error {
 		return err
 	}
 	p := &plan{kind: k, converted: u.converted, Migration: finding.Migration{CRD: r.Name, StorageVersion: route.Storage, StoredVersions: r.Status.StoredVersions, DryRun: u.out == ""}}
-	objects, records := u.moveObjects(ctx, r, k, u.sweepTask(route.RemovedVersions()), u.reportBlocked(problems))
+	objects, records := u.moveObjects(ctx, r, k, u.sweepTask(route.RemovedVersions(), route.KeptOwners()), u.reportBlocked(problems))
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -113,9 +113,9 @@ func (u *upgrader) moveObjects(ctx context.Context, r *resource, k *engine.Kind,
 	return objects, records
 }
 
-func (u *upgrader) sweepTask(removedVersions []string) runner.Task {
+func (u *upgrader) sweepTask(removedVersions, keptOwners []string) runner.Task {
 	return runner.Transform(func(k *engine.Kind, obj *jsontree.Value) (*jsontree.Value, []kube.Finding, error) {
-		out, findings := stored.Sweep(k, obj, removedVersions, u.plan.Loss)
+		out, findings := stored.Sweep(k, obj, removedVersions, keptOwners, u.plan.Loss)
 		return out, findings, nil
 	})
 }

@@ -115,7 +115,7 @@ func (u *upgrader) current(ctx context.Context, record etcdfile.Record) etcdfile
 		return record
 	}
 	o := &object{Record: record, resource: r, kind: u.swept[r.Name].kind, key: key}
-	record = o.migrated(ctx, u.sweepTask(nil))
+	record = o.migrated(ctx, u.sweepTask(nil, nil))
 	u.swept[r.Name].count(o)
 	return record
 }

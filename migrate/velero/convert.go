@@ -67,7 +67,9 @@ type converter struct {
 	versions []string
 	kinds    map[string]*engine.Kind // those of the target, by resource
 	values   map[entry]int
-	draft    *draft // nil unless the target is a release
+	// valueChecks are by resource.
+	valueChecks map[string]*upgrade.ValueCheck
+	draft       *draft // nil unless the target is a release
 
 	out    *tar.Writer
 	warned map[string]bool // by resource
@@ -85,6 +87,7 @@ func (a *Archive) newConverter(ctx context.Context, registry *conversion.Registr
 	}
 	c.kinds = a.kindsIn(c.catalog)
 	maps.DeleteFunc(c.kinds, func(_ string, k *engine.Kind) bool { return c.target[k.GroupKind] == nil })
+	c.valueChecks = c.newValueChecks()
 	c.values, err = a.countValues(ctx, c.kinds)
 	return c, err
 }
@@ -142,7 +145,7 @@ func (c *converter) run(ctx context.Context, report *finding.Report) error {
 
 func (c *converter) task() runner.Task {
 	return runner.Transform(func(k *engine.Kind, obj *jsontree.Value) (*jsontree.Value, []kube.Finding, error) {
-		out, findings := stored.ForRestore(k, c.target[k.GroupKind], obj, engine.LossPolicy(c.Loss))
+		out, findings := c.forRestore(k, obj)
 		return out, findings, nil
 	})
 }

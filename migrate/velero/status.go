@@ -87,6 +87,9 @@ func (r dryRun) obstacles() []kube.Finding {
 			findings = append(findings, f)
 		}
 	}
+	if version == goal.Version && r.result.Object != nil {
+		findings = append(findings, r.converter.unconvertedValues(r.kind, r.value)...)
+	}
 	if old == nil {
 		return findings
 	}

@@ -88,7 +88,8 @@ func HandBack(entries *jsontree.Value) *jsontree.Value {
 	}
 	for _, deputy := range entries.Items() {
 		operation, manager, hasOwner := strings.Cut(strings.TrimPrefix(deputy.Get("manager").Text(), deputyPrefix), "-")
-		if !IsDeputy(deputy) || !hasOwner {
+		deputy = deputy.With("fieldsV1", withoutValuesAnnotation(deputy.Get("fieldsV1")))
+		if !IsDeputy(deputy) || !hasOwner || deputy.Get("fieldsV1") == nil {
 			continue
 		}
 		i := slices.IndexFunc(kept, func(entry *jsontree.Value) bool {

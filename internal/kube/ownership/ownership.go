@@ -27,6 +27,8 @@ type Move struct {
 	// Always asks for the forms even if the new schema has every owned field,
 	// where it may have another meaning.
 	Always bool
+	// Kept has the apiVersions whose entries stay as they are.
+	Kept []string
 }
 
 // Dropped is a field that a manager no longer owns.
@@ -54,15 +56,23 @@ func Forms(convert func(*jsontree.Value, string) (*jsontree.Value, error), obj *
 	return from, to, err
 }
 
-// Apply returns the entries in the new version, or nil if they all are in it already.
+// Apply returns the entries in the new version, or nil if none has to move.
 func (m Move) Apply(entries *jsontree.Value) (_ *jsontree.Value, dropped []Dropped, err error) {
-	isOld := func(entry *jsontree.Value) bool { return entry.Get("apiVersion").Text() != m.APIVersion }
+	isElsewhere := func(entry *jsontree.Value) bool { return entry.Get("apiVersion").Text() != m.APIVersion }
+	isKept := func(entry *jsontree.Value) bool {
+		return isElsewhere(entry) && slices.Contains(m.Kept, entry.Get("apiVersion").Text())
+	}
+	isOld := func(entry *jsontree.Value) bool { return isElsewhere(entry) && !isKept(entry) }
 	if !slices.ContainsFunc(entries.Items(), isOld) {
 		return nil, nil, nil
 	}
-	var moved []*jsontree.Value
+	var moved, kept []*jsontree.Value
 	translators := map[string]*translator{}
 	for _, entry := range entries.Items() {
+		if isKept(entry) {
+			kept = append(kept, entry)
+			continue
+		}
 		if isOld(entry) {
 			version := entry.Get("apiVersion").Text()
 			set := entry.Get("fieldsV1")
@@ -84,7 +94,7 @@ func (m Move) Apply(entries *jsontree.Value) (_ *jsontree.Value, dropped []Dropp
 			moved = merge(moved, entry)
 		}
 	}
-	return asList(moved), dropped, nil
+	return asList(append(moved, kept...)), dropped, nil
 }
 
 // Claims is for an object that was converted in place, from one form to another. It returns the

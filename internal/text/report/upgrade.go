@@ -58,8 +58,19 @@ func writeUpgrade(w io.Writer, s finding.Summary, o Options) {
 	if s.Command != "" {
 		writeLines(w, "Next: %s", Printable(s.Command))
 	} else if step := manualStep(u); step != "" {
-		writeLines(w, "Next, by hand: %s", Printable(step))
+		writeHint(w, "", "Next, by hand", step)
 	}
+}
+
+// writeHint puts a kubectl command that ends a hint on a line of its own, so that it can be copied.
+func writeHint(w io.Writer, indent, label, hint string) {
+	text, arguments, endsInCommand := strings.Cut(hint, ": kubectl ")
+	if !endsInCommand {
+		writeLines(w, "%s%s: %s", indent, label, Printable(hint))
+		return
+	}
+	writeLines(w, "%s%s: %s:", indent, label, Printable(text))
+	writeLines(w, "%s  kubectl %s", indent, Printable(arguments))
 }
 
 // manualStep returns the hint of the blocker to fix first, or "". storedVersions and managedFields wait for the other blockers.
@@ -104,7 +115,7 @@ func writeGroups(w io.Writer, o finding.Obstacle) {
 		writeLines(w, "%s%s", indent, line)
 	}
 	if o.Hint != "" {
-		writeLines(w, "%shint: %s", indent, Printable(o.Hint))
+		writeHint(w, indent, "hint", o.Hint)
 	}
 }
 

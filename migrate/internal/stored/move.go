@@ -58,10 +58,12 @@ func Move(k *engine.Kind, obj *jsontree.Value, to string, o Options) (*jsontree.
 
 // Sweep is [Move] for an object that an upgrade's plan has checked. It stores what the API server would: if the CRD has no
 // webhook, the object is only relabelled and pruned, and the plan has already reported what that removes.
-// It stores the object in the kind's storage version. leaving has the versions that the upgrade removes.
-func Sweep(k *engine.Kind, obj *jsontree.Value, removedVersions []string, policy engine.LossPolicy) (*jsontree.Value, []kube.Finding) {
+// It stores the object in the kind's storage version. removedVersions has the versions that the upgrade removes, and keptOwners
+// the apiVersions whose managedFields entries stay as they are.
+func Sweep(k *engine.Kind, obj *jsontree.Value, removedVersions, keptOwners []string, policy engine.LossPolicy) (*jsontree.Value, []kube.Finding) {
 	m := newMove(k, obj, k.Storage, policy)
 	m.removedVersions = removedVersions
+	m.keptOwners = keptOwners
 	if k.HasWebhook() {
 		out := m.run(obj, m.chooseMethod())
 		return out, m.findings
@@ -77,6 +79,8 @@ type move struct {
 	policy   engine.LossPolicy
 	// removedVersions has the versions whose removal this prepares. A value that is stranded in one of them holds the object back.
 	removedVersions []string
+	// keptOwners has the apiVersions whose managedFields entries stay as they are.
+	keptOwners []string
 	// savesLosses keeps in the remainder the values that the policy allows to be lost.
 	savesLosses bool
 	// checksLastApplied warns about kubectl's annotation. With a target, the plan converts the annotation instead.

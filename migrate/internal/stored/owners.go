@@ -15,7 +15,7 @@ func managedFieldsPath() jsontree.Path { return jsontree.Keys("metadata", "manag
 // moveOwners returns the managedFields for out, which is input in the new version.
 func (m *move) moveOwners(managed, input, out *jsontree.Value) (*jsontree.Value, error) {
 	owners := ownership.Move{
-		APIVersion: m.kind.APIVersion(m.to), Shape: m.target, Always: len(m.kind.Convertible) > 0,
+		APIVersion: m.kind.APIVersion(m.to), Shape: m.target, Always: len(m.kind.Convertible) > 0, Kept: m.keptOwners,
 		Forms: func(apiVersion string) (_, _ *jsontree.Value, _ error) {
 			return m.forms(input, out, m.kind.VersionName(apiVersion))
 		},

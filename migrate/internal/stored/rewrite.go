@@ -45,7 +45,7 @@ func (r *Rewriter) rewrite(m *move, obj *jsontree.Value, v upgrade.Verdict) (*js
 	}
 	shown, hidden := m.pruneHidden(m.source.WithDefaults(obj))
 	before, _ := m.target.PruneUnknown(m.withLabel(shown))
-	after := m.target.WithDefaults(v.Rewritten.With("metadata", obj.Get("metadata")))
+	after := m.target.WithDefaults(v.Replacement(obj))
 	if err := r.validate(before, after); err != nil {
 		return nil, err
 	}

@@ -34,6 +34,7 @@ func (s *scan) checkManagers(r *Route, obj *jsontree.Value) {
 func (p Problem) writtenBy(entry *jsontree.Value) Problem {
 	p.Manager = intern(entry.Get("manager").Text())
 	p.LastWrite = intern(entry.Get("time").Text())
+	p.throughStatus = entry.Get("subresource").Text() == "status"
 	p.subject = intern(p.subject + " by " + p.Manager)
 	p.Field = "metadata.managedFields"
 	p.Message = fmt.Sprintf("the field manager %q wrote this object as %s, %s", p.Manager, p.version, p.Route.removalClause(p.version))

@@ -72,6 +72,10 @@ func (s *scan) assignSweepRemedy(r *Route) {
 		switch p := &s.problems[i]; {
 		case p.Remedy == UpdateMetadata && blocked.Has(p.ID().object) && anyWriteHarms:
 			*p = p.WithoutRemedy(later)
+		case p.cause == unconvertedValue && p.Remedy == RewriteFields && r.SwitchesStorage() && len(blocked) > 0:
+			// The installed operator would misread the new values for as long as the other objects hold up the switch.
+			*p = p.WithoutRemedy(later)
+			p.isWaiting = true
 		case !p.NeedsSweep():
 		case hasReadFailure, blocked.Has(p.ID().object), len(blocked) > 0 && (p.Resource == nil || r.SwitchesStorage()):
 			p.Hint = later
@@ -198,7 +202,7 @@ func (s *scan) relabelledObjects(ctx context.Context, checker *FieldChecker, vis
 			return err
 		}
 	}
-	s.needsFieldSets = s.needsFieldSets || len(checker.erasable) > 0
+	s.needsFieldSets = true
 	return s.each(ctx, s.resource.Version, Whole, func(obj *jsontree.Value) {
 		visit(obj)
 		old := checker.AddOldFields(oldFields[uidOf(obj)], obj)
@@ -211,16 +215,13 @@ func uidOf(obj *jsontree.Value) string { return obj.Get("metadata").Get("uid").T
 
 // addVerdict makes a problem of each finding.
 func (s *scan) addVerdict(obj *jsontree.Value, checker *FieldChecker, v Verdict) {
-	causes := map[finding.Code]cause{finding.DroppedField: lostField, finding.InvalidValue: invalidObject, finding.RetiredField: retiredField}
 	var fields []jsontree.Path
 	for _, f := range v.Findings {
 		fields = append(fields, internPath(f.Path))
 	}
 	for _, f := range v.Findings {
-		p := Problem{Route: checker.route, cause: manualStep, Finding: f.About(obj), blocksWrite: v.AtMigration && f.Code != finding.RetiredField}
-		if c, ok := causes[f.Code]; ok {
-			p.cause = c
-		} else {
+		p := Problem{Route: checker.route, cause: v.causeOf(f.Code), Finding: f.About(obj), blocksWrite: v.AtMigration && f.Code != finding.RetiredField}
+		if p.cause == manualStep {
 			p.Code = finding.ManualStep
 		}
 		p.subject = checker.route.Kind.Kind + " " + f.Path.WithItems(jsontree.Any()).String()
@@ -230,4 +231,23 @@ func (s *scan) addVerdict(obj *jsontree.Value, checker *FieldChecker, v Verdict)
 		}
 		s.addAbout(obj, p)
 	}
+}
+
+// causeOf returns the summary's row for one of the verdict's findings.
+func (v Verdict) causeOf(code finding.Code) cause {
+	switch {
+	case v.state == inDoubt:
+		return doubtfulValue
+	case v.state == convertible && code == finding.DroppedField:
+		return unconvertedField
+	case v.state == convertible && code == finding.ChangedValue:
+		return unconvertedValue
+	case code == finding.DroppedField:
+		return lostField
+	case code == finding.InvalidValue:
+		return invalidObject
+	case code == finding.RetiredField:
+		return retiredField
+	}
+	return manualStep
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/crdshift/crdshift/internal/crd/shape"
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/internal/kube"
+	"github.com/crdshift/crdshift/internal/kube/ownership"
 )
 
 // FieldChecker predicts what happens to the fields of one CRD's objects during an upgrade. It is safe for concurrent use.
@@ -36,18 +37,24 @@ type step struct {
 	to       string
 	schema   *crd.Version // nil if only a pack knows the version
 	severity finding.Severity
+	values   *ValueCheck
 }
 
 // NewFieldChecker returns a checker for an installed CRD whose objects may be stored in the given versions.
 func (r *Route) NewFieldChecker(installed *crd.CRD, stored []string) (*FieldChecker, error) {
 	j := &FieldChecker{route: r, installed: cloneCRD(installed)}
 	j.storing = step{to: r.Storage, schema: j.installed.Version(r.Storage), severity: finding.Warning}
-	newestFirst := slices.SortedFunc(slices.Values(stored), func(a, b string) int { return catalog.CompareVersions(b, a) })
-	for _, version := range newestFirst {
+	j.storing.values = j.newValueCheck(j.storing, j.writtenVersions())
+	for _, version := range r.RemovedVersions() { // a client can write values through a version that has never been stored
+		if installed.Serves(version) && j.storing.values.isOld(version) {
+			stored = append(slices.Clip(stored), version)
+		}
+	}
+	for _, version := range slices.Compact(newestFirst(stored)) {
 		if r.isRemovedByTarget(version) {
 			j.storing.severity = finding.Error
 		}
-		onlyRelabels := !installed.HasWebhook() && sameSchema(j.installed.Version(version), j.storing.schema)
+		onlyRelabels := !installed.HasWebhook() && sameSchema(j.installed.Version(version), j.storing.schema) && !j.storing.values.isOld(version)
 		if version == r.Storage || onlyRelabels {
 			continue
 		}
@@ -69,6 +76,10 @@ func (r *Route) NewFieldChecker(installed *crd.CRD, stored []string) (*FieldChec
 		}
 	}
 	j.later = j.laterSteps()
+	for i, s := range j.later {
+		j.later[i].values = j.newValueCheck(s, []string{r.Storage})
+		j.later[i].values.reached = r.Storage
+	}
 	if j.hasNothingToCheck() {
 		return j, nil
 	}
@@ -80,6 +91,28 @@ func (r *Route) NewFieldChecker(installed *crd.CRD, stored []string) (*FieldChec
 	}
 	j.storage, err = j.installed.Version(installed.Storage()).Shape()
 	return j, err
+}
+
+func newestFirst(versions []string) []string {
+	return slices.SortedFunc(slices.Values(versions), func(a, b string) int { return catalog.CompareVersions(b, a) })
+}
+
+// writtenVersions returns the versions whose values the migration must convert, because no webhook has. An older version that stays
+// served is among them, since the sweep removes the evidence that it was used.
+func (j *FieldChecker) writtenVersions() []string {
+	r := j.route
+	if j.installed.HasWebhook() {
+		return nil
+	}
+	return slices.DeleteFunc(j.installed.VersionNames(), func(version string) bool {
+		isLeft := r.isRemovedByTarget(version) || slices.Contains(j.installed.Status.StoredVersions, version)
+		isOlder := catalog.CompareVersions(version, r.Storage) < 0
+		return r.isNewer(version, r.Storage) || (!isLeft && !isOlder)
+	})
+}
+
+func (j *FieldChecker) newValueCheck(s step, from []string) *ValueCheck {
+	return NewValueCheck(j.route.Kind, j.installed, from, s.to, s.schema, j.route.hasOwnRules)
 }
 
 // cloneCRD returns a copy whose compiled schemas are freed with it. Schemas compiled on the catalog's CRDs would accumulate over
@@ -107,7 +140,8 @@ func (j *FieldChecker) laterSteps() (steps []step) {
 		versions = append(versions, target.Storage())
 	}
 	for _, version := range versions {
-		if schema := target.Version(version); schema != nil && !sameSchema(schema, j.storing.schema) {
+		hasRules := version != r.Storage && r.converts(r.Storage, version)
+		if schema := target.Version(version); schema != nil && (hasRules || !sameSchema(schema, j.storing.schema)) {
 			steps = append(steps, step{to: version, schema: schema, severity: finding.Error})
 		}
 	}
@@ -172,7 +206,7 @@ func unknownFields(node *shape.Node, obj *jsontree.Value) []shape.Misfit {
 	return slices.DeleteFunc(misfits, func(m shape.Misfit) bool { return !m.Unknown || m.Value.Kind() == jsontree.Null })
 }
 
-// Verdict describes the first step of the upgrade that would lose or invalidate a field of an object.
+// Verdict describes the first step of the upgrade that would lose or invalidate a field of an object, or change its meaning.
 type Verdict struct {
 	// Findings are errors if the upgrade is sure to take the step. A retired field is always a warning.
 	Findings []kube.Finding
@@ -184,6 +218,33 @@ type Verdict struct {
 	Notes []kube.Finding
 	// AtMigration reports that the harmful step is the migration's own write, and not the upgrade that follows.
 	AtMigration bool
+	// From is set with Rewritten. It is the version that the object's values were meant for.
+	From string
+
+	state  verdictState
+	record *jsontree.Value // for Rewritten's [ownership.ValuesAnnotation], or nil
+}
+
+// verdictState says what the converter can do about a verdict's findings.
+type verdictState int
+
+const (
+	// unconvertible findings have no rule, or need a manual step.
+	unconvertible verdictState = iota
+	// convertible findings are cleared by converting the object, even if it cannot be written yet.
+	convertible
+	// inDoubt findings are about values that may be converted already.
+	inDoubt
+)
+
+// Replacement returns Rewritten with the metadata of the stored object. If a second conversion would change the object again, an
+// annotation records this one. It is part of the same write, so no interruption can separate the two.
+func (v Verdict) Replacement(stored *jsontree.Value) *jsontree.Value {
+	obj := v.Rewritten.With("metadata", stored.Get("metadata"))
+	if v.record == nil {
+		return obj
+	}
+	return obj.Set(ownership.ValuesPath(), v.record)
 }
 
 // IsHarmful reports whether there is more to the verdict than retired fields.

@@ -135,6 +135,7 @@ func (o Outcome) addFindings(report *finding.Report, cleared, left []Problem) {
 func (o Outcome) clientWarnings(cleared []Problem) (warnings []finding.Finding) {
 	last := map[string]Problem{}
 	objects := map[string]sets.Set[finding.Object]{}
+	writesSpec := sets.Set[string]{}
 	for _, p := range cleared {
 		if p.cause != fieldManager || isOneOffCommand(p.Manager) {
 			continue
@@ -147,18 +148,21 @@ func (o Outcome) clientWarnings(cleared []Problem) (warnings []finding.Finding) 
 			last[p.Manager] = p
 		}
 		objects[p.Manager].Insert(anyVersion(p.Object))
+		if !p.throughStatus {
+			writesSpec.Insert(p.Manager)
+		}
 	}
 	for _, manager := range slices.Sorted(maps.Keys(last)) {
 		p := last[manager]
 		warnings = append(warnings, finding.Finding{
-			Severity: finding.Warning, Code: finding.DeprecatedVersion, Object: p.Object, Message: p.Message, Hint: o.clientHint(p, len(objects[manager])),
+			Severity: finding.Warning, Code: finding.DeprecatedVersion, Object: p.Object, Message: p.Message, Hint: o.clientHint(p, len(objects[manager]), !writesSpec.Has(manager)),
 		})
 	}
 	return warnings
 }
 
 // clientHint gives the number of objects, because others of the same manager may have failed, or be in another shard.
-func (o Outcome) clientHint(p Problem, objects int) string {
+func (o Outcome) clientHint(p Problem, objects int, writesOnlyStatus bool) string {
 	verb, where, effect := "were", "1 object", "adds an old entry again"
 	if o.DryRun {
 		verb = "would be"
@@ -166,8 +170,8 @@ func (o Outcome) clientHint(p Problem, objects int) string {
 	if objects > 1 {
 		where = fmt.Sprintf("%d objects", objects)
 	}
-	if field := p.Route.prunedInManifest(p.Route.Storage, p.version); field != nil {
-		effect += " and erases " + field.Pattern()
+	if field := p.Route.prunedInManifest(p.Route.Storage, p.version); field != nil && !writesOnlyStatus {
+		effect += " and erases every field that " + p.version + " lacks, such as " + field.Pattern()
 	}
 	return fmt.Sprintf("this manager's entries %s migrated in %s, but each write in the old version %s; %s",
 		verb, where, effect, o.withOrder(p, "make that client, or the manifests that it applies, use "+p.Route.Common+" before the upgrade"))

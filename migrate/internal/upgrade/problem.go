@@ -39,13 +39,16 @@ type Problem struct {
 	subject     string // what the summary groups it by
 	version     string // of Route's kind, if one is named
 	blocksWrite bool
+	isWaiting   bool           // its remedy is withheld until other problems are fixed
 	right       *finding.Right // that was missing, or nil
+	// throughStatus says that Manager wrote through the status subresource.
+	throughStatus bool
 	// inAnnotation says that the object's last-applied annotation has the erased field.
 	inAnnotation bool
 }
 
-// BlocksWrite reports whether rewriting the object would lose or invalidate a field. If so, the storage version of its CRD must
-// not be switched.
+// BlocksWrite reports whether rewriting the object would lose or invalidate a field, or change its meaning. If so, the storage
+// version of its CRD must not be switched.
 func (p *Problem) BlocksWrite() bool { return p.blocksWrite }
 
 // IsReadFailure reports whether the problem is that objects could not be read.
@@ -99,8 +102,11 @@ const (
 	precondition
 	strandedValue
 	lostField
-	invalidObject
 	manualStep
+	doubtfulValue
+	unconvertedField
+	invalidObject
+	unconvertedValue
 	fieldManager
 	oldClient
 	ownerReference
@@ -120,34 +126,37 @@ const (
 // title returns the summary's heading for problems with this cause that block the upgrade.
 func (c cause) title() string {
 	return map[cause]string{
-		notInstalled:    "targets that are not installed",
-		noCommonVersion: "kinds with no version in both releases: the upgrade cannot be done in one step",
-		newerThanTarget: "kinds with a newer version than the target has: this would be a downgrade",
-		webhookDown:     "conversion webhooks that do not respond",
-		lostVersion:     "objects stored in a version that their CRD no longer has: they cannot be read",
-		rejectedCRD:     "CRD updates that the API server would reject",
-		missingKind:     "kinds that have objects but no CRD in the target",
-		storedVersions:  "old versions in storedVersions: the CRD update is rejected",
-		lostWebhook:     "versions in storedVersions that no webhook will convert: fields are lost",
-		precondition:    "objects in a served version that the target cannot handle",
-		strandedValue:   "values stored only in an annotation: they are lost when their version is removed",
-		lostField:       "fields that the next write would erase",
-		invalidObject:   "values that would become invalid",
-		manualStep:      "fields and objects that need a manual step",
-		fieldManager:    "managedFields in an old version: server-side apply breaks",
-		oldClient:       "objects written through an old version: that client breaks",
-		ownerReference:  "ownerReferences in an old version: garbage collection breaks",
-		oldReference:    "references to an old version",
-		helmRelease:     "Helm releases with an old version: helm upgrade and uninstall break",
-		admissionRule:   "admission rules for only an old version: requests go unchecked",
-		oldRequests:     "old versions that a client still requests",
-		erasedField:     "fields that were applied too early: the API server has erased them",
-		erasedOldField:  "old fields that a write has erased before they were converted",
-		unstorableField: "new fields that the storage version erases: do not apply converted manifests yet",
-		lastApplied:     "last-applied annotations with a moved field: kubectl apply cannot remove it",
-		retiredField:    "retired fields, which the next write erases and nothing needs",
-		unfinishedEdit:  "edits that an interrupted migration did not finish",
-		unchecked:       "not checked",
+		notInstalled:     "targets that are not installed",
+		noCommonVersion:  "kinds with no version in both releases: the upgrade cannot be done in one step",
+		newerThanTarget:  "kinds with a newer version than the target has: this would be a downgrade",
+		webhookDown:      "conversion webhooks that do not respond",
+		lostVersion:      "objects stored in a version that their CRD no longer has: they cannot be read",
+		rejectedCRD:      "CRD updates that the API server would reject",
+		missingKind:      "kinds that have objects but no CRD in the target",
+		storedVersions:   "old versions in storedVersions: the CRD update is rejected",
+		lostWebhook:      "versions in storedVersions that no webhook will convert: fields are lost",
+		precondition:     "objects in a served version that the target cannot handle",
+		strandedValue:    "values stored only in an annotation: they are lost when their version is removed",
+		lostField:        "fields that no rule converts: the next write would erase them",
+		doubtfulValue:    "values that may be converted already: you must decide",
+		unconvertedField: "old fields that a rule converts: the objects must be rewritten",
+		unconvertedValue: "values that a rule changes: the objects must be rewritten",
+		invalidObject:    "values that would become invalid",
+		manualStep:       "fields and objects that need a manual step",
+		fieldManager:     "managedFields in an old version: server-side apply breaks",
+		oldClient:        "objects written through an old version: that client breaks",
+		ownerReference:   "ownerReferences in an old version: garbage collection breaks",
+		oldReference:     "references to an old version",
+		helmRelease:      "Helm releases with an old version: helm upgrade and uninstall break",
+		admissionRule:    "admission rules for only an old version: requests go unchecked",
+		oldRequests:      "old versions that a client still requests",
+		erasedField:      "fields that were applied too early: the API server has erased them",
+		erasedOldField:   "old fields that a write has erased before they were converted",
+		unstorableField:  "new fields that the storage version erases: do not apply converted manifests yet",
+		lastApplied:      "last-applied annotations with a moved field: kubectl apply cannot remove it",
+		retiredField:     "retired fields, which the next write erases and nothing needs",
+		unfinishedEdit:   "edits that an interrupted migration did not finish",
+		unchecked:        "not checked",
 	}[c]
 }
 
@@ -193,16 +202,22 @@ func count(problems []*Problem) finding.Obstacle {
 		o.Title = strings.NewReplacer("an old ", "a deprecated ", "old ", "deprecated ").Replace(what)
 	}
 	groups := map[string]finding.ObstacleGroup{}
+	waitingHint := ""
 	for _, p := range problems {
 		group := groups[p.subject]
 		groups[p.subject] = finding.ObstacleGroup{Subject: p.subject, Count: group.Count + 1, LastWrite: max(group.LastWrite, p.LastWrite)}
 		if p.Remedy == NoRemedy {
-			o.Hint = cmp.Or(o.Hint, p.Hint)
+			if p.isWaiting {
+				waitingHint = p.Hint
+			} else {
+				o.Hint = cmp.Or(o.Hint, p.Hint)
+			}
 			continue
 		}
 		o.Automatic++
 		o.Flags = slices.Compact(slices.Sorted(slices.Values(append(o.Flags, p.Flags...))))
 	}
+	o.Hint = cmp.Or(o.Hint, waitingHint)
 	o.Groups = slices.SortedFunc(maps.Values(groups), func(a, b finding.ObstacleGroup) int {
 		return cmp.Or(b.Count-a.Count, strings.Compare(a.Subject, b.Subject))
 	})

@@ -147,6 +147,21 @@ func (r *Route) RemovedVersions() (versions []string) {
 	return versions
 }
 
+// KeptOwners lists the apiVersions whose managedFields entries a sweep must leave as they are. With no webhook, only such an entry
+// shows that its values are meant for a version that is newer than the storage version.
+func (r *Route) KeptOwners() (apiVersions []string) {
+	if r.crd() == nil || r.crd().HasWebhook() {
+		return nil
+	}
+	storage := r.crd().Storage()
+	for _, version := range r.served {
+		if r.staysServed(version) && catalog.CompareVersions(version, storage) > 0 && r.converts(storage, version) {
+			apiVersions = append(apiVersions, r.Kind.APIVersion(version))
+		}
+	}
+	return apiVersions
+}
+
 // hasNoSuccessor reports whether the objects of a resource, read in this version, cannot be migrated to the target at all.
 func (r *Route) hasNoSuccessor(resource *Resource, version string) bool {
 	if resource.CRD != nil {

@@ -13,18 +13,29 @@ import (
 	"github.com/crdshift/crdshift/internal/kube"
 )
 
-// checkStep checks an object whose apiVersion changes without a conversion, as under the strategy None. If a field is lost or
-// invalid, the kind's converter decides whether that matters, and provides the converted object.
+// checkStep checks an object whose apiVersion changes without a conversion, as under the strategy None. The kind's converter decides
+// whether a field that is lost or invalid matters, and which values would change their meaning. It also provides the converted object.
 func (j *FieldChecker) checkStep(s step, stored *jsontree.Value) Verdict {
 	obj := asManifest(stored)
-	from := kube.Version(obj)
 	faults, err := j.newFaults(s, obj)
 	if err != nil {
 		return s.verdict([]kube.Finding{engine.Failure(err, "fix the CRD")})
 	}
+	hasOldFields := j.hasOldFields(obj, faults)
+	origin := s.values.Origin(stored, hasOldFields)
+	if origin.Version == "" {
+		v := s.verdict(s.values.Doubts(stored, origin))
+		v.state = inDoubt
+		return v
+	}
+	isCurrent := origin.Version == s.to
+	if !isCurrent {
+		obj = origin.Manifest
+	}
+	from := kube.Version(obj)
 	hasConverter := from != s.to && j.route.converts(from, s.to)
-	storesWhole := len(faults) == 0 && s.to == j.route.Storage
-	if !hasConverter || storesWhole {
+	keepsMeaning := isCurrent || (s.to == j.route.Storage && len(origin.Fields) == 0)
+	if !hasConverter || (len(faults) == 0 && keepsMeaning) {
 		return s.verdict(slices.DeleteFunc(faults, isInvalidStatus))
 	}
 	out, notes, err := j.route.Kind.ConvertManifest(obj, s.to, engine.RefuseLoss)
@@ -40,21 +51,48 @@ func (j *FieldChecker) checkStep(s step, stored *jsontree.Value) Verdict {
 	if j.installed.HasWebhook() && s.severity == finding.Warning {
 		return Verdict{} // the release that the pack tells of may well have a webhook too
 	}
+	if isCurrent { // only its status is left to convert
+		spec, _ := s.values.schema.PruneUnknown(j.route.relabel(obj, s.to))
+		out = spec.With("status", out.Get("status"))
+		notes = slices.DeleteFunc(notes, func(f kube.Finding) bool { return f.Code != finding.RetiredField })
+	}
+	if !slices.ContainsFunc(faults, isInStatus) && s.values.isStatusConverted(stored, out) {
+		out = out.With("status", obj.Get("status"))
+	}
 	gains := loss.OfData(kube.Body(out), obj)
 	invalid := slices.ContainsFunc(faults, func(f kube.Finding) bool { return f.Code == finding.InvalidValue && !isInStatus(f) })
 	fitsSchema := s.schema != nil && len(faults) == 0
-	if needsRewrite := invalid || (len(gains) > 0 && !fitsSchema); !needsRewrite {
+	changesValues := s.schema != nil && !isCurrent && len(origin.Fields) > 0
+	if needsRewrite := invalid || changesValues || (len(gains) > 0 && !fitsSchema); !needsRewrite {
 		return s.verdict(slices.DeleteFunc(notes, func(f kube.Finding) bool { return f.Code != finding.RetiredField || isInStatus(f) }))
 	}
-	if s.schema == nil {
+	faults = slices.DeleteFunc(faults, isInvalidStatus)
+	switch {
+	case s.schema == nil:
 		faults = likelyFaults(obj, out, gains, s.to)
+	case !hasOldFields:
+		faults = append(faults, s.values.Unconverted(origin)...)
 	}
-	v := j.offerRewrite(s.verdict(slices.DeleteFunc(faults, isInvalidStatus)), stored, out, notes)
+	v := j.offerRewrite(s.verdict(faults), stored, out, notes)
+	v.state = convertible
+	v.From = from
+	// The storage version adds its defaults to what is written, and the record must match what is then read.
+	v.record = s.values.Record(stored, j.storage.WithDefaults(out))
 	v.Convert = func(variant *jsontree.Value) *jsontree.Value {
 		out, _, _ := j.route.Kind.DraftManifest(j.route.relabel(asManifest(variant), from), s.to, engine.AllowLoss) // nil if it fails
 		return out
 	}
 	return v
+}
+
+// hasOldFields reports whether one of the faults shows that a client has written a manifest's spec in its old version. A default
+// does not, because the API server adds it to any object that is stored in that version.
+func (j *FieldChecker) hasOldFields(obj *jsontree.Value, faults []kube.Finding) bool {
+	old := shapeOf(j.installed.Version(kube.Version(obj)))
+	return slices.ContainsFunc(faults, func(f kube.Finding) bool {
+		value := obj.At(f.Path)
+		return !isInStatus(f) && (value == nil || !isDefault(old, f.Path, value))
+	})
 }
 
 // offerRewrite adds the converted object to a verdict, or else the reason why it cannot be written.

@@ -151,7 +151,8 @@ func switchHint(definition *crd.CRD, version string) string {
 	if definition.Version(version) == nil || version == definition.Storage() {
 		return obstacle + "; pause the clients that write the object, make the target's " + version + " the storage version in the CRD, and run migrate --rewrite at once"
 	}
-	return fmt.Sprintf("%s, and after a switch to %s any write erases the old fields; pause the clients that write the object, run %s, and then run migrate --rewrite at once",
+	return fmt.Sprintf("%s, and after a switch to %s any write erases the old fields; "+
+		"pause the clients that write the object, switch the storage version with this command, and then run migrate --rewrite at once: %s",
 		obstacle, version, switchCommand(definition, version))
 }
 
