@@ -35,10 +35,10 @@ func (d *Diff) Draft() string {
 	if len(names) == 0 {
 		return ""
 	}
-	head := fmt.Sprintf("format: 1\ngroup: %s\nkind: %s\nhub: %s\nversions:\n", splice.Scalar(d.New.Spec.Group), splice.Scalar(d.New.Spec.Names.Kind), splice.Scalar(hub))
+	head := fmt.Sprintf("format: 3\ngroup: %s\nkind: %s\nhub: %s\nversions:\n", splice.Scalar(d.New.Spec.Group), splice.Scalar(d.New.Spec.Names.Kind), splice.Scalar(hub))
 	text := head
 	for _, name := range names {
-		v := draft{head: head, name: name, shapes: map[string]*shape.Node{name: shape.New(schemas[name]), hub: shape.New(schemas[hub])}}
+		v := draft{head: head, name: name, hub: hub, shapes: map[string]*shape.Node{name: shape.New(schemas[name]), hub: shape.New(schemas[hub])}}
 		var bridges, remainders []rule
 		for _, c := range compare.WithMoves(schemas[name], schemas[hub]) {
 			bridges = append(bridges, v.bridge(c))
@@ -62,9 +62,9 @@ type rule struct {
 
 // draft is the rules of one version.
 type draft struct {
-	head, name string
-	shapes     map[string]*shape.Node
-	rules      []rule
+	head, name, hub string
+	shapes          map[string]*shape.Node
+	rules           []rule
 	// undecided has the fields whose old values a remainder rule would set aside with nobody having chosen that.
 	undecided []jsontree.Path
 	// suggestedTargets has the fields that exist only if a suggested move is taken.
@@ -109,11 +109,15 @@ func (v *draft) leaveToRemainder(difference finding.Finding) rule {
 	if err != nil {
 		return rule{}
 	}
-	return rule{
-		text:      "remainder: " + splice.Scalar(difference.Field),
-		reason:    difference.Message,
-		suggested: slices.ContainsFunc(v.undecided, func(p jsontree.Path) bool { return field.HasPrefix(p) || p.HasPrefix(field) }),
+	r := rule{text: "remainder: " + splice.Scalar(difference.Field), reason: difference.Message}
+	switch {
+	case slices.ContainsFunc(v.undecided, func(p jsontree.Path) bool { return field.HasPrefix(p) || p.HasPrefix(field) }):
+		r.suggested = true
+	case v.shapes[v.hub].Declares(field): // its default has changed or it is required now, which an active rule would only hide
+		r.suggested = true
+		r.reason += "; if that matters, add a default or require rule instead"
 	}
+	return r
 }
 
 // add passes over each rule that is there already, or that does not fit the schemas.

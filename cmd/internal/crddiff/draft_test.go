@@ -39,11 +39,11 @@ func TestDraftActivatesOnlyRulesWithEvidence(t *testing.T) {
 	}{
 		{"the same name", "size: " + text + ", scale: " + object(""), "scale: " + object("size: "+text), []string{"- {move: spec.size, to: spec.scale.size}"}},
 		{"the same description", "a: {type: string, description: d}", "b: {type: string, description: d}", []string{"- {move: spec.a, to: spec.b}"}},
-		{"only the same type", "a: " + text, "b: " + text, []string{"# - {move: spec.a, to: spec.b}", "# - {remainder: spec.a}", "# - {remainder: spec.b}"}},
-		{"objects with nothing in common", "a: " + object("c: {type: boolean}"), "b: " + object("d: "+text), []string{"- {remainder: spec.a}", "- {remainder: spec.b}"}},
+		{"only the same type", "a: " + text, "b: " + text, []string{"# - {move: spec.a, to: spec.b}", "# - {remainder: spec.a}"}},
+		{"objects with nothing in common", "a: " + object("c: {type: boolean}"), "b: " + object("d: "+text), []string{"- {remainder: spec.a}"}},
 		{"a short name inside a longer one", "ttl: " + text, "ttlSeconds: " + text, []string{"- {move: spec.ttl, to: spec.ttlSeconds}"}},
 		{"one of several renames", "a: " + text + ", b: " + text, "c: " + text + ", d: {type: boolean}", []string{
-			"# - {move: spec.a, to: spec.c}", "# - {move: spec.b, to: spec.c}", "# - {remainder: spec.a}", "# - {remainder: spec.b}", "# - {remainder: spec.c}", "- {remainder: spec.d}"}},
+			"# - {move: spec.a, to: spec.c}", "# - {move: spec.b, to: spec.c}", "# - {remainder: spec.a}", "# - {remainder: spec.b}"}},
 		{"lists of one inside each other", "a: " + list(object("b: "+list(object("ttl: "+text+", c: "+text)))), "a: " + object("b: "+object("ttlSeconds: "+text+", c: "+text)),
 			[]string{"- {fromList: spec.a}", "- {fromList: spec.a.b}", "- {move: spec.a.b.ttl, to: spec.a.b.ttlSeconds}"}},
 		{"objects that become such lists", "a: " + object("b: "+text), "a: " + list(object("b: "+list(text))), []string{"- {toList: spec.a}", `- {toList: "spec.a[*].b"}`}},
@@ -53,7 +53,9 @@ func TestDraftActivatesOnlyRulesWithEvidence(t *testing.T) {
 		{"a respelt value", "a: {type: string, enum: [head]}", "a: {type: string, enum: [HEAD]}", []string{`- {values: spec.a, pairs: [["head", "HEAD"]]}`}},
 		{"a replaced value", "a: {type: string, enum: [b]}", "a: {type: string, enum: [c]}", []string{`# - {values: spec.a, pairs: [["b", "c"]]}`, "# - {remainder: spec.a}"}},
 		{"a lost value", "a: {type: string, enum: [b, c]}", "a: {type: string, enum: [b]}", []string{"# - {remainder: spec.a}"}},
-		{"a new value", "a: {type: string, enum: [b]}", "a: {type: string, enum: [b, c]}", []string{"- {remainder: spec.a}"}},
+		{"a new value", "a: {type: string, enum: [b]}", "a: {type: string, enum: [b, c]}", nil},
+		{"another default", "a: {type: string, default: b}", "a: {type: string, default: c}", []string{"# - {remainder: spec.a}"}},
+		{"a field that is required now", "a: " + object("b: "+text), "a: {type: object, required: [b], properties: {b: " + text + "}}", []string{"# - {remainder: spec.a.b}"}},
 	} {
 		var got []string
 		for line := range strings.Lines(between(t, "v2", c.v1, c.v2).Draft()) {
@@ -72,7 +74,7 @@ func TestASuggestionCanBeUncommented(t *testing.T) {
 	if !strings.Contains(draft, "# - {move") || strings.Contains(draft, "GUESS") {
 		t.Fatalf("want only suggestions, got\n%s", draft)
 	}
-	for _, text := range []string{draft, strings.Replace(draft, "# - {move", "- {move", 1)} {
+	for _, text := range []string{draft, strings.Replace(draft, "# - {move", "- {move", 1), draft + "    - {drop: spec.size, reason: unused}\n"} {
 		if _, err := rules.Parse("draft", []byte(text)); err != nil {
 			t.Errorf("%v in\n%s", err, text)
 		}
@@ -80,7 +82,7 @@ func TestASuggestionCanBeUncommented(t *testing.T) {
 }
 
 func TestOneDraftHasEveryVersion(t *testing.T) {
-	const want = "format: 1\ngroup: example.org\nkind: Widget\nhub: v3\nversions:\n  v1: []\n  v2: []\n"
+	const want = "format: 3\ngroup: example.org\nkind: Widget\nhub: v3\nversions:\n  v1: []\n  v2: []\n"
 	for _, d := range []*Diff{between(t, "v3", "", "", ""), {Old: widgetCRD(t, ""), New: widgetCRD(t, "", "", "")}} {
 		if got := d.Draft(); got != want {
 			t.Errorf("got\n%s\nwant\n%s", got, want)
