@@ -82,11 +82,12 @@ func (s scene) testRenamedField() {
 	assertContains(t, "the diff with the cluster", run(`crdshift diff --cluster next.yaml --rules rules.yaml --kubeconfig "$KUBECONFIG" # exits with 1`),
 		"crdshift status --rules rules.yaml --kubeconfig "+s.kubeconfig+" --cluster --for next.yaml,")
 	unruled := run(status)
-	assertContains(t, "the status with no rule for the field", unruled, "hint: add a rule that moves or drops the field\n", "Next, by hand: add a rule that moves or drops the field")
+	assertContains(t, "the status with no rule for the field", unruled, "fields that no rule converts", "hint: add a rule that moves or drops the field\n", "Next, by hand: add a rule that moves or drops the field")
 	assertLacks(t, "the status with no rule for the field", unruled, "- remainder:", "remove the field")
 	run(`sed -i.bak 's/# - {move/- {move/' rules.yaml`)
 	text := run(status)
-	assertContains(t, "the status", text, tooEarly, "Next, by hand: the storage version v1alpha1 cannot hold", "only then convert the chart")
+	assertLacks(t, "the status with complete rules", text, "fields that no rule converts")
+	assertContains(t, "the status", text, "old fields that a rule converts", "at once:\n  kubectl patch crd queues.acme.test ", tooEarly, "Next, by hand: the storage version v1alpha1 cannot hold", "only then convert the chart")
 	assertContains(t, "an early migration", run("crdshift migrate --for next.yaml --rules rules.yaml --rewrite --set-storage --backup early/ # exits with 1"), tooEarly)
 	assertStored("after an early migration", before)
 	if err := asFlux("v1", "replicas: 4"); err == nil || !strings.Contains(err.Error(), "failed to convert merged object to last applied version") {
@@ -106,7 +107,7 @@ func (s scene) testRenamedField() {
 	assertContains(t, "a second restore", run("crdshift restore backup/; mv backup undone"), "restored 0 objects, 4 needed no change: 0 errors")
 
 	text = run(migrate)
-	assertContains(t, "the migration", text, "Flux manages this object", "Helm manages this object", "erases spec.replicas", "to the release; convert the chart")
+	assertContains(t, "the migration", text, "Flux manages this object", "Helm manages this object", "erases every field that v1alpha1 lacks, such as spec.replicas", "to the release; convert the chart")
 	assertLacks(t, "the migration", text, "--rewrite", "kubectl-label")
 	assertStored("after the migration", after)
 	assertContains(t, "the last status", run(convert), "Verdict: nothing blocks the upgrade to next.yaml.")
@@ -138,6 +139,18 @@ func (s scene) testAppliedTooEarly() {
 	})
 	applyWith("v2", `{replicas: 5}`)
 	assertEqual(s.t, "the spec after the advised apply", s.stored(s.w.group, "widgets")["client"].Get("spec"), parse(`{replicas: 5}`))
+}
+
+func (s scene) testStatusWriter() {
+	s.w.subresources = parse(`{status: {}}`)
+	s.w.define("v2", sizedWidget, newWidget, "")
+	s.applyAs("person", s.widget, s.widget.object("v1", "a"))
+	s.patchAs("operator", "v1", "a/status", `{status: {colour: red}}`)
+	erases := map[string]bool{}
+	for _, f := range s.migrate(0, s.release(s.onlyV2())).Findings {
+		erases[regexp.MustCompile(`"(\w+)"`).FindString(f.Message)] = strings.Contains(f.Hint, "erases every field that v1 lacks, such as spec.replicas")
+	}
+	assertEqual(s.t, "whose writes are said to erase the spec", erases, map[string]bool{`"person"`: true, `"operator"`: false})
 }
 
 func (s scene) testDryRunClaims() {

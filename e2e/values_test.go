@@ -80,6 +80,11 @@ func (s scene) testChangedValues() {
 	s.assertSpecs("before the switch", before)
 
 	s.w.define("v2", v1, v2, "")
+	// The rules fail on a field that only v2 has, which must not hide the old value beside it.
+	s.applyAs("pipeline", s.widget, s.widgetWith("v1", "half", `{interval: 5}`))
+	s.patchAs("kubectl-patch", "v2", "half", `{spec: {replicas: 2}}`)
+	assertContains(s.t, "the findings", strings.Join(fieldErrors(s.status(1, target, rules)), "\n"), "error manual-step half spec.interval")
+	s.do(http.MethodDelete, s.path(s.widget, "v2", "half"), nil)
 	s.migrate(1, target, rules)
 	s.assertSpecs("without --rewrite", before)
 	backup := s.t.TempDir()
@@ -127,7 +132,7 @@ func (s scene) testOnlyValuesChange() {
 
 	// The manager owns the converted value, and does not own the annotation.
 	s.applyAs("pipeline", s.widget, s.widgetWith("v2", "server", `{interval: 600}`))
-	assertContains(s.t, "the annotation", s.get(s.path(s.widget, "v2", "server")).At(ownership.ValuesPath()).Text(), "v2:")
+	assertEqual(s.t, "the annotation, whose format is frozen", s.get(s.path(s.widget, "v2", "server")).At(ownership.ValuesPath()).Text(), "v2:8ccb4aa56162")
 	assertEqual(s.t, "the findings after an edit", fieldErrors(s.status(0, target, rules)), nil)
 }
 
@@ -155,6 +160,7 @@ func (s scene) testValuesInDoubt() {
 		s.applyAs("pipeline", s.widget, s.widgetWith("v1", name, spec))
 		s.patchAs("someone", "v1", name, `{metadata: {managedFields: [{}]}}`)
 	}
+	s.applyAs("other", s.widget, s.widgetWith("v2", "minutes", `{note: a}`)) // the server now lists interval as written in v2
 	s.applyAs("pipeline", s.widget, s.widgetWith("v1", "mixed", `{interval: 5}`))
 	s.patchAs("kubectl-patch", "v2", "mixed", `{spec: {timeout: 120}}`)
 	s.applyAs("pipeline", s.widget, s.widgetWith("v2", "sized", `{interval: 300}`))
@@ -167,7 +173,7 @@ func (s scene) testValuesInDoubt() {
 	assertEqual(s.t, "what status finds", fieldErrors(s.status(1, target, rules)),
 		slices.Concat([]string{"error changed-value edited spec.interval", "error changed-value harmless spec.mode"}, want))
 	s.migrate(1, target, rules, "--rewrite", "--set-storage")
-	s.assertSpecs("while some are in doubt", `{minutes: {interval: 5}, seconds: {interval: 300}, harmless: {mode: ro}, edited: {interval: 5},
+	s.assertSpecs("while some are in doubt", `{minutes: {interval: 5, note: a}, seconds: {interval: 300}, harmless: {mode: ro}, edited: {interval: 5},
 		mixed: {interval: 5, timeout: 120}, sized: {interval: 300, size: 3}}`)
 
 	s.patchAs("kubectl-patch", "v2", "mixed", `{spec: {interval: 300}}`)
@@ -188,7 +194,7 @@ func (s scene) testValuesInDoubt() {
 	s.patchAs("kubectl-patch", "v1", "edited", `{spec: {timeout: 120}}`)
 	answer(map[string]string{"edited": "v2"})
 	s.migrate(0, target, rules, "--rewrite", "--set-storage")
-	s.assertSpecs("after the answers", `{minutes: {interval: 300}, seconds: {interval: 300}, harmless: {mode: ReadOnly}, edited: {interval: 300, timeout: 120},
+	s.assertSpecs("after the answers", `{minutes: {interval: 300, note: a}, seconds: {interval: 300}, harmless: {mode: ReadOnly}, edited: {interval: 300, timeout: 120},
 		mixed: {interval: 300, timeout: 120}, sized: {interval: 300, replicas: 3}}`)
 }
 

@@ -46,7 +46,7 @@ func TestVerdict(t *testing.T) {
 		{"erased", scene.testErasedOldFields}, {"erased-default", scene.testErasedBehindADefault},
 		{"values", scene.testChangedValues}, {"values-only", scene.testOnlyValuesChange}, {"values-killed", scene.testValuesSurviveAKill},
 		{"values-in-doubt", scene.testValuesInDoubt}, {"values-default", scene.testValueBehindADefault}, {"values-later", scene.testValuesOfALaterVersion},
-		{"values-snapshot", scene.testValuesInASnapshot},
+		{"values-snapshot", scene.testValuesInASnapshot}, {"status-writer", scene.testStatusWriter},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			n := c.in(t, test.name)

@@ -140,7 +140,7 @@ func (j *FieldChecker) laterSteps() (steps []step) {
 		versions = append(versions, target.Storage())
 	}
 	for _, version := range versions {
-		hasRules := version != r.Storage && r.converts(r.Storage, version)
+		hasRules := changesFields(r.Kind, r.Storage, version)
 		if schema := target.Version(version); schema != nil && (hasRules || !sameSchema(schema, j.storing.schema)) {
 			steps = append(steps, step{to: version, schema: schema, severity: finding.Error})
 		}

@@ -39,12 +39,17 @@ type ValueCheck struct {
 // NewValueCheck returns a check for values that may be meant for some versions of an installed CRD. schema is that of the version
 // to, and may be nil. hasOwnRules says that the converter is the user's.
 func NewValueCheck(k *engine.Kind, installed *crd.CRD, from []string, to string, schema *crd.Version, hasOwnRules bool) *ValueCheck {
-	old := slices.DeleteFunc(newestFirst(from), func(version string) bool { return version == to || k.Relabels() || !k.Converts(version, to) })
+	old := slices.DeleteFunc(newestFirst(from), func(version string) bool { return !changesFields(k, version, to) })
 	c := &ValueCheck{kind: k, installed: installed, to: to, old: old, isExact: hasOwnRules, schema: shape.Anything()}
 	if len(old) > 0 {
 		c.schema = shapeOf(schema)
 	}
 	return c
+}
+
+// changesFields reports whether a kind has a converter between two versions that may change more than apiVersion and the status.
+func changesFields(k *engine.Kind, from, to string) bool {
+	return from != to && !k.Relabels() && k.Converts(from, to) && len(k.Dependencies(from, to)) > 0
 }
 
 // shapeOf accepts anything if a version is nil or its schema does not compile. Validating an object reports the latter.
@@ -69,6 +74,8 @@ type Origin struct {
 	Fields []jsontree.Path
 
 	suspect string // the old version that Fields may be meant for, if they are in doubt
+	// hasOldFields says that an object in doubt must be converted whatever its values are, so it cannot keep them.
+	hasOldFields bool
 }
 
 // reading is the result of taking an object's values to be meant for one version.
@@ -114,7 +121,7 @@ func (c *ValueCheck) Origin(stored *jsontree.Value, hasOldFields bool) Origin {
 	case own.spec == nil, record.version != c.to && c.isFinal(own.spec, obj):
 		return own.origin() // it fails, or leaves alone whatever is converted already
 	}
-	return Origin{Fields: origin.Fields, suspect: labelled.Version}
+	return Origin{Fields: origin.Fields, suspect: labelled.Version, hasOldFields: true}
 }
 
 // weigh returns the origin that explains every changed field as all the witnesses of that field do. hasEvidence is false if there
@@ -184,8 +191,26 @@ func (c *ValueCheck) read(stored *jsontree.Value, version string, hasOldFields b
 		manifest = c.withoutNewDefaults(stored, version)
 	}
 	r := reading{manifest: c.relabel(manifest, version)}
-	r.spec, r.changes = c.convert(r.manifest, c.specOf(stored))
+	spec := c.specOf(stored)
+	if r.spec, r.changes = c.convert(r.manifest, spec); r.spec == nil && len(r.changes) > 0 {
+		r.changes = append(r.changes, c.hiddenChanges(r.manifest, spec, r.changes)...)
+	}
 	return r
+}
+
+// hiddenChanges returns what a conversion would change if it did not fail on some fields. Those may have been written through the
+// new version, and the others not. If that cannot be found out, it returns the whole spec.
+func (c *ValueCheck) hiddenChanges(manifest, spec *jsontree.Value, failed []jsontree.Path) []jsontree.Path {
+	for _, field := range failed {
+		if manifest.At(field) != nil && len(field) > 0 && field.Last().IsKey() {
+			manifest = manifest.Set(field, nil)
+		}
+	}
+	converted, changes := c.convert(manifest, spec)
+	if converted == nil {
+		return []jsontree.Path{jsontree.Keys("spec")}
+	}
+	return slices.DeleteFunc(changes, func(field jsontree.Path) bool { return slices.ContainsFunc(failed, field.HasPrefix) })
 }
 
 // convert returns the converted spec of a manifest, and the fields in which it differs from spec. If the conversion fails, it
@@ -257,7 +282,10 @@ func (c *ValueCheck) record(obj *jsontree.Value, version string) string {
 
 // Record returns the value of [ownership.ValuesAnnotation] for a converted object, or nil if it needs none.
 func (c *ValueCheck) Record(stored, converted *jsontree.Value) *jsontree.Value {
-	if stored.At(ownership.ValuesPath()) == nil && c.isFinal(c.specOf(converted), asManifest(stored)) {
+	// A converted value may be left with no owner, and then be taken for a default.
+	unowned := converted.With("metadata", asManifest(stored).Get("metadata").With("annotations", nil))
+	changesAgain := slices.ContainsFunc(c.old, func(version string) bool { return len(c.read(unowned, version, false).changes) > 0 })
+	if stored.At(ownership.ValuesPath()) == nil && !changesAgain && c.isFinal(c.specOf(converted), asManifest(stored)) {
 		return nil
 	}
 	return jsontree.NewString(c.record(converted, c.to))
@@ -288,11 +316,17 @@ func (c *ValueCheck) Doubts(stored *jsontree.Value, o Origin) (findings []kube.F
 	if id.Namespace != "" {
 		command += " --namespace " + id.Namespace
 	}
-	command += " " + ownership.ValuesAnnotation + "=" + c.record(stored, "VERSION")
+	annotate := func(version string) string {
+		return command + " " + ownership.ValuesAnnotation + "=" + c.record(stored, version)
+	}
 	hint := fmt.Sprintf("compare the object with its manifest, and if only some values are converted, correct those and run again; "+
-		"then run this command with %s as VERSION to have the object converted, or with %s to keep its values: %s", o.suspect, c.to, command)
-	if lacksFieldOf(c.installed.Version(c.installed.Storage()), stored) {
+		"then run this command with %s as VERSION to have the object converted, or with %s to keep its values: %s", o.suspect, c.to, annotate("VERSION"))
+	switch {
+	case lacksFieldOf(c.installed.Version(c.installed.Storage()), stored):
 		hint = "any write now erases the object's old fields, so apply its converted manifest in " + c.to + ", with all of its fields"
+	case o.hasOldFields:
+		hint = "the object has old fields, so all of it must be converted; if a value is converted already, change it back and run again; " +
+			"then run this command: " + annotate(o.suspect)
 	}
 	for _, field := range o.Fields {
 		findings = append(findings, kube.NewFinding(finding.Error, finding.ManualStep, field,

@@ -155,7 +155,7 @@ func (r *Route) KeptOwners() (apiVersions []string) {
 	}
 	storage := r.crd().Storage()
 	for _, version := range r.served {
-		if r.staysServed(version) && catalog.CompareVersions(version, storage) > 0 && r.converts(storage, version) {
+		if r.staysServed(version) && catalog.CompareVersions(version, storage) > 0 && changesFields(r.Kind, storage, version) {
 			apiVersions = append(apiVersions, r.Kind.APIVersion(version))
 		}
 	}

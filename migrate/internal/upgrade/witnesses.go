@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
+	"github.com/crdshift/crdshift/internal/kube"
 	"github.com/crdshift/crdshift/internal/kube/ownership"
 )
 
@@ -16,12 +17,17 @@ func (c *ValueCheck) witnesses(stored *jsontree.Value, r reading, field jsontree
 		return []string{c.reached}
 	}
 	value := r.manifest.At(field)
+	old := shapeOf(c.installed.Version(kube.Version(r.manifest)))
+	if isNewField := value != nil && old.At(field) == nil; isNewField {
+		return []string{c.to}
+	}
 	var versions []string
 	if value != nil {
 		versions = c.writers(stored, field)
 	}
 	// A field that is absent or only a default has no owner. Whoever wrote the fields around it left it so.
-	for parent := field; len(versions) == 0 && len(parent) > 0; {
+	isUntracked := slices.ContainsFunc(ownership.Owners(stored, field), isPlaceholder) || (value == nil && hasPlaceholder(stored))
+	for parent := field; len(versions) == 0 && len(parent) > 0 && !isUntracked; {
 		parent = parent.Parent()
 		versions = c.writers(stored, parent)
 	}
@@ -56,11 +62,22 @@ func (c *ValueCheck) writers(stored *jsontree.Value, field jsontree.Path) (versi
 	for _, entry := range ownership.Owners(stored, field) {
 		// These commands come to own the defaults of the version that they use, without anyone having chosen them.
 		editsOnlyMetadata := slices.Contains([]string{"kubectl-label", "kubectl-annotate"}, entry.Get("manager").Text())
-		if version := c.versionOf(entry); version != "" && !editsOnlyMetadata && entry.Get("subresource").Text() != "status" {
+		isWriter := !editsOnlyMetadata && !isPlaceholder(entry) && entry.Get("subresource").Text() != "status"
+		if version := c.versionOf(entry); version != "" && isWriter {
 			versions = append(versions, version)
 		}
 	}
 	return versions
+}
+
+// isPlaceholder reports whether an entry is the one that the first apply to an object without managedFields adds for all that was
+// there. It has the version of that apply, whoever wrote the fields.
+func isPlaceholder(entry *jsontree.Value) bool {
+	return entry.Get("manager").Text() == "before-first-apply"
+}
+
+func hasPlaceholder(obj *jsontree.Value) bool {
+	return slices.ContainsFunc(managedFieldsOf(obj), isPlaceholder)
 }
 
 // versionOf returns the witness of an entry or a manifest, or "" if the CRD no longer has its version.
@@ -84,7 +101,7 @@ func (c *ValueCheck) isOld(version string) bool { return slices.Contains(c.old, 
 // hasOnlyNewWriters reports whether the object's fields have owners, and nothing names an old version. It saves converting the
 // objects that were written in the new version.
 func (c *ValueCheck) hasOnlyNewWriters(stored *jsontree.Value) bool {
-	if c.installed.HasWebhook() || c.isOld(c.versionOf(ownership.LastApplied(stored))) {
+	if c.installed.HasWebhook() || hasPlaceholder(stored) || c.isOld(c.versionOf(ownership.LastApplied(stored))) {
 		return false
 	}
 	return len(c.writers(stored, jsontree.Keys("spec"))) > 0 && !slices.ContainsFunc(c.writers(stored, nil), c.isOld)
