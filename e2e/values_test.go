@@ -148,7 +148,8 @@ func (s scene) testValuesSurviveAKill() {
 	s.applyAs("pipeline", s.widget, s.widgetWith("v1", "sized", `{size: 3, interval: 5}`))
 	s.patchAs("operator", "v1", "sized/status", `{status: {size: 2}}`)
 	everyWrite := func(r *http.Request) string { return r.Method + r.URL.Path + r.URL.Query().Get("fieldManager") }
-	s.killedAfterEach(everyWrite, "migrate", "--for", target, rules, "--rewrite", "--set-storage", "--settle=1s", "--backup", s.t.TempDir(), "--format=json")
+	r, _ := s.killedAfterEach(everyWrite, "migrate", "--for", target, rules, "--rewrite", "--set-storage", "--settle=1s", "--backup", s.t.TempDir(), "--format=json")
+	assertEqual(s.t, "what blocks after the last run", blockers(r), nil)
 	s.assertSpecs("after the migration", `{client: {interval: 300, onDelete: Keep}, sized: {replicas: 3, interval: 300, onDelete: Keep}}`)
 	assertEqual(s.t, "the status", s.get(s.path(s.widget, "v2", "sized")).Get("status").Get("replicas"), parse(`2`))
 }

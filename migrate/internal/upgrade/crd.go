@@ -238,12 +238,12 @@ func (v Verdict) causeOf(code finding.Code) cause {
 	switch {
 	case v.state == inDoubt:
 		return doubtfulValue
-	case v.state == convertible && code == finding.DroppedField:
+	case v.state == unconvertible && code == finding.DroppedField:
+		return lostField
+	case code == finding.DroppedField:
 		return unconvertedField
 	case v.state == convertible && code == finding.ChangedValue:
 		return unconvertedValue
-	case code == finding.DroppedField:
-		return lostField
 	case code == finding.InvalidValue:
 		return invalidObject
 	case code == finding.RetiredField:
