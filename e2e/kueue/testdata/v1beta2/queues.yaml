@@ -15,8 +15,8 @@ metadata:
 spec:
   namespaceSelector: {} # every namespace
   cohortName: campus # lends to teaching at night
-  # Nothing starts until the nodes exist.
   admissionChecksStrategy:
+    # Nothing starts until the nodes exist.
     admissionChecks:
       - name: capacity
   flavorFungibility:

@@ -3,10 +3,9 @@ kind: MultiKueueCluster
 metadata:
   name: west
 spec:
-  # a Secret in kueue-system
   clusterSource:
     kubeConfig:
-      location: west-kubeconfig
+      location: west-kubeconfig # a Secret in kueue-system
       locationType: Secret
 ---
 apiVersion: kueue.x-k8s.io/v1beta2
