@@ -115,7 +115,10 @@ func (e *editor) fillDash(index int) {
 	lineEnd := e.nextLine(emptied.end)
 	at := lineEnd
 	next := index + 1
-	for ; next < len(e.edits) && e.edits[next].start == at && e.edits[next].text == "" && !e.edits[next].keepsComments(); next++ {
+	for ; next < len(e.edits) && e.edits[next].start == at; next++ {
+		if leavesText := e.edits[next].text != "" || e.edits[next].keepsComments(); leavesText {
+			break
+		}
 		at = e.edits[next].end
 	}
 	isEdited := next < len(e.edits) && e.edits[next].start == at

@@ -55,7 +55,11 @@ func (cs *Charts) findInclusions() (inclusions []inclusion) {
 	for _, c := range cs.all {
 		for _, dependency := range input.Dependencies(c.Path) {
 			relative, isLocal := strings.CutPrefix(dependency.Get("repository").Text(), "file://")
-			if other := cs.byPath[filepath.Join(c.Path, relative)]; isLocal && other != nil && other != c && other.parent() != c {
+			other := cs.byPath[filepath.Join(c.Path, relative)]
+			if !isLocal || other == nil {
+				continue
+			}
+			if isOutside := other != c && other.parent() != c; isOutside { // one inside is added below, in its own turn
 				add(c, other, dependency)
 			}
 		}

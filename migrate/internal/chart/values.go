@@ -41,12 +41,17 @@ func readValuesFile(f *input.File) (valuesFile, bool) {
 
 // testsAnotherCluster reports whether the file is one of a chart's CI values, and makes the chart pretend to be on some release.
 func (f valuesFile) testsAnotherCluster() bool {
+	if filepath.Base(filepath.Dir(f.Path)) != "ci" {
+		return false
+	}
 	overrides := false
 	f.value.Walk(func(path jsontree.Path, v *jsontree.Value) bool {
-		overrides = overrides || (v.Text() != "" && len(path) > 0 && template.AsksCluster(path.Last().Name))
-		return true
+		if v.Text() != "" && len(path) > 0 && template.AsksCluster(path.Last().Name) {
+			overrides = true
+		}
+		return !overrides
 	})
-	return overrides && filepath.Base(filepath.Dir(f.Path)) == "ci"
+	return overrides
 }
 
 func (cs *Charts) readLooseValues(files []*input.File) (loose []valuesFile) {

@@ -1,7 +1,6 @@
 package find
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -93,8 +92,8 @@ func listedPatches(dir string) (paths []string) {
 			continue
 		}
 		// A kustomization that cannot be read lists nothing, and gets a finding of its own.
-		data, _ := os.ReadFile(file)
-		for _, doc := range manifest.Split(string(data)) {
+		text, _ := input.Other(file).Text()
+		for _, doc := range manifest.Split(text) {
 			value, _ := doc.Value()
 			for _, entry := range slices.Concat(value.Get("patches").Items(), value.Get("patchesStrategicMerge").Items()) {
 				paths = append(paths, filepath.Join(dir, entry.Text()+entry.Get("path").Text()))

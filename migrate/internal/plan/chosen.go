@@ -49,8 +49,8 @@ func (d *document) planChosen(choice *template.Choice, fault *manifest.Error) {
 	if !isShown && d.chart != nil {
 		d.addUnseenUses(choice)
 	}
-	// A document that is written only for other clusters is rightly missing.
-	isKnown := isShown || (d.chart != nil && err == nil && choice.AsksCluster)
+	isForOtherClusters := d.chart != nil && err == nil && choice.AsksCluster // so it is rightly missing from a render
+	isKnown := isShown || isForOtherClusters
 	areAllOld := len(written) > 1 && len(written) == len(choice.APIVersions)
 	switch {
 	case len(rendered) > 0:

@@ -127,7 +127,12 @@ func (t text) byHand(m *reference.Move) string {
 	if t.file.Chart != "" {
 		render = "run: helm template CHART | "
 	}
-	return "edit it by hand. To see what must change, " + render + "crdshift convert --diff " + strings.TrimPrefix(m.Goal.Flag+" -", " ")
+	return "edit it by hand. To see what must change, " + render + diffCommand(m)
+}
+
+// diffCommand returns the command that shows what a move changes in the manifests that are piped to it.
+func diffCommand(m *reference.Move) string {
+	return "crdshift convert --diff " + strings.TrimPrefix(m.Goal.Flag+" -", " ")
 }
 
 func (d *document) treatmentOf(m *reference.Move, obj *jsontree.Value, gap template.Gap, dependency converter.Dependency) treatment {
@@ -140,7 +145,7 @@ func (d *document) treatmentOf(m *reference.Move, obj *jsontree.Value, gap templ
 		return byHand
 	case gap.Escapes(dependency):
 		return trusted
-	case mayBeEmpty && dependency.Action == converter.Defaults && gap.Is(dependency.Field) && (dependency.Inactive == nil || !dependency.Inactive(obj)):
+	case mayBeEmpty && hasOldDefault(obj, gap, dependency):
 		if pipeline == "" {
 			return byHand
 		}
@@ -149,6 +154,14 @@ func (d *document) treatmentOf(m *reference.Move, obj *jsontree.Value, gap templ
 		return byHand
 	}
 	return unaffected
+}
+
+// hasOldDefault reports whether a rule would give a gap's field a default, if the gap left it empty.
+func hasOldDefault(obj *jsontree.Value, gap template.Gap, rule converter.Dependency) bool {
+	if rule.Action != converter.Defaults || !gap.Is(rule.Field) {
+		return false
+	}
+	return rule.Inactive == nil || !rule.Inactive(obj)
 }
 
 // treatmentInChart is for a gap that hides what a rule depends on, where Helm can confirm an assumption about it.

@@ -65,17 +65,23 @@ func markObjects(texts render.Files, edited []*File) map[*Site]string {
 	markers := map[*Site]string{}
 	for _, f := range edited {
 		objects := slices.DeleteFunc(slices.Clone(f.Sites), func(s *Site) bool { return !s.isObject })
+		text := texts[f.Path]
+		if needsMarkers := f.Chart != "" && len(objects) > 1; !needsMarkers || text == "" {
+			continue
+		}
 		before, err := f.Text()
-		if f.Chart == "" || len(objects) < 2 || err != nil || texts[f.Path] == "" {
+		if err != nil {
 			continue
 		}
 		// One edit may span several objects, so an object is found again by the number of its apiVersion line.
-		text := texts[f.Path]
 		oldLines, newLines := apiVersionAtMargin.FindAllStringIndex(before, -1), apiVersionAtMargin.FindAllStringIndex(text, -1)
+		if len(newLines) != len(oldLines) {
+			continue
+		}
 		var comments splice.Edits
 		for _, site := range objects {
 			i := sort.Search(len(oldLines), func(i int) bool { return oldLines[i][0] > site.Offset }) - 1
-			if i < 0 || len(newLines) != len(oldLines) {
+			if i < 0 {
 				continue
 			}
 			at := newLines[i][0]

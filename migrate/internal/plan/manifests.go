@@ -142,7 +142,8 @@ func (t text) manifest(doc *manifest.Document) *Outcome {
 		d.accounted = []template.Span{{End: len(doc.Text)}}
 	}
 	mayBeValues := value.Get("kind") == nil && value.Kind() == jsontree.Object && !input.IsKustomization(t.file.Path)
-	if mayBeValues && t.file.Origin == input.Own && !ignore.Document(doc.Text) && strings.Contains(doc.Text, "apiVersion") {
+	mayHoldObjects := mayBeValues && strings.Contains(doc.Text, "apiVersion")
+	if mayHoldObjects && t.file.Origin == input.Own && !ignore.Document(doc.Text) {
 		d.reportLeftovers()
 	}
 	d.warnOfSilentLosses(value)

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/crdshift/crdshift/internal/jsontree"
 	"github.com/crdshift/crdshift/migrate/internal/find"
@@ -13,9 +12,10 @@ func (d *document) unlessVetoed(site find.Site, old *jsontree.Value, p proposal)
 	if site.Role == find.Reference || p.value == nil || jsontree.Equal(p.value, old) {
 		return p
 	}
-	if d.isContinued && site.Move != nil && len(site.Move.Dependencies()) > 0 && d.EndsWith(site.Path) {
+	isAppendedTo := d.isContinued && d.EndsWith(site.Path)
+	if isAppendedTo && site.Move != nil && len(site.Move.Dependencies()) > 0 {
 		return refusal(site.Field, fmt.Sprintf("a later command appends to this %s, and may add fields that change in %s", site.Move.Kind.Kind, site.Move.Goal.Version),
-			"convert all its parts by hand. To see what must change, pipe the finished manifest to: crdshift convert --diff "+strings.TrimPrefix(site.Move.Goal.Flag+" -", " "))
+			"convert all its parts by hand. To see what must change, pipe the finished manifest to: "+diffCommand(site.Move))
 	}
 	if field := d.commentFieldAtRisk(site, old, p.value); field != nil {
 		return refusal(field, fmt.Sprintf("the conversion may change %s, whose value is filled in from the comment here", field), d.vetoHint(site))

@@ -41,7 +41,10 @@ func (t *Template) Edit(doc *manifest.Document, want *jsontree.Value, convert fu
 	}
 	for _, place := range places {
 		edited, ok := t.editEachBranch(doc, place, convert)
-		if ok && !tried[edited] && t.verifyActions(doc, edited) == nil && t.verifyBranches(doc, edited, convert) == nil {
+		if !ok || tried[edited] {
+			continue
+		}
+		if t.verifyActions(doc, edited) == nil && t.verifyBranches(doc, edited, convert) == nil {
 			return edited, nil
 		}
 	}
